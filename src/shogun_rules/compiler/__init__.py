@@ -1,0 +1,1 @@
+"""From a typed ruleset to Python code objects."""

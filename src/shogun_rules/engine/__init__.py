@@ -1,0 +1,1 @@
+"""The interpreter: state, decisions, chance, views, events and saves."""

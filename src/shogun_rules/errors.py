@@ -1,0 +1,69 @@
+"""The errors that the library raises on purpose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+import attrs
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of showing."""
+    return "".join(c if c.isprintable() or c in "\n\u3000" else repr(c)[1:-1] for c in text)
+
+
+@attrs.frozen
+class Diagnostic:
+    """One fault in a rule file, with its place and the line that it stands on."""
+
+    path: str
+    line: int
+    column: int
+    message: str
+    severity: Literal["error", "warning"] = "error"
+    excerpt: str = ""
+    """The line itself and, below it, a caret under the fault."""
+
+    def __str__(self) -> str:
+        head = f"{self.path}:{self.line}:{self.column}: {self.severity}: {self.message}"
+        return printable(f"{head}\n{self.excerpt}" if self.excerpt else head)
+
+
+class Error(Exception):
+    """The base of every error that the library raises on purpose."""
+
+
+class RulesError(Error):
+    """The rules have a fault, found on loading them or while they ran."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class RulesNotFound(RulesError):
+    """A game or variant that the caller named does not exist, or cannot be read."""
+
+
+class IllegalAction(Error):
+    """The rules do not allow this now. The game is unchanged."""
+
+
+class UnknownAction(IllegalAction):
+    """No decision in this game has such an action."""
+
+
+class SaveError(Error):
+    """A saved game cannot be opened."""
+
+
+class ResampleError(Error):
+    """No other deal of the secrets was found within the limit of tries."""
+
+
+class UsageError(Error, ValueError):
+    """An argument makes no sense for this game, such as an unknown player."""

@@ -1,0 +1,1 @@
+"""Finding files, laying variants over a base, and checking names and types."""

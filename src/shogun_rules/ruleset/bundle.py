@@ -1,0 +1,36 @@
+"""The text of a game and its variants, with no further need of the disk."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Literal, NamedTuple
+
+from shogun_rules.errors import Diagnostic
+from shogun_rules.syntax.source import Position, SourceFile
+
+
+class Layer(NamedTuple):
+    """A game or one variant. Its files stand in the order in which their declarations apply."""
+
+    name: str
+    files: tuple[SourceFile, ...]
+
+
+class Bundle(NamedTuple):
+    """The base game, then each variant. File names are unique across the layers."""
+
+    layers: tuple[Layer, ...]
+
+    @property
+    def files(self) -> dict[str, SourceFile]:
+        return {file.name: file for layer in self.layers for file in layer.files}
+
+    def digest(self) -> str:
+        """Stands for the rules, wherever on disk they were found."""
+        texts = [(layer.name, [(file.name, file.text) for file in layer.files]) for layer in self.layers]
+        return hashlib.sha256(ascii(texts).encode()).hexdigest()
+
+    def diagnostic(
+        self, at: Position, message: str, severity: Literal["error", "warning"] = "error"
+    ) -> Diagnostic:
+        return self.files[at.file].diagnostic(at, message, severity)

@@ -1,0 +1,1 @@
+"""Source text, positions, diagnostics and the syntax tree."""

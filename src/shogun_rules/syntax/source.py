@@ -1,0 +1,38 @@
+"""Rule files as text, and places in them."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from shogun_rules.errors import Diagnostic
+
+_EXCERPT_WIDTH = 160
+
+
+class Position(NamedTuple):
+    """A place in a rule file. `file` is a `SourceFile.name`; lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class SourceFile(NamedTuple):
+    name: str
+    """The same on every machine, as in "tic_tac_toe/game.rules". Events and saves use this."""
+    path: str
+    """Where it was read from. Diagnostics use this."""
+    text: str
+
+    def diagnostic(
+        self, at: Position, message: str, severity: Literal["error", "warning"] = "error"
+    ) -> Diagnostic:
+        lines = self.text.split("\n")
+        line = lines[at.line - 1] if at.line <= len(lines) else ""
+        start = max(0, at.column - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
+        shown = line[start : start + _EXCERPT_WIDTH]
+        caret = " " * (at.column - 1 - start) + "^"
+        return Diagnostic(self.path, at.line, at.column, message, severity, f"  {shown}\n  {caret}")

@@ -1,0 +1,12 @@
+"""The "did you mean" of every message about an unknown name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a sentence: the closest known name as a question, or nothing."""
+    close = get_close_matches(name, sorted(set(known) - {name}), n=1)
+    return f"; did you mean '{close[0]}'?" if close else ""

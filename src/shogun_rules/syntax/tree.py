@@ -1,0 +1,647 @@
+"""The syntax tree: what a rule file says, before any name is looked up.
+
+Nodes compare by meaning: positions and source text take no part in `==`.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import field, frozen
+
+from shogun_rules.syntax.source import Position
+
+
+@frozen
+class Node:
+    at: Position = field(eq=False, repr=False)
+
+
+# Expressions. Each is positioned at its first character.
+
+
+@frozen
+class Expression(Node):
+    pass
+
+
+@frozen
+class Name(Expression):
+    """Any name, in use or being declared. `true`, `false`, `none`, `nobody` and `all` are names too."""
+
+    text: str
+
+
+@frozen
+class Number(Expression):
+    value: int
+
+
+@frozen
+class Placeholder(Node):
+    key: str | None
+    value: Expression
+
+
+@frozen
+class Text(Expression):
+    parts: tuple[str | Placeholder, ...]
+
+
+@frozen
+class Unary(Expression):
+    operator: Literal["-", "+", "not"]
+    operand: Expression
+
+
+@frozen
+class Binary(Expression):
+    """`operator` is one of: or and == != < <= > >= in `not in` contains .. + - * / mod"""
+
+    operator: str
+    left: Expression
+    right: Expression
+
+
+@frozen
+class Conditional(Expression):
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+
+
+@frozen
+class Member(Expression):
+    subject: Expression
+    name: Name
+
+
+@frozen
+class Index(Expression):
+    subject: Expression
+    indexes: tuple[Expression, ...]
+
+
+@frozen
+class Call(Expression):
+    """`sum(x for ...)` is a call whose one argument is a `Comprehension`."""
+
+    name: Name
+    arguments: tuple[Expression, ...]
+
+
+@frozen
+class Loop(Node):
+    """`x in items where condition`, or an option's `x from items where condition`."""
+
+    name: Name
+    items: Expression
+    condition: Expression | None
+
+
+@frozen
+class Comprehension(Expression):
+    value: Expression
+    loops: tuple[Loop, ...]
+    key: Expression | None
+
+
+@frozen
+class ListOf(Expression):
+    items: tuple[Expression, ...]
+
+
+@frozen
+class BagItem(Node):
+    item: Expression
+    count: Expression | None
+
+
+@frozen
+class BagOf(Expression):
+    """With `loops`, there is exactly one item."""
+
+    items: tuple[BagItem, ...]
+    loops: tuple[Loop, ...]
+
+
+@frozen
+class TypeName(Node):
+    name: Name
+    container: Literal["bag", "list"] | None
+    optional: bool
+
+
+# Statements.
+
+
+@frozen
+class Statement(Node):
+    pass
+
+
+Block = tuple[Statement, ...]
+
+
+@frozen
+class Let(Statement):
+    name: Name
+    type: TypeName | None
+    value: Expression
+
+
+@frozen
+class Assign(Statement):
+    target: Expression
+    operator: Literal["=", "+=", "-="]
+    value: Expression
+
+
+@frozen
+class Run(Statement):
+    call: Call
+
+
+@frozen
+class If(Statement):
+    """`else if` is an `otherwise` that holds one `If`."""
+
+    condition: Expression
+    then: Block
+    otherwise: Block
+
+
+@frozen
+class For(Statement):
+    loops: tuple[Loop, ...]
+    body: Block
+
+
+@frozen
+class While(Statement):
+    condition: Expression
+    body: Block
+
+
+@frozen
+class Repeat(Statement):
+    times: Expression | None
+    body: Block
+
+
+@frozen
+class Stop(Statement):
+    pass
+
+
+@frozen
+class Return(Statement):
+    value: Expression | None
+
+
+@frozen
+class Move(Statement):
+    what: Expression
+    source: Expression
+    destination: Expression
+    up_to: bool
+
+
+@frozen
+class Draw(Statement):
+    count: Expression
+    source: Expression
+    destination: Expression
+
+
+@frozen
+class Roll(Statement):
+    """`roll count of faces into target`; without a count, `pick target from faces`."""
+
+    count: Expression | None
+    faces: Expression
+    target: Expression
+
+
+@frozen
+class Require(Statement):
+    name: Name
+    condition: Expression
+    description: Text | None
+    assumed: bool
+
+
+@frozen
+class Label(Statement):
+    text: Text
+
+
+@frozen
+class Assumed(Statement):
+    ruling: Text
+
+
+@frozen
+class Choose(Statement):
+    """`body` holds `Require`, `Label` and `Assumed` lines."""
+
+    chooser: Expression
+    optional: bool
+    target: Expression
+    items: Expression
+    condition: Expression | None
+    action: Name | None
+    prompt: Text | None
+    skip_if_forced: bool
+    body: Block
+
+
+@frozen
+class Option(Node):
+    """`body` starts with its `Require` lines, which `Assumed` lines may stand among."""
+
+    name: Name
+    parameters: tuple[Loop, ...]
+    description: Text | None
+    assumed: bool
+    body: Block
+
+
+@frozen
+class Menu(Statement):
+    chooser: Expression
+    prompt: Text | None
+    skip_if_forced: bool
+    options: tuple[Option, ...]
+
+
+@frozen
+class Together(Statement):
+    negotiated: bool
+    loop: Loop
+    seconds: Expression | None
+    body: Block
+
+
+@frozen
+class Announce(Statement):
+    kind: Name
+    audience: Expression | None
+    text: Text
+
+
+@frozen
+class End(Statement):
+    reason: Name
+    winners: Expression | None
+    description: Text | None
+
+
+# The statements of scenarios and fixtures.
+
+
+@frozen
+class Section(Statement):
+    """A `given`, `when` or `expect` with its lines. Those of `expect` are `Expectation`s."""
+
+    word: Literal["given", "when", "expect"]
+    players: int | None
+    body: Block
+
+
+@frozen
+class Needs(Statement):
+    condition: Expression
+
+
+@frozen
+class Plays(Statement):
+    player: Expression
+    action: Name
+    arguments: tuple[Expression, ...]
+
+
+@frozen
+class ChanceGives(Statement):
+    outcomes: tuple[Expression, ...]
+
+
+@frozen
+class TimeRunsOut(Statement):
+    pass
+
+
+@frozen
+class PlayOn(Statement):
+    until: Expression | None
+
+
+@frozen
+class Expectation(Statement):
+    pass
+
+
+@frozen
+class Holds(Expectation):
+    condition: Expression
+
+
+@frozen
+class CanPlay(Expectation):
+    play: Plays
+    allowed: bool
+    because: Name | None
+
+
+@frozen
+class Sees(Expectation):
+    player: Expression
+    cell: Expression
+    size_only: bool
+    seen: bool
+
+
+@frozen
+class WasTold(Expectation):
+    player: Expression
+    kind: Name
+    told: bool
+
+
+# Declarations.
+
+Path = tuple[Name, ...]
+"""A dotted name, such as `turn.pass`."""
+
+
+@frozen
+class Declaration(Node):
+    description: Text | None = field(default=None, kw_only=True)
+    assumed: bool = field(default=False, kw_only=True)
+    private: bool = field(default=False, kw_only=True)
+    owner: tuple[str, str] | None = field(default=None, kw_only=True)
+    """The table and row of the entry that this stands in."""
+
+
+@frozen
+class GameHeader(Declaration):
+    """The description is the game's title."""
+
+    name: Name
+
+
+@frozen
+class VariantHeader(Declaration):
+    name: Name
+    base: Name
+
+
+@frozen
+class BuildsOn(Declaration):
+    names: tuple[Name, ...]
+
+
+@frozen
+class Include(Declaration):
+    path: str
+
+
+@frozen
+class Players(Declaration):
+    fewest: int
+    most: int
+    table: Name | None
+    condition: Expression | None
+
+
+@frozen
+class Score(Declaration):
+    name: Name
+
+
+@frozen
+class Goal(Declaration):
+    aim: Literal["win", "score"]
+
+
+@frozen
+class Schedule(Declaration):
+    part: Literal["setup", "round"]
+    phases: tuple[Name, ...]
+
+
+@frozen
+class Const(Declaration):
+    name: Name
+    type: TypeName | None
+    value: Expression
+
+
+@frozen
+class Column(Node):
+    name: Name
+    type: TypeName
+    default: Expression | None
+    assumed: bool
+
+
+@frozen
+class Cell(Node):
+    """As parsed, a table's row names no columns and may end in its description. The overlay names them."""
+
+    column: Name | None
+    value: Expression
+    assumed: bool
+
+
+@frozen
+class Row(Declaration):
+    name: Name
+    cells: tuple[Cell, ...]
+
+
+@frozen
+class Table(Declaration):
+    name: Name
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+
+
+@frozen
+class Entry(Declaration):
+    """A row written out on its own, with the declarations that belong to it."""
+
+    table: Name
+    name: Name
+    cells: tuple[Cell, ...]
+    members: tuple[Declaration, ...]
+
+
+@frozen
+class Ruling(Declaration):
+    """`assumed "..."` outside any rule. The description is the ruling."""
+
+
+@frozen
+class Subset(Declaration):
+    name: Name
+    table: Name
+    condition: Expression
+
+
+@frozen
+class Links(Node):
+    start: Name
+    ends: tuple[Name, ...]
+
+
+@frozen
+class Graph(Declaration):
+    name: Name
+    table: Name
+    links: tuple[Links, ...]
+
+
+@frozen
+class Parameter(Node):
+    """A state index written without a name is named after its type."""
+
+    name: Name
+    type: TypeName
+
+
+@frozen
+class SeenBy(Node):
+    size_only: bool
+    audience: Expression
+    condition: Expression | None
+
+
+@frozen
+class State(Declaration):
+    """One line of a `state` block."""
+
+    name: Name
+    indexes: tuple[Parameter, ...]
+    type: TypeName
+    initial: Expression | None
+    seen_by: tuple[SeenBy, ...]
+    at_least: Expression | None
+    at_most: Expression | None
+    only: Expression | None
+    refilled_from: Expression | None
+
+
+@frozen
+class Pool(Declaration):
+    name: Name
+    holders: tuple[Name, ...]
+
+
+@frozen
+class Routine(Declaration):
+    """`= value` is parsed as a body of one `Return`, with `formula` set."""
+
+    kind: Literal["def", "rule", "phase", "fixture"]
+    name: Name
+    parameters: tuple[Parameter, ...]
+    result: TypeName | None
+    body: Block
+    formula: bool
+    placed: tuple[Literal["before", "after"], Name] | None
+    """Where a phase puts itself in the set-up or the round."""
+
+
+@frozen
+class Its(Declaration):
+    """A row's own version of a def or rule. `= value` is a body of one `Return`."""
+
+    name: Name
+    parameters: tuple[Name, ...] | None
+    body: Block
+
+
+@frozen
+class Hook(Declaration):
+    moment: Literal["before", "after"]
+    target: Path
+    parameters: tuple[Name, ...] | None
+    condition: Expression | None
+    name: Name | None
+    body: Block
+
+
+@frozen
+class Adjust(Declaration):
+    target: Name
+    parameters: tuple[Name, ...] | None
+    mode: Literal["by", "to"]
+    value: Expression
+    condition: Expression | None
+    name: Name | None
+
+
+@frozen
+class AddedOption(Declaration):
+    option: Option
+    rule: Name
+
+
+@frozen
+class Invariant(Declaration):
+    name: Name
+    condition: Expression
+
+
+@frozen
+class Hint(Declaration):
+    target: Path
+    parameters: tuple[Name, ...] | None
+    value: Expression
+
+
+@frozen
+class Property(Node):
+    name: Name
+    value: Expression
+
+
+@frozen
+class Show(Declaration):
+    name: Name
+    shape: Name
+    loops: tuple[Loop, ...]
+    properties: tuple[Property, ...]
+
+
+@frozen
+class Scenario(Declaration):
+    name: Name
+    body: Block
+
+
+# What only a variant says.
+
+
+@frozen
+class Set(Declaration):
+    target: Path
+    value: Expression
+
+
+@frozen
+class Replace(Declaration):
+    replacement: Declaration
+
+
+@frozen
+class Remove(Declaration):
+    kind: Name
+    target: Path
+
+
+@frozen
+class Extend(Declaration):
+    """More rows, links or holders: a `Table` with no columns, a `Graph` or a `Pool`."""
+
+    addition: Declaration
