@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import unicodedata
 from typing import Literal, NamedTuple
 
-from shogun_rules.errors import Diagnostic
+from shogun_rules.errors import Diagnostic, printable
 
 _EXCERPT_WIDTH = 160
 
@@ -30,9 +31,20 @@ class SourceFile(NamedTuple):
     def diagnostic(
         self, at: Position, message: str, severity: Literal["error", "warning"] = "error"
     ) -> Diagnostic:
-        lines = self.text.split("\n")
+        lines = self.text.split("\n", at.line)
         line = lines[at.line - 1] if at.line <= len(lines) else ""
         start = max(0, at.column - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
-        shown = line[start : start + _EXCERPT_WIDTH]
-        caret = " " * (at.column - 1 - start) + "^"
+        shown = _visible(line[start : start + _EXCERPT_WIDTH])
+        caret = " " * sum(map(_width, _visible(line[start : at.column - 1]))) + "^"
         return Diagnostic(self.path, at.line, at.column, message, severity, f"  {shown}\n  {caret}")
+
+
+def _visible(text: str) -> str:
+    return printable(text.replace("\xa0", " ").expandtabs(4))
+
+
+def _width(character: str) -> int:
+    """How many cells of a terminal the character fills."""
+    if unicodedata.category(character) in ("Mn", "Me"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -1,0 +1,118 @@
+"""A cache on disk for work that only depends on its input and on this library's code.
+
+It is only ever a short cut: whatever goes wrong with it, the work is done again.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar, cast
+
+from shogun_rules import grammar
+
+T = TypeVar("T")
+
+MOST_ENTRIES = 2000
+MOST_BYTES = 200_000_000
+_SUFFIX = ".shogun-cache"
+_DIGEST_SIZE = hashlib.sha256().digest_size
+
+
+def cached(kind: str, key: str, build: Callable[[], T]) -> T:
+    """What `build` returned for this kind and key in any earlier process, or else a new result."""
+    folder = _folder()
+    if folder is None:
+        return build()
+    identity = "\0".join((_fingerprint(), kind, key)).encode("utf-8", "surrogatepass")
+    entry = folder / f"{kind}-{hashlib.sha256(identity).hexdigest()[:40]}{_SUFFIX}"
+    # Unpickling can raise anything, and no failure here is the caller's concern.
+    with suppress(Exception):
+        return cast(T, _read(entry))
+    value = build()
+    with suppress(Exception):
+        _write(entry, value)
+        _prune(folder)
+    return value
+
+
+def _folder() -> Path | None:
+    chosen = os.environ.get("SHOGUN_RULES_CACHE")
+    if chosen == "":
+        return None
+    try:
+        folder = Path(
+            chosen or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "shogun-rules")
+        )
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder if _is_private(folder.stat()) else None
+    except (OSError, RuntimeError):
+        return None
+
+
+def _is_private(status: os.stat_result) -> bool:
+    """Loading a pickle runs code, so nobody else may have been able to write it."""
+    return sys.platform == "win32" or (status.st_uid == os.getuid() and not status.st_mode & 0o022)
+
+
+@cache
+def _fingerprint() -> str:
+    package = Path(__file__).parent
+    files = [*Path(grammar.__file__).parent.glob("*.lark"), *package.glob("*.py")]
+    for part in ("syntax", "ruleset", "compiler"):
+        files += (package / part).rglob("*.py")
+    marks = [sys.version, str(package)]
+    for name in sorted(map(str, files)):
+        with suppress(OSError):
+            status = os.stat(name)
+            marks.append(f"{name} {status.st_size} {status.st_mtime_ns}")
+    return "\n".join(marks)
+
+
+def _read(entry: Path) -> object:
+    with entry.open("rb") as file:
+        if not _is_private(os.fstat(file.fileno())):
+            raise PermissionError(entry)
+        digest, data = file.read(_DIGEST_SIZE), file.read()
+    if hashlib.sha256(data).digest() != digest:
+        raise ValueError(entry)
+    with suppress(OSError):
+        os.utime(entry)  # Pruning takes the entries that were used longest ago.
+    return pickle.loads(data)
+
+
+def _write(entry: Path, value: object) -> None:
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    draft = entry.with_name(f"draft-{os.urandom(8).hex()}{_SUFFIX}")
+    try:
+        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(hashlib.sha256(data).digest() + data)
+        draft.replace(entry)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _prune(folder: Path) -> None:
+    # A full scan after every write would cost more than the writes.
+    names = [name for name in os.listdir(folder) if name.endswith(_SUFFIX)]
+    if len(names) <= MOST_ENTRIES and folder in _measured:
+        return
+    _measured.add(folder)
+    entries = [(os.stat(os.path.join(folder, name)), name) for name in names]
+    entries.sort(key=lambda entry: entry[0].st_mtime_ns)
+    size = sum(status.st_size for status, _ in entries)
+    if len(entries) > MOST_ENTRIES or size > MOST_BYTES:
+        for left, (status, name) in zip(range(len(entries), 0, -1), entries, strict=True):
+            if left <= MOST_ENTRIES // 2 and size <= MOST_BYTES // 2:
+                break
+            (folder / name).unlink(missing_ok=True)
+            size -= status.st_size
+
+
+_measured: set[Path] = set()

@@ -1,0 +1,67 @@
+"""From the bytes on disk to a rule file's text."""
+
+from __future__ import annotations
+
+import codecs
+import errno
+import os
+import stat
+import unicodedata
+from pathlib import Path
+
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.syntax import limits
+from shogun_rules.syntax.source import Position, SourceFile
+
+# The mark of UTF-32 starts with that of UTF-16, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "UTF-32-LE"),
+    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
+    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
+    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
+    (codecs.BOM_UTF8, "UTF-8"),
+    (b"", "UTF-8"),
+)
+TOO_LARGE = f"this file is over the limit of {limits.FILE_BYTES:,} bytes; split it, and 'include' the parts"
+
+
+def read_source(path: Path, name: str) -> SourceFile:
+    """Read a rule file. Raises `OSError` if it cannot be read, and `RulesError` if it is not text."""
+    data = _read_bytes(path)
+    mark, encoding = next(pair for pair in _MARKS if data.startswith(pair[0]))
+    data = data[len(mark) :]
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        source = SourceFile(name, str(path), clean(data.decode(encoding, "replace")))
+        message = f"the byte 0x{data[error.start]:02X} is not {encoding} text; save the file as UTF-8"
+        raise _fault_after(source, clean(data[: error.start].decode(encoding)), message) from None
+    source = SourceFile(name, str(path), clean(text))
+    if "\0" in text:
+        message = "a zero byte is not text; save the file as UTF-8"
+        raise _fault_after(source, source.text.partition("\0")[0], message)
+    return source
+
+
+def clean(text: str) -> str:
+    """The same text, whichever editor wrote it: one kind of line end, and one spelling of each accent."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _read_bytes(path: Path) -> bytes:
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    if not stat.S_ISREG(status.st_mode):  # Opening a pipe or a device could wait for ever.
+        raise OSError(errno.EINVAL, "Not an ordinary file", str(path))
+    if status.st_size <= limits.FILE_BYTES:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+        if len(data) <= limits.FILE_BYTES:
+            return data
+    raise RulesError([Diagnostic(str(path), 1, 1, TOO_LARGE)])
+
+
+def _fault_after(source: SourceFile, before: str, message: str) -> RulesError:
+    at = Position(source.name, before.count("\n") + 1, len(before) - before.rfind("\n"))
+    return RulesError([source.diagnostic(at, message)])
