@@ -1,0 +1,195 @@
+"""From the grammar's rules to declarations. A `state` block gives a tuple of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from attrs import evolve
+
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.build import Builders, option
+from shogun_rules.syntax.lexer import Fault, Token
+from shogun_rules.syntax.source import Position
+
+_About = dict[str, Any]
+_Declared = tree.Declaration | tuple[tree.Declaration, ...]
+_CLAUSES = {"at_least": "at least", "at_most": "at most", "only": "only if", "refilled_from": "refilled from"}
+_CHANGES = (tree.Set, tree.Replace, tree.Remove, tree.Extend)
+
+
+def _flat(items: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(each for item in items for each in (item if isinstance(item, tuple) else (item,)))
+
+
+def _private(at: Position, declared: _Declared) -> tuple[tree.Declaration, ...]:
+    marked = []
+    for each in _flat([declared]):
+        if isinstance(each, tree.Replace):
+            each = evolve(each, replacement=evolve(each.replacement, private=True))
+        else:
+            each = evolve(each, private=True)
+        marked.append(each)
+    return tuple(marked)
+
+
+def _replace(at: Position, declared: _Declared) -> tuple[tree.Replace, ...]:
+    replacements = _flat([declared])
+    if isinstance(replacements[0], _CHANGES):
+        raise Fault(replacements[0].at, "'replace' takes a declaration, such as a rule or a constant")
+    return tuple(tree.Replace(at if each.at.line == at.line else each.at, each) for each in replacements)
+
+
+def _include(at: Position, path: tree.Text, about: _About) -> tree.Include:
+    if len(path.parts) != 1 or not isinstance(path.parts[0], str):
+        raise Fault(path.at, "'include' takes the plain name of a file or folder")
+    return tree.Include(at, path.parts[0], **about)
+
+
+def _players(at: Position, fewest: tree.Number, most: tree.Number | None, *parts: Any) -> tree.Players:
+    table, condition, about = parts
+    if condition and not table:
+        raise Fault(condition.at, "'where' picks rows, so it needs a table, as in: players 2..4 from colour")
+    return tree.Players(at, fewest.value, (most or fewest).value, table, condition, **about)
+
+
+def _row(at: Position, name: tree.Name, *parts: Any) -> tree.Row:
+    cells = tuple(tree.Cell(value.at, None, value, False) for value in parts[:-1])
+    return tree.Row(at, name, cells, assumed=bool(parts[-1]))
+
+
+def _entry(at: Position, table: tree.Name, name: tree.Name, about: _About, *lines: Any) -> tree.Entry:
+    parts = [_as_cell(part) or part for part in _flat(lines)]
+    owner = (table.text, name.text)
+    return tree.Entry(
+        at,
+        table,
+        name,
+        tuple(part for part in parts if isinstance(part, tree.Cell)),
+        tuple(evolve(part, owner=owner) for part in parts if isinstance(part, tree.Declaration)),
+        description=about["description"],
+        assumed=about["assumed"] or any(isinstance(part, Token) for part in parts),
+    )
+
+
+def _as_cell(part: object) -> tree.Cell | None:
+    """In an entry, a lone `phase spring` fills a column `phase`: an empty phase there would be of no use."""
+    column: str
+    match part:
+        case tree.Declaration(description=tree.Text()) | tree.Declaration(private=True):
+            return None
+        case tree.Routine(kind=column, name=value, parameters=(), result=None, body=(), placed=None) if (
+            column != "rule"
+        ):
+            pass
+        case tree.Hook(moment=column, target=(value,), parameters=None, condition=None, name=None, body=()):
+            pass
+        case tree.Table(name=value, columns=(), rows=()):
+            column = "table"
+        case tree.Scenario(name=value, body=()):
+            column = "scenario"
+        case _:
+            return None
+    return tree.Cell(part.at, tree.Name(part.at, column), value, part.assumed)
+
+
+def _variable(at: Position, name: tree.Name, indexes: Any, kind: tree.TypeName, *parts: Any) -> tree.State:
+    initial, *details = parts
+    once: dict[str, Any] = {}
+    for detail in details:
+        if isinstance(detail, tree.Text):
+            detail = ("description", detail, detail.at)
+        if isinstance(detail, tuple):
+            field, value, place = detail
+            if field in once:
+                what = f"'{_CLAUSES[field]}'" if field in _CLAUSES else "a description"
+                raise Fault(place, f"'{name.text}' already has {what}")
+            once[field] = value
+    seen_by = tuple(detail for detail in details if isinstance(detail, tree.SeenBy))
+    assumed = any(isinstance(detail, Token) for detail in details)
+    fields: dict[str, Any] = dict.fromkeys(_CLAUSES) | once
+    return tree.State(at, name, indexes or (), kind, initial, seen_by, assumed=assumed, **fields)
+
+
+def _body(formula: tree.Expression | None, lines: tree.Block) -> tree.Block:
+    if formula and lines:
+        raise Fault(lines[0].at, "the value is already given after '=', so no block can follow")
+    return (tree.Return(formula.at, formula),) if formula else lines
+
+
+def _routine(at: Position, kind: Any, name: tree.Name, *parts: Any) -> tree.Routine:
+    parameters, result, formula, placing, about, lines = parts
+    if formula and kind.text in ("rule", "phase") and result and result.at.line > at.line:
+        raise Fault(at, "a block needs no ':'; its indentation is enough")
+    if placing and kind.text != "phase":
+        raise Fault(placing[0].at, f"only a phase can be placed '{placing[0].text}' another")
+    placed = placing and (placing[0].text, placing[1])
+    body = _body(formula, lines)
+    return tree.Routine(at, kind.text, name, parameters or (), result, body, bool(formula), placed, **about)
+
+
+DECLARATIONS: Builders = {
+    "start": lambda at, *declared: _flat(declared),
+    "private": _private,
+    "game": lambda at, name, about: tree.GameHeader(at, name, **about),
+    "variant": lambda at, name, base, about: tree.VariantHeader(at, name, base, **about),
+    "builds_on": lambda at, names, about: tree.BuildsOn(at, names, **about),
+    "include": _include,
+    "players": _players,
+    "schedule": lambda at, part, phases, about: tree.Schedule(at, part.text, phases, **about),
+    "score": lambda at, name, about: tree.Score(at, name, **about),
+    "play_to_win": lambda at, about: tree.Goal(at, "win", **about),
+    "play_for_score": lambda at, about: tree.Goal(at, "score", **about),
+    "const": lambda at, name, kind, value, about: tree.Const(at, name, kind, value, **about),
+    "table": lambda at, name, columns, about, rows: tree.Table(at, name, columns or (), rows, **about),
+    "column": lambda at, name, kind, default, assumed: tree.Column(at, name, kind, default, bool(assumed)),
+    "row": _row,
+    "entry": _entry,
+    "named_cell": lambda at, column, value, assumed: tree.Cell(at, column, value, bool(assumed)),
+    "subset": lambda at, name, table, condition, about: tree.Subset(at, name, table, condition, **about),
+    "graph": lambda at, name, table, about, links: tree.Graph(at, name, table, links, **about),
+    "link": lambda at, start, ends: tree.Links(at, start, ends or ()),
+    "state": lambda at, *variables: _flat(variables),
+    "variable": _variable,
+    "index": lambda at, name, kind: tree.Parameter(at, name, kind or tree.TypeName(at, name, None, False)),
+    "seen_by": lambda at, audience, condition: tree.SeenBy(at, False, audience, condition),
+    "size_seen_by": lambda at, audience, condition: tree.SeenBy(at, True, audience, condition),
+    "at_least": lambda at, value: ("at_least", value, at),
+    "at_most": lambda at, value: ("at_most", value, at),
+    "only_if": lambda at, value: ("only", value, at),
+    "refilled_from": lambda at, value: ("refilled_from", value, at),
+    "pool": lambda at, name, holders, about: tree.Pool(at, name, holders, **about),
+    "invariant": lambda at, name, condition, about: tree.Invariant(at, name, condition, **about),
+    "routine": _routine,
+    "parameter": tree.Parameter,
+    "its": lambda at, name, names, formula, about, lines: tree.Its(
+        at, name, names, _body(formula, lines), **about
+    ),
+    "guard": lambda at, condition, name: {"condition": condition, "name": name},
+    "guard_name_first": lambda at, name, condition: {"condition": condition, "name": name},
+    "hook": lambda at, moment, target, names, guard, about, body: tree.Hook(
+        at, moment.text, target, names, body=body, **guard, **about
+    ),
+    "adjust": lambda at, target, names, mode, value, guard, about: tree.Adjust(
+        at, target, names, mode.text, value, **guard, **about
+    ),
+    "added_option": lambda at, name, choices, rule, about, body: tree.AddedOption(
+        at, option(at, name, choices, about, body), rule
+    ),
+    "hint": lambda at, target, names, value, about: tree.Hint(at, target, names, value, **about),
+    "show": lambda at, name, shape, loops, about, properties: tree.Show(
+        at, name, shape, loops or (), properties, **about
+    ),
+    "property": tree.Property,
+    "scenario": lambda at, name, about, body: tree.Scenario(at, name, body, **about),
+    "ruling": lambda at, ruling: tree.Ruling(at, description=ruling, assumed=True),
+    "set": lambda at, target, value, about: tree.Set(at, target, value, **about),
+    "replace": _replace,
+    "remove": lambda at, kind, target, about: tree.Remove(at, kind, target, **about),
+    "retire": lambda at, name, about: tree.Remove(at, tree.Name(at, "scenario"), (name,), **about),
+    "extend": tree.Extend,
+    "extend_table": lambda at, name, about, rows: tree.Extend(at, tree.Table(at, name, (), rows, **about)),
+    "extend_graph": lambda at, name, table, about, links: tree.Extend(
+        at, tree.Graph(at, name, table or name, links, **about)
+    ),
+}

@@ -1,0 +1,65 @@
+"""From a rule file's text to its declarations."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from shogun_rules.cache import cached
+from shogun_rules.errors import RulesError
+from shogun_rules.syntax import limits, tree
+from shogun_rules.syntax.reading import TOO_LARGE
+from shogun_rules.syntax.source import Position, SourceFile
+from shogun_rules.syntax.walk import children
+
+if TYPE_CHECKING:
+    from shogun_rules.syntax.automaton import Automaton
+
+_TOO_DEEP = (
+    f"this is nested more than {limits.TREE_DEPTH} deep, counting each block, each 'else if' and each "
+    "operator in a chain; move a part into a def, a rule or a table"
+)
+
+
+def parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
+    """The file's declarations, in order. Raises `RulesError` with its faults of syntax."""
+    if len(source.text) > limits.FILE_BYTES:
+        raise RulesError([source.diagnostic(Position(source.name, 1, 1), TOO_LARGE)])
+    return cached("syntax", f"{source.name}\0{source.text}", lambda: _parse(source))
+
+
+def _parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
+    # Imported here so that a file found in the cache does not pay for loading Lark.
+    from shogun_rules.syntax.layout import Layout
+    from shogun_rules.syntax.lexer import Fault, read_lines
+
+    layout = Layout(_automaton(), read_lines(source.name, source.text)).read()
+    faults = layout.faults
+    if not faults:
+        try:
+            declarations: tuple[tree.Declaration, ...] = _automaton().build(layout.tokens)
+        except Fault as fault:
+            faults = [fault]
+        else:
+            faults = [Fault(node.at, _TOO_DEEP) for node in map(_too_deep, declarations) if node]
+    if faults:
+        raise RulesError(source.diagnostic(fault.at, fault.message) for fault in faults[: limits.FAULTS])
+    return declarations
+
+
+@cache
+def _automaton() -> Automaton:
+    from shogun_rules.syntax.automaton import Automaton, load_parser
+    from shogun_rules.syntax.build import EXPRESSIONS, SMALL_PARTS, STATEMENTS
+    from shogun_rules.syntax.build_declarations import DECLARATIONS
+
+    return Automaton(load_parser(), SMALL_PARTS | EXPRESSIONS | STATEMENTS | DECLARATIONS)
+
+
+def _too_deep(declaration: tree.Declaration) -> tree.Node | None:
+    level: list[tree.Node] = [declaration]
+    for _ in range(limits.TREE_DEPTH):
+        level = [child for node in level for child in children(node)]
+        if not level:
+            return None
+    return level[0]
