@@ -1,0 +1,108 @@
+"""The example games' whole trees, against their published figures."""
+
+import json
+from collections import Counter
+from fractions import Fraction
+from importlib.resources import files
+from itertools import takewhile
+
+import pytest
+
+import shogun_rules as sr
+
+
+def children(game):
+    (player,) = game.to_act
+    for action in game.actions(player):
+        child = game.copy()
+        child.apply(player, action)
+        yield action, child
+
+
+def as_key(data):
+    return json.dumps(data, sort_keys=True)
+
+
+def test_tic_tac_toe_has_its_published_games_and_positions():
+    outcomes_from = {}
+
+    def outcomes(game):
+        # The view holds the whole position, so the games that follow it are counted only once.
+        position = as_key(game.view(None))
+        if position not in outcomes_from:
+            outcomes_from[position] = (
+                Counter([game.result.winners])
+                if game.over
+                else sum((outcomes(child) for _, child in children(game)), Counter())
+            )
+        return outcomes_from[position]
+
+    totals = outcomes(sr.load("tic_tac_toe").new_game(players=2, chance="manual"))
+
+    assert totals.total() == 255_168
+    assert totals == {("p1",): 131_184, ("p2",): 77_904, (): 46_080}
+    assert len(outcomes_from) == 5_478
+
+
+def test_tic_tac_toe_played_out_move_by_move_gives_the_same_figures():
+    def winners(game):
+        if game.over:
+            yield game.result.winners
+        else:
+            for _, child in children(game):
+                yield from winners(child)
+
+    totals = Counter(winners(sr.load("tic_tac_toe").new_game(players=2, chance="manual")))
+
+    assert totals == {("p1",): 131_184, ("p2",): 77_904, (): 46_080}
+
+
+def uniform_play(game, probability=Fraction(1)):
+    """Every node of the tree, and the chance of reaching it when the players choose uniformly."""
+    yield game, probability
+    if game.over:
+        return
+    branches = list(children(game))
+    for action, child in branches:
+        share = action.probability if game.to_act == (sr.CHANCE,) else Fraction(1, len(branches))
+        yield from uniform_play(child, probability * share)
+
+
+@pytest.fixture(scope="module")
+def kuhn_tree():
+    return list(uniform_play(sr.load("kuhn_poker").new_game(players=2, chance="manual")))
+
+
+def test_kuhn_poker_has_30_ends_that_move_one_or_two_chips(kuhn_tree):
+    ends = Counter(
+        (game.result.scores["p1"], game.result.scores["p2"]) for game, _ in kuhn_tree if game.over
+    )
+
+    # Each of 6 deals has two folds, one unraised showdown and two called bets.
+    assert ends == {(1, -1): 9, (-1, 1): 9, (2, -2): 6, (-2, 2): 6}
+
+
+def test_kuhn_poker_has_12_information_states_of_two_deals_each(kuhn_tree):
+    states = Counter(
+        as_key([player, game.view(player), [(e.kind, e.data, e.text) for e in game.events(player)]])
+        for game, _ in kuhn_tree
+        for player in game.to_act
+        if player != sr.CHANCE
+    )
+
+    assert list(states.values()) == [2] * 12
+
+
+def test_kuhn_poker_is_worth_an_eighth_to_the_first_player_under_uniform_play(kuhn_tree):
+    ends = [(game, probability) for game, probability in kuhn_tree if game.over]
+
+    assert sum(probability for _, probability in ends) == 1
+    assert sum(probability * game.result.scores["p1"] for game, probability in ends) == Fraction(1, 8)
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "kuhn_poker"])
+def test_an_example_is_under_50_lines_without_its_scenarios(name):
+    text = (files("shogun_rules.rulesets") / "examples" / f"{name}.rules").read_text(encoding="utf-8")
+    rules = takewhile(lambda line: not line.startswith(("scenario", "fixture")), text.splitlines())
+
+    assert len(list(rules)) < 50
