@@ -1,0 +1,228 @@
+"""Laying variants over a base game."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from attrs import evolve
+
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.ruleset import declarations, options, tables
+from shogun_rules.ruleset.bundle import Bundle, Layer
+from shogun_rules.ruleset.draft import Draft, Order, Refusal, RowItem
+from shogun_rules.ruleset.flattening import flatten, removed_names
+from shogun_rules.ruleset.merged import Ruleset
+from shogun_rules.ruleset.naming import NAMESPACES, plain
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.parser import parse
+from shogun_rules.syntax.source import Position
+
+_HEADERS = (tree.GameHeader, tree.VariantHeader)
+
+
+class _Stage(IntEnum):
+    """Within a layer, wholes are laid before their parts, so declarations may stand in any order."""
+
+    REMOVE_DECLARATIONS = auto()
+    REMOVE_ROWS = auto()
+    TABLES = auto()
+    ROWS = auto()
+    DECLARATIONS = auto()
+    REMOVE_OPTIONS = auto()
+    PARTS = auto()
+    DETAILS = auto()
+
+
+class _Step(NamedTuple):
+    node: tree.Declaration
+    written: Order
+    applies: Order
+    """Differs from `written` for the members of an entry that takes an earlier one's place."""
+    owner: RowItem | None = None
+
+
+def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
+    """One flat ruleset, or a `RulesError` with every fault. `keep_sets=False` leaves out the `set` lines."""
+    layers = _parsed(bundle)
+    draft = Draft(bundle)
+    game = _header(draft, bundle.layers[0], layers[0], tree.GameHeader, 'game NAME "Title"')
+    variants = [
+        _header(draft, layer, nodes, tree.VariantHeader, "variant NAME of GAME")
+        for layer, nodes in zip(bundle.layers[1:], layers[1:], strict=True)
+    ]
+    draft.raise_faults()
+    assert isinstance(game, tree.GameHeader)
+    headers = tuple(header for header in variants if isinstance(header, tree.VariantHeader))
+    for header in headers:
+        if header.base.text != game.name.text:
+            message = f"'{header.name.text}' is a variant of '{header.base.text}', not of '{game.name.text}'"
+            draft.fault(header.base.at, message)
+    draft.raise_faults()
+
+    for draft.layer, nodes in enumerate(layers):
+        draft.lineages.append(_lineage(draft, nodes))
+        _lay(draft, [node for node in nodes[1:] if not isinstance(node, tree.BuildsOn)], keep_sets)
+    flat = flatten(draft)
+    if not any(isinstance(node, tree.Players) for node in flat):
+        draft.fault(game.at, "the game does not say how many play; add a line such as 'players 2..4'")
+    draft.raise_faults()
+    return Ruleset(
+        name=game.name.text,
+        title=plain(game.description) or game.name.text,
+        variants=headers,
+        at=game.at,
+        declarations=flat,
+        changes=tuple(change for _, change in sorted(draft.changes, key=lambda entry: entry[0])),
+        removed=removed_names(draft),
+        bundle=bundle,
+    )
+
+
+def _parsed(bundle: Bundle) -> list[list[tree.Declaration]]:
+    layers: list[list[tree.Declaration]] = []
+    faults: list[Diagnostic] = []
+    for layer in bundle.layers:
+        layers.append([])
+        for file in layer.files:
+            try:
+                layers[-1] += parse(file)
+            except RulesError as error:
+                faults += error.diagnostics
+    if not bundle.layers or not all(layer.files for layer in bundle.layers):
+        faults.append(Diagnostic("<rules>", 1, 1, "a game or variant has no files"))
+    if faults:
+        raise RulesError(faults)
+    return layers
+
+
+def _header(
+    draft: Draft, layer: Layer, nodes: list[tree.Declaration], kind: type[tree.Declaration], form: str
+) -> tree.Declaration | None:
+    if nodes and isinstance(nodes[0], kind):
+        return nodes[0]
+    draft.fault(
+        nodes[0].at if nodes else Position(layer.files[0].name, 1, 1), f"the first line must be {form}"
+    )
+    return None
+
+
+def _lineage(draft: Draft, nodes: list[tree.Declaration]) -> frozenset[int]:
+    earlier = {draft.layer_name(layer): layer for layer in range(1, draft.layer)}
+    lineage = {0, draft.layer}
+    for name in (name for node in nodes if isinstance(node, tree.BuildsOn) for name in node.names):
+        if draft.layer == 0:
+            draft.fault(name.at, "only a variant can build on another")
+        elif name.text in earlier:
+            lineage |= draft.lineages[earlier[name.text]]
+        else:
+            suggestion = draft.suggest(name.text, earlier)
+            draft.fault(name.at, f"no variant '{name.text}' is laid before this one{suggestion}")
+    return frozenset(lineage)
+
+
+def _lay(draft: Draft, nodes: list[tree.Declaration], keep_sets: bool) -> None:
+    stages: dict[_Stage, list[_Step]] = defaultdict(list)
+    for number, node in enumerate(nodes):
+        stages[_stage(node)].append(_Step(node, (draft.layer, number), (draft.layer, number)))
+    while stages:
+        for step in sorted(stages.pop(min(stages)), key=lambda step: step.written):
+            if isinstance(step.node, tree.Set) and draft.layer and not keep_sets:
+                continue
+            draft.order = step.written
+            try:
+                for member in _apply(draft, step):
+                    stages[_stage(member.node)].append(member)
+            except Refusal as refusal:
+                draft.report(refusal)
+
+
+def _stage(node: tree.Declaration) -> _Stage:
+    match node:
+        case tree.Replace():
+            return _stage(node.replacement)
+        case tree.Remove(kind=tree.Name(text="option")):
+            return _Stage.REMOVE_OPTIONS
+        case tree.Remove(kind=tree.Name(text="require" | "link")) | tree.Set():
+            return _Stage.DETAILS
+        case tree.Remove():
+            return _Stage.REMOVE_DECLARATIONS if node.kind.text in NAMESPACES else _Stage.REMOVE_ROWS
+        case tree.Table():
+            return _Stage.TABLES
+        case tree.Entry() | tree.Extend(addition=tree.Table()):
+            return _Stage.ROWS
+        case tree.AddedOption() | tree.Extend():
+            return _Stage.PARTS
+    return _Stage.DECLARATIONS
+
+
+def _apply(draft: Draft, step: _Step) -> list[_Step]:
+    """Lay one declaration, and return any members that are still to be laid."""
+    node = step.node
+    if draft.layer == 0 and isinstance(node, tree.Set | tree.Replace | tree.Remove):
+        word = type(node).__name__.lower()
+        raise Refusal(node.at, f"only a variant can say '{word}'; in the game, edit the declaration itself")
+    inner = node.replacement if isinstance(node, tree.Replace) else node
+    match node:
+        case _ if isinstance(inner, (*_HEADERS, tree.BuildsOn)):
+            raise Refusal(node.at, "this line belongs at the top of a game's or variant's first file")
+        case tree.Include():
+            pass
+        case _ if isinstance(inner, tree.Entry):
+            return _apply_entry(draft, inner, replacing=inner is not node)
+        case tree.Replace(replacement=tree.AddedOption() as added):
+            options.replace_option(draft, added, node.at)
+        case tree.Replace():
+            declarations.replace(draft, inner, node.at)
+        case tree.Remove():
+            _apply_remove(draft, node)
+        case tree.Set(target=(_,)):
+            declarations.set_constant(draft, node)
+        case tree.Set():
+            tables.set_cell(draft, node)
+        case tree.Extend():
+            declarations.extend(draft, node.addition, node.at)
+        case tree.AddedOption():
+            options.add_option(draft, node, step.owner)
+        case _:
+            declarations.add(draft, node, step.applies, step.owner)
+    return []
+
+
+def _apply_remove(draft: Draft, node: tree.Remove) -> None:
+    match node.kind.text:
+        case "option":
+            options.remove_option(draft, node)
+        case "require":
+            options.remove_require(draft, node)
+        case "link" if len(node.target) > 1 or not draft.find(("name", "link"), draft.layer):
+            declarations.remove_link(draft, node)
+        case kind if kind in NAMESPACES and not _names_row(draft, node):
+            declarations.remove(draft, node)
+        case _:
+            tables.remove_row(draft, node)
+
+
+def _names_row(draft: Draft, node: tree.Remove) -> bool:
+    """No word is reserved, so a table may be called `phase` or `pool`."""
+    table = draft.find(("name", node.kind.text), draft.layer)
+    return table is not None and len(node.target) == 1 and node.target[0].text in table.rows
+
+
+def _apply_entry(draft: Draft, entry: tree.Entry, *, replacing: bool) -> list[_Step]:
+    table = tables.find_table(draft, entry.table)
+    written = tree.Row(
+        entry.at,
+        entry.name,
+        entry.cells,
+        description=entry.description,
+        assumed=entry.assumed,
+        private=entry.private,
+    )
+    row = (tables.replace_row if replacing else tables.add_row)(draft, table, written)
+    owner = (entry.table.text, entry.name.text)
+    return [
+        _Step(evolve(member, owner=owner), (*draft.order, number), (*row.order, *draft.order, number), row)
+        for number, member in enumerate(entry.members)
+    ]

@@ -1,0 +1,219 @@
+"""Laying tables, their rows and their cells."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from shogun_rules.ruleset.draft import Draft, Item, Refusal, RowItem
+from shogun_rules.ruleset.naming import NAMESPACES, dotted, kind_of, label, name_of
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import Position
+
+MOST_CELLS = 500_000
+"""In all tables together. Defaults count, since a short file can ask for very many of them."""
+
+
+def find_table(draft: Draft, name: tree.Name) -> Item:
+    # A misspelt first word reads as a table's name.
+    item = draft.target(("name", name.text), "table", name.at, [*NAMESPACES, "option", "link", "require"])
+    if not isinstance(item.node, tree.Table):
+        raise Refusal(name.at, f"{label(kind_of(item.node), name.text)} is not a table")
+    return item
+
+
+def built_row(row: RowItem) -> tree.Row:
+    return evolve(row.node, cells=tuple(row.cells.values()))
+
+
+def built_table(item: Item) -> tree.Table:
+    assert isinstance(item.node, tree.Table)
+    return evolve(item.node, rows=tuple(map(built_row, item.rows.values())))
+
+
+def fill_table(draft: Draft, item: Item, table: tree.Table) -> None:
+    """Give a new or replaced table its columns and rows. A row that remains keeps its members."""
+    item.columns = {}
+    for column in table.columns:
+        first = item.columns.setdefault(column.name.text, column)
+        if first is not column:
+            draft.report(draft.duplicate(label("column", column.name.text), column.at, first.at))
+    remaining = {row.name.text for row in table.rows}
+    for row in [row for name, row in item.rows.items() if name not in remaining]:
+        draft.drop(row, table.at, by_name=False)
+    old, item.rows = item.rows, {}
+    for written in table.rows:
+        try:
+            row = _new_row(draft, item, written)
+        except Refusal as refusal:
+            draft.report(refusal)
+            continue
+        if kept := old.get(written.name.text):
+            row.order, row.members = kept.order, kept.members
+            for member in row.members:
+                member.owner = row
+            if row.members and row.node.description is None:
+                row.node = evolve(row.node, description=kept.node.description)
+
+
+def add_row(draft: Draft, table: Item, written: tree.Row) -> RowItem:
+    kind, name = name_of(table.node), written.name.text
+    if name not in table.rows:
+        draft.claim(("name", kind, name), "add", label(kind, name), written.at, table.owner)
+    row = _new_row(draft, table, written)
+    draft.record("add", kind, name, written.at, None, built_row(row))
+    return row
+
+
+def replace_row(draft: Draft, table: Item, written: tree.Row) -> RowItem:
+    kind, name = name_of(table.node), written.name.text
+    if name not in table.rows and draft.revive(("name", kind, name)):
+        return add_row(draft, table, written)
+    row = _find_row(draft, table, written.name)
+    draft.claim(row.key, "replace", label(kind, name), written.at, table.owner)
+    before = built_row(row)
+    draft.drop_members(row, written.at)
+    row.node, row.cells = _read_row(draft, table, written)
+    draft.record("replace", kind, name, written.at, before, built_row(row))
+    return row
+
+
+def remove_row(draft: Draft, remove: tree.Remove) -> None:
+    table = find_table(draft, remove.kind)
+    kind, name = remove.kind.text, dotted(remove.target)
+    row = _find_row(draft, table, tree.Name(remove.target[0].at, name))
+    draft.claim(row.key, "remove", label(kind, name), remove.at, table.owner)
+    draft.record("remove", kind, name, remove.at, built_row(row), None)
+    draft.drop(row, remove.at, by_name=True)
+
+
+def set_cell(draft: Draft, change: tree.Set) -> None:
+    *table_name, row_name, column = change.target
+    if len(table_name) > 1:
+        raise Refusal(change.target[0].at, "'set' takes NAME, ROW.COLUMN or TABLE.ROW.COLUMN")
+    table = find_table(draft, table_name[0]) if table_name else _table_with(draft, row_name, column)
+    row = _find_row(draft, table, row_name)
+    if column.text not in table.columns:
+        raise _no_column(draft, table, column)
+    key = (*row.key, column.text)
+    name = ".".join(key[1:])
+    draft.claim(key, "set", label("cell", name), change.at, table.owner)
+    cell = tree.Cell(change.at, column, change.value, change.assumed)
+    draft.record("set", "cell", name, change.at, row.cells.get(column.text), cell)
+    row.cells[column.text] = cell
+    row.node = evolve(row.node, assumed=row.node.assumed and change.assumed)
+
+
+def _table_with(draft: Draft, row: tree.Name, column: tree.Name) -> Item:
+    holding = list(draft.tables_with_row.get(row.text, ()))
+    visible = [table for table in holding if not table.node.private or table.layer == draft.layer]
+    fitting = [table for table in visible if column.text in table.columns]
+    if len(fitting) > 1:
+        choices = " or ".join(f"'{name_of(table.node)}.{row.text}.{column.text}'" for table in fitting[:5])
+        raise Refusal(row.at, f"more than one table has a row '{row.text}'; write {choices}")
+    if visible:
+        return (fitting or visible)[0]
+    if holding:
+        raise draft.private(label("table", name_of(holding[0].node)), row.at, holding[0].node.at)
+    tables = [item for item in draft.visible("name") if isinstance(item.node, tree.Table)]
+    for table in tables:
+        if name_of(table.node) == row.text:
+            raise Refusal(row.at, f"'{row.text}' is a table; write 'set {row.text}.ROW.COLUMN = VALUE'")
+        if draft.removals.get(("name", name_of(table.node), row.text)):
+            return table
+    known = (name for table in tables for name in table.rows)
+    raise Refusal(row.at, f"no table has a row '{row.text}'{draft.suggest(row.text, known)}")
+
+
+def _find_row(draft: Draft, table: Item, name: tree.Name) -> RowItem:
+    kind = name_of(table.node)
+    row = table.rows.get(name.text)
+    if row is None:
+        suggestion = draft.suggest(name.text, table.rows)
+        raise draft.missing(("name", kind, name.text), label(kind, name.text), name.at, suggestion)
+    if row.node.private and draft.author(row.node.at) != draft.layer:
+        raise draft.private(label(kind, name.text), name.at, row.node.at)
+    return row
+
+
+def _no_column(draft: Draft, table: Item, column: tree.Name) -> Refusal:
+    suggestion = draft.suggest(column.text, table.columns)
+    return Refusal(column.at, f"table '{name_of(table.node)}' has no column '{column.text}'{suggestion}")
+
+
+def _new_row(draft: Draft, table: Item, written: tree.Row) -> RowItem:
+    name = written.name.text
+    if first := table.rows.get(name):
+        raise draft.duplicate(label(name_of(table.node), name), written.at, first.node.at)
+    node, cells = _read_row(draft, table, written)
+    row = table.rows[name] = RowItem(node, table, draft.order, cells)
+    draft.tables_with_row[name][table] = None
+    draft.revive(row.key)
+    return row
+
+
+def _read_row(draft: Draft, table: Item, row: tree.Row) -> tuple[tree.Row, dict[str, tree.Cell]]:
+    """Name the cells, fill in the defaults, and pass the `assumed` marks down."""
+    _count_cells(draft, len(table.columns), row.at)
+    if all(cell.column is None for cell in row.cells):
+        row, written = _cells_by_position(draft, table, row)
+    else:
+        written = _cells_by_name(draft, table, row)
+    # A table's marks speak of its own author's values, not of those that a variant writes into it.
+    same_author = draft.author(row.at) == draft.author(table.node.at)
+    assumed = row.assumed or (same_author and table.node.assumed)
+    cells, lacking = {}, []
+    for name, column in table.columns.items():
+        if cell := written.get(name):
+            marked = assumed or cell.assumed or (same_author and column.assumed)
+            cells[name] = tree.Cell(cell.at, cell.column or column.name, cell.value, marked)
+        elif column.default is not None:
+            marked = assumed or column.assumed or table.node.assumed
+            cells[name] = tree.Cell(row.at, column.name, column.default, marked)
+        else:
+            lacking.append(f"'{name}'")
+    if lacking and written.keys() <= table.columns.keys():
+        what = label(name_of(table.node), row.name.text)
+        draft.fault(row.at, f"{what} has no value for {', '.join(lacking[:10])}")
+    return evolve(row, assumed=assumed), cells
+
+
+def _cells_by_position(draft: Draft, table: Item, row: tree.Row) -> tuple[tree.Row, dict[str, tree.Cell]]:
+    assert isinstance(table.node, tree.Table)
+    cells, columns = row.cells, table.node.columns
+    if cells and row.description is None and isinstance(text := cells[-1].value, tree.Text):
+        type_ = columns[len(cells) - 1].type if len(cells) <= len(columns) else None
+        if type_ is None or type_.container or type_.name.text != "Text":
+            row = evolve(row, description=text, assumed=row.assumed or cells[-1].assumed)
+            cells = cells[:-1]
+    if len(cells) > len(columns):
+        names = ", ".join(column.name.text for column in columns[:10])
+        draft.fault(
+            cells[len(columns)].at,
+            f"{label(name_of(table.node), row.name.text)} has {_counted(len(cells), 'cell')}, "
+            f"but its table has {_counted(len(columns), 'column')}{f' ({names})' if names else ''}",
+        )
+    return row, {column.name.text: cell for column, cell in zip(columns, cells, strict=False)}
+
+
+def _cells_by_name(draft: Draft, table: Item, row: tree.Row) -> dict[str, tree.Cell]:
+    written: dict[str, tree.Cell] = {}
+    for cell in row.cells:
+        assert cell.column is not None
+        name = cell.column.text
+        if name not in table.columns:
+            draft.report(_no_column(draft, table, cell.column))
+        elif name in written:
+            draft.report(draft.duplicate(label("cell", name), cell.at, written[name].at))
+        written.setdefault(name, cell)
+    return written
+
+
+def _count_cells(draft: Draft, more: int, at: Position) -> None:
+    draft.cell_count += more
+    if draft.cell_count > MOST_CELLS:
+        draft.fault(at, f"the tables hold more than {MOST_CELLS:,} cells, which is the limit")
+        draft.raise_faults()
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
