@@ -19,6 +19,11 @@ _INNER: dict[type[tree.Node], tuple[str, ...]] = {
 }
 
 
+def inner_steps(node: tree.Node) -> list[tree.Node]:
+    """The statements and options directly inside the node."""
+    return [step for block in _INNER.get(type(node), ()) for step in getattr(node, block)]
+
+
 def steps(node: tree.Node, *, into_options: bool = True) -> Iterator[tree.Node]:
     """The node, then every statement and option inside it, in reading order."""
     pending = [node]
@@ -26,8 +31,7 @@ def steps(node: tree.Node, *, into_options: bool = True) -> Iterator[tree.Node]:
         step = pending.pop()
         yield step
         if into_options or not isinstance(step, tree.Option):
-            for block in reversed(_INNER.get(type(step), ())):
-                pending.extend(reversed(getattr(step, block)))
+            pending += reversed(inner_steps(step))
 
 
 def edited(node: _Node, edit: Callable[[tree.Node], tree.Node | None]) -> _Node:

@@ -170,6 +170,11 @@ class Draft:
             last = removals[-1]
             remover = self.layer_name(last.layer)
             return Refusal(at, f"{what} was removed by variant '{remover}' at {self.place(last.at)}")
+        for length in range(2, len(key)):
+            for theirs in self._claims.get(key[:length], {}).values():
+                if theirs.layer not in self.lineages[self.layer] and theirs.verb != "add":
+                    change = f"variant '{self.layer_name(theirs.layer)}' {theirs.verb}s {theirs.what}"
+                    return Refusal(at, f"there is no {what} once {change} at {self.place(theirs.at)}")
         return Refusal(at, f"there is no {what}{suggestion}")
 
     def private(self, what: str, at: Position, declared: Position) -> Refusal:

@@ -154,7 +154,9 @@ def _names_on(shelves: Iterable[Path]) -> list[str]:
 
 
 def _variant_shelves(game: Head, places: list[Path]) -> Iterator[Path]:
-    yield from catalogue.variant_shelves(game)
+    """The caller's own files come before the shipped ones."""
+    if not game.path.is_relative_to(catalogue.shipped_shelves()[0]):
+        yield from catalogue.variant_shelves(game)
     yield from places
     for namesake in catalogue.games_named(game.name, places):
         yield from catalogue.variant_shelves(namesake)

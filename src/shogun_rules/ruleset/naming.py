@@ -61,6 +61,15 @@ def name_of(declaration: tree.Declaration) -> str:
     return name.text if isinstance(name, tree.Name) else ""
 
 
+def action_name(step: tree.Option | tree.Choose) -> str:
+    if isinstance(step, tree.Option):
+        return step.name.text
+    named = step.action or step.target
+    while isinstance(named, tree.Index):
+        named = named.subject
+    return named.text if isinstance(named, tree.Name) else ""
+
+
 def key_of(declaration: tree.Declaration) -> Key | None:
     """None for what a variant cannot address: a ruling, or a hook or adjustment without a name."""
     if isinstance(declaration, tree.Hook | tree.Adjust) and declaration.name is None:

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from shogun_rules.ruleset.blocks import edited, steps
 from shogun_rules.ruleset.draft import Action, Draft, Item, Refusal, RowItem, Verb
-from shogun_rules.ruleset.naming import dotted, kind_of, label, name_of
+from shogun_rules.ruleset.naming import action_name, dotted, kind_of, label, name_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
 
@@ -17,14 +17,14 @@ def index_actions(draft: Draft, rule: Item, inside: tree.Node) -> None:
     """Make the options and choices that are written inside a rule, or one of its options, addressable."""
     for step in steps(inside):
         if step is not inside and isinstance(step, tree.Option | tree.Choose):
-            _enter(draft, Action(step, _action_name(step), rule, step.at))
+            _enter(draft, Action(step, action_name(step), rule, step.at))
 
 
 def forget_inside(draft: Draft, rule: Item, node: tree.Node, at: Position) -> None:
     """A rule or option is going, and with it the actions that are written inside it."""
     inner = [step for step in steps(node) if step is not node and isinstance(step, tree.Option | tree.Choose)]
     places = {step.at for step in inner}
-    for name in dict.fromkeys(map(_action_name, inner)):
+    for name in dict.fromkeys(map(action_name, inner)):
         for action in rule.actions.get(name, ()):
             if action.alive and action.written_at in places:
                 draft.drop(action, at, by_name=False)
@@ -141,15 +141,6 @@ def _option(added: tree.AddedOption) -> tree.Option:
     return evolve(
         option, description=option.description or added.description, assumed=option.assumed or added.assumed
     )
-
-
-def _action_name(step: tree.Option | tree.Choose) -> str:
-    if isinstance(step, tree.Option):
-        return step.name.text
-    named = step.action or step.target
-    while isinstance(named, tree.Index):
-        named = named.subject
-    return named.text if isinstance(named, tree.Name) else ""
 
 
 def _enter(draft: Draft, action: Action) -> None:

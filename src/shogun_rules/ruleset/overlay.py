@@ -148,7 +148,7 @@ def _stage(node: tree.Declaration) -> _Stage:
             return _Stage.DETAILS
         case tree.Remove():
             return _Stage.REMOVE_DECLARATIONS if node.kind.text in NAMESPACES else _Stage.REMOVE_ROWS
-        case tree.Table():
+        case tree.Table() | tree.Subset():
             return _Stage.TABLES
         case tree.Entry() | tree.Extend(addition=tree.Table()):
             return _Stage.ROWS
