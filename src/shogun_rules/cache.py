@@ -5,17 +5,17 @@ It is only ever a short cut: whatever goes wrong with it, the work is done again
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar, cast
-
-from shogun_rules import grammar
 
 T = TypeVar("T")
 
@@ -23,10 +23,28 @@ MOST_ENTRIES = 2000
 MOST_BYTES = 200_000_000
 _SUFFIX = ".shogun-cache"
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_measured: set[Path] = set()
 
 
 def cached(kind: str, key: str, build: Callable[[], T]) -> T:
     """What `build` returned for this kind and key in any earlier process, or else a new result."""
+    with _collector_paused():
+        return _fetch(kind, key, build)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Building or loading a tree makes many objects and little garbage; looking for it doubles the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def _fetch(kind: str, key: str, build: Callable[[], T]) -> T:
     folder = _folder()
     if folder is None:
         return build()
@@ -64,7 +82,8 @@ def _is_private(status: os.stat_result) -> bool:
 @cache
 def _fingerprint() -> str:
     package = Path(__file__).parent
-    files = [*Path(grammar.__file__).parent.glob("*.lark"), *package.glob("*.py")]
+    grammar = Path(import_module("shogun_rules.grammar").__path__[0])
+    files = [*grammar.glob("*.lark"), *package.glob("*.py")]
     for part in ("syntax", "ruleset", "compiler"):
         files += (package / part).rglob("*.py")
     marks = [sys.version, str(package)]
@@ -99,7 +118,7 @@ def _write(entry: Path, value: object) -> None:
 
 
 def _prune(folder: Path) -> None:
-    # A full scan after every write would cost more than the writes.
+    # Sizes are added up once in a process: doing so after every write would cost more than the writes.
     names = [name for name in os.listdir(folder) if name.endswith(_SUFFIX)]
     if len(names) <= MOST_ENTRIES and folder in _measured:
         return
@@ -113,6 +132,3 @@ def _prune(folder: Path) -> None:
                 break
             (folder / name).unlink(missing_ok=True)
             size -= status.st_size
-
-
-_measured: set[Path] = set()

@@ -28,7 +28,7 @@ class Automaton:
         self._lark = parser
         self.terminals = {terminal.pattern.value: terminal.name for terminal in parser.terminals}
         """The terminal for each keyword and symbol."""
-        setup = parser.parse_interactive("").parser_state.parse_conf
+        setup: Any = parser.parse_interactive("").parser_state.parse_conf
         self.start: Stack = (setup.start_state, None)
         self._states: dict[int, dict[str, Any]] = setup.states
         self._callbacks = {rule: _callback(rule, shape, builders) for rule, shape in setup.callbacks.items()}
@@ -49,10 +49,8 @@ class Automaton:
         return None
 
     def accepted(self, stack: Stack) -> set[str]:
-        return {name for name in self._states[stack[0]] if name.isupper() and self._follows(stack, name)}
-
-    def _follows(self, stack: Stack, terminal: str) -> bool:
-        return terminal != "$END" and self.advance(stack, terminal) is not None
+        terminals = (name for name in self._states[stack[0]] if name.isupper() and name != "$END")
+        return {terminal for terminal in terminals if self.advance(stack, terminal)}
 
     def needs_block(self, stack: Stack) -> bool:
         state = self._states[stack[0]]

@@ -20,9 +20,14 @@ Builders = dict[str, Callable[..., Any]]
 
 def _text(at: Position, *pieces: Token | tree.Placeholder) -> tree.Text:
     parts: list[Any] = []
-    for is_words, run in groupby(pieces, lambda piece: isinstance(piece, Token)):
-        parts += ["".join(token.text for token in run if isinstance(token, Token))] if is_words else run
+    for is_words, group in groupby(pieces, lambda piece: isinstance(piece, Token)):
+        run: list[Any] = list(group)
+        parts += ["".join(token.text for token in run)] if is_words else run
     return tree.Text(at, tuple(parts))
+
+
+def _words(at: Position, *words: Token) -> Token:
+    return Token("words", " ".join(word.text for word in words), at)
 
 
 def _bracketed(at: Position, inner: tree.Expression) -> tree.Expression:
@@ -55,7 +60,7 @@ def option(
 
 SMALL_PARTS: Builders = {
     "many": lambda at, *items: items,
-    "words": lambda at, *words: Token("words", " ".join(word.text for word in words), at),
+    "words": _words,
     "name": lambda at, word: tree.Name(at, word.text),
     "number": lambda at, digits: tree.Number(at, int(digits.text)),
     "text": _text,

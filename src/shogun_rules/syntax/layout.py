@@ -40,9 +40,9 @@ class Layout:
             first, faults = self._row, len(self.faults)
             if line.margin != model.margin:
                 self._report(Fault(line.tokens[0].at, _misaligned(line, model)))
-                self._skip(
-                    first, min(line.indent, model.indent) if line.indent < model.indent else line.indent
-                )
+                if depth and line.indent < model.indent:
+                    model = line
+                self._skip(first, line.indent)
                 after_fault = True
             elif after_fault and line.tokens[0].text == "else":
                 self._skip(first, line.indent)
@@ -107,4 +107,4 @@ def _misaligned(line: Line, model: Line) -> str:
     other = model.tokens[0].at.line
     if not (line.margin.startswith(model.margin) or model.margin.startswith(line.margin)):
         return f"this line and line {other} mix tabs and spaces; indent with only one of them"
-    return f"this line's indentation matches no block; the nearest one starts at line {other}"
+    return f"this line's indentation matches no block: it does not line up with line {other}"

@@ -50,8 +50,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _IN_TEXT = re.compile(r'\\["\\]|\{\{|\}\}|[{"“”»]')
-_CLOSING_QUOTES = {'"': ('"',), '\\"': ('\\"',), "«": ("»",)}
-_CURLY_CLOSERS = ("”", "“", '"')
+_CLOSING_QUOTES = {'"': ('"',), '\\"': ('\\"',), "«": ("»",), "„": ("“", "”")}
+_CURLY_CLOSERS = ("”", '"')
 _DEEPEST_TEXT = 5
 _SLIPS = {
     symbol: advice
@@ -81,17 +81,29 @@ _SLIPS = {
 def read_lines(file: str, text: str) -> list[Line]:
     """The lines that hold any token. Quoted lines that follow each other become one text."""
     lines: list[Line] = []
+    faults = 0
     for number, line in enumerate(text.split("\n"), 1):
         tokens = _Scanner(file, number, line).scan()
         if not tokens:
             continue
         if tokens[0].kind == QUOTE and lines and lines[-1].tokens[-1].kind == UNQUOTE:
             lines[-1].tokens[-1:] = [Token(WORDS, " ", tokens[0].at), *tokens[1:]]
+        elif tokens[0].kind == QUOTE and lines and _is_lone_assumed(lines[-1]):
+            lines[-1].tokens.extend(
+                tokens
+            )  # A ruling, which layout might take for the mark on the line above.
         else:
             margin = line[: len(line) - len(line.lstrip())]
             margin = re.sub(r"[^\t]", " ", margin.replace("\u3000", "  "))
             lines.append(Line(margin, len(margin.expandtabs()), tokens))
+        faults += tokens[-1].kind == BAD
+        if faults == limits.FAULTS:
+            break
     return lines
+
+
+def _is_lone_assumed(line: Line) -> bool:
+    return len(line.tokens) == 1 and line.tokens[0].text == "assumed"
 
 
 class _Scanner:

@@ -1,7 +1,7 @@
 """How large and how deep a rule file may be."""
 
 FILE_BYTES = 2_000_000
-LINE_CHARACTERS = 10_000
+LINE_CHARACTERS = 100_000
 NAME_CHARACTERS = 100
 NUMBER = 10**15
 BLOCK_DEPTH = 20

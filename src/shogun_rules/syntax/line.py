@@ -15,12 +15,14 @@ from shogun_rules.syntax.lexer import NAME, QUOTE, SYMBOL, Line, Token
 
 BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _LAST_WORDS = {"and", "or", "not", "in", "contains", "mod", "then", "else", "where"}
+_SCENARIO_WORDS = {"given", "when", "needs"}
 _CLAUSE_WORDS = {"when", "seen", "size", "at", "only", "refilled", "assumed"}
 _FIRST_WORDS = {"and", "or", "then", "else", "where", *_CLAUSE_WORDS}
 # Taking back guesses may cost this many steps, and as many again for each token, so time stays linear.
 _SPARE_STEPS, _STEPS_PER_TOKEN = 1000, 20
 
 _Guess = Literal["any", "keyword", "name", "end"]
+_Reason = Literal["token", "too deep", "needs block", "stray block"]
 
 
 class Reading(NamedTuple):
@@ -36,8 +38,9 @@ class Failure(NamedTuple):
 
     line: int
     token: int
-    reason: Literal["token", "too deep", "needs block", "stray block"]
-    stacks: list[Stack]
+    reason: _Reason
+    stack: Stack
+    """Of the first reading that came so far, which takes the most words as keywords."""
 
 
 def read_line(automaton: Automaton, lines: Sequence[Line], first: int, start: Stack) -> Reading | Failure:
@@ -45,14 +48,14 @@ def read_line(automaton: Automaton, lines: Sequence[Line], first: int, start: St
     indent = lines[first].indent
     read: list[Token] = []
     guesses: list[tuple[int, int, Stack, int, int, _Guess]] = [(first, 0, start, 0, 0, "any")]
-    failure = Failure(first, 0, "token", [])
+    failure = Failure(first, 0, "token", start)
     steps = furthest = 0
 
     while guesses and steps <= _SPARE_STEPS + _STEPS_PER_TOKEN * furthest:
         row, column, stack, depth, count, guess = guesses.pop()
         del read[count:]
         tokens = lines[row].tokens
-        reason: Literal["token", "too deep", "needs block", "stray block"] = "token"
+        reason: _Reason = "token"
         while True:
             if column == len(tokens):
                 below = lines[row + 1] if row + 1 < len(lines) else None
@@ -78,7 +81,10 @@ def read_line(automaton: Automaton, lines: Sequence[Line], first: int, start: St
             if terminal == NAME:
                 if guess != "name" and token.text in terminals:
                     after = advance(stack, terminals[token.text])
-                if after:
+                if after and guess == "any" and _looks_like_a_name(tokens, column):
+                    guesses.append((row, column, stack, depth, len(read), "keyword"))
+                    after = None
+                elif after:
                     terminal = terminals[token.text]
                     if guess == "any":
                         guesses.append((row, column, stack, depth, len(read), "name"))
@@ -88,7 +94,7 @@ def read_line(automaton: Automaton, lines: Sequence[Line], first: int, start: St
                 terminal = terminals[token.text]
                 depth += BRACKETS.get(token.text, 0)
                 if depth > limits.BRACKET_DEPTH:
-                    return Failure(row, column, "too deep", [stack])
+                    return Failure(row, column, "too deep", stack)
             if (after := after or advance(stack, terminal)) is None:
                 break
             token.type = terminal
@@ -101,10 +107,17 @@ def read_line(automaton: Automaton, lines: Sequence[Line], first: int, start: St
         if guess == "keyword" or (row > first and not depth and _stands_alone(lines, row, indent)):
             continue
         if (row, column, reason != "token") > (failure.line, failure.token, failure.reason != "token"):
-            failure = Failure(row, column, reason, [stack])
-        elif (row, column, reason) == failure[:3]:
-            failure.stacks.append(stack)
+            failure = Failure(row, column, reason, stack)
     return failure
+
+
+def _looks_like_a_name(tokens: list[Token], column: int) -> bool:
+    """`given[p] = 1` and `needs(p)` would also read as lines of a scenario, but no space follows the word."""
+    word = tokens[column]
+    if word.text not in _SCENARIO_WORDS or column + 1 == len(tokens):
+        return False
+    following = tokens[column + 1]
+    return following.text in ("(", "[") and following.at.column == word.at.column + len(word.text)
 
 
 def _joins(read: list[Token], below: Line, indent: int) -> _Guess | None:

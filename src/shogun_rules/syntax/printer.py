@@ -17,7 +17,8 @@ def show(node: tree.Node) -> str:
         case tree.Option():
             return option(node)
         case tree.Column():
-            return f"{node.name.text}: {value(node.type)}{optional(' = ', node.default)}{about(None, node.assumed)}"
+            end = optional(" = ", node.default) + about(None, node.assumed)
+            return f"{node.name.text}: {value(node.type)}{end}"
         case tree.Cell():
             return (
                 (f"{node.column.text} " if node.column else "")
@@ -29,7 +30,8 @@ def show(node: tree.Node) -> str:
         case tree.Links():
             return f"{node.start.text}: {listed(node.ends)}".rstrip()
         case tree.SeenBy():
-            return f"{'size ' * node.size_only}seen by {value(node.audience)}{optional(' when ', node.condition)}"
+            clause = "size seen by" if node.size_only else "seen by"
+            return f"{clause} {value(node.audience)}{optional(' when ', node.condition)}"
         case tree.Property():
             return f"{node.name.text} = {value(node.value)}"
     return expression(node)

@@ -26,7 +26,46 @@ _BORROWED = {
 _COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 _OPERATORS = _COMPARISONS | {"or", "and", "not", "in", "contains", "..", "+", "-", "*", "/", "mod"}
 _VALUE_STARTS = {"(", "[", "{", "+", "-", "not", "if"}
-_MOST_LISTED = 8
+_MOST_LISTED = 12
+_PLACES = {
+    "else": "this 'else' has no 'if'; it must line up with one",
+    "option": "an 'option' stands in a menu, indented under a line such as: p chooses",
+    **{word: f"'{word}' stands inside a rule or phase" for word in ("if", "for", "while", "return")},
+    **{
+        word: f"'{word}' starts a declaration, so it is not indented"
+        for word in ("rule", "phase", "def", "const")
+    },
+}
+_FORMS = {
+    form.split()[0]: form
+    for form in (
+        'game NAME "Title"',
+        'variant NAME of GAME "Title"',
+        'include "FILE"',
+        "players 2..4",
+        "const NAME = VALUE",
+        "table NAME(COLUMN: TYPE, ...)",
+        "subset NAME of TABLE where CONDITION",
+        "graph NAME of TABLE",
+        "pool NAME: BAG, BAG",
+        "invariant NAME: CONDITION",
+        "def NAME(PARAMETER: TYPE, ...) = VALUE",
+        'rule NAME(PARAMETER: TYPE, ...) "description"',
+        "adjust DEF by AMOUNT when CONDITION",
+        "set NAME = VALUE",
+        "remove KIND NAME",
+        "let NAME = VALUE",
+        "for NAME in ITEMS where CONDITION",
+        "repeat NUMBER times",
+        "move WHAT from BAG to BAG",
+        "draw NUMBER from BAG to BAG",
+        "roll NUMBER of FACES into NAME",
+        "pick NAME from ITEMS",
+        'announce KIND "text"',
+        'end REASON won by WHO "text"',
+        'require NAME: CONDITION "why"',
+    )
+}
 
 
 def explain(automaton: Automaton, lines: Sequence[Line], first: int, start: Stack, failure: Failure) -> Fault:
@@ -44,13 +83,16 @@ def explain(automaton: Automaton, lines: Sequence[Line], first: int, start: Stac
     if failure.reason == "stray block":
         message = f"this line is indented, but line {lines[first].tokens[0].at.line} does not open a block"
         return Fault(lines[failure.line + 1].tokens[0].at, message)
+    word = lines[first].tokens[0]
+    if word.text in _PLACES and failure[:2] <= (first, 2) and not _starts_line(automaton, word, start):
+        return Fault(word.at, _PLACES[word.text])
     opener = _unclosed(lines, first)
     if opener and (found is None or found.at.line > opener.at.line):
         return Fault(opener.at, f"this '{opener.text}' is never closed")
 
-    accepted = set().union(*map(automaton.accepted, failure.stacks))
+    accepted = automaton.accepted(failure.stack)
     words = {text for text, terminal in automaton.terminals.items() if terminal in accepted}
-    advice = _advice(tokens, failure.token, words)
+    advice = _advice(tokens, failure.token, words) or _form(automaton, lines[first].tokens[0], start)
     if found is None:
         last = tokens[-1]
         at = last.at._replace(column=last.at.column + len(last.text))
@@ -66,7 +108,8 @@ def _repairs(
     """Small changes that might make the line right, each with what to say if it does."""
     for row in (first, failure.line):
         last = lines[row].tokens[-1]
-        if last.kind == SYMBOL and last.text == ":" and len(lines[row].tokens) > 1:
+        opens_block = row + 1 < len(lines) and lines[row + 1].indent > lines[first].indent
+        if opens_block and last.kind == SYMBOL and last.text == ":" and len(lines[row].tokens) > 1:
             message = "a block needs no ':'; its indentation is enough"
             yield respelled(lines, row, len(lines[row].tokens) - 1, ""), Fault(last.at, message)
     near = [(failure.line, column) for column in range(failure.token, max(failure.token - 3, -1), -1)]
@@ -124,7 +167,18 @@ def _unclosed(lines: Sequence[Line], first: int) -> Token | None:
     return open_brackets[0] if open_brackets and last_bracketed_line(lines, first) == first else None
 
 
+def _form(automaton: Automaton, word: Token, start: Stack) -> str:
+    known = word.text in _FORMS and _starts_line(automaton, word, start)
+    return f"; the form is: {_FORMS[word.text]}" if known else ""
+
+
+def _starts_line(automaton: Automaton, keyword: Token, start: Stack) -> bool:
+    return automaton.advance(start, automaton.terminals[keyword.text]) is not None
+
+
 def _expected(accepted: set[str], words: set[str]) -> str:
+    if END_OF_LINE in accepted and "assumed" in words:  # Nearly any line may end in these.
+        accepted, words = accepted - {QUOTE}, words - {"assumed"}
     if {NAME, NUMBER} <= accepted:
         kinds, words = ["a value"], words - _VALUE_STARTS
     else:
@@ -147,16 +201,12 @@ def _describe(token: Token) -> str:
 def _advice(tokens: list[Token], column: int, accepted: set[str]) -> str:
     before = [token.text for token in tokens[:column]]
     found = tokens[column].text if column < len(tokens) else ""
-    if found == "=" and "==" in accepted:
+    if found == "=" and "==" in accepted and "=" not in before:
         return "; '==' compares"
     if found == "=" and before[-1:] == ['"']:
         return "; the description comes after the value"
     if found in _COMPARISONS and "and" in accepted:
         return "; join two comparisons with 'and'"
-    if before[:1] == ["else"] and column <= 2 and "=" in accepted:
-        return "; an 'else' must line up with its 'if'"
-    if before[:1] == ["option"] and column == 1:
-        return "; an 'option' stands in a menu, under a line such as: p chooses"
     if found == "if" and "," in accepted and "where" in accepted:
         return "; a loop's condition starts with 'where'"
     if found == "for" and "where" in accepted:
@@ -165,6 +215,10 @@ def _advice(tokens: list[Token], column: int, accepted: set[str]) -> str:
         return "; a type cannot name a list or bag inside another"
     if before[-1:] in (["if"], ["not"]) and column > 1 and before[-2] in _OPERATORS - {"not"}:
         return f"; after an operator, put the '{before[-1]}' and what follows it in round brackets"
+    if found in (":", "=") and column == 1 and "{" in accepted:
+        return f"; a cell needs no '{found}'"
+    if found in ("=", "+=", "-=") and column == 1 and not accepted and tokens[0].at.column == 1:
+        return "; outside a rule, write 'const' before a new value, or 'set' before a changed one"
     if not found and len(before) == 1 and "(" in accepted:
         return f"; to run a rule, write {before[0]}()"
     if found in _OPERATORS | {","} and {"{", "assumed"} <= accepted:

@@ -23,8 +23,9 @@ def _branches(kind: type) -> tuple[str, ...]:
 
 def children(node: Node) -> list[Node]:
     """The nodes directly below this one, in the order of its fields."""
+    kind: type = type(node)
     found: list[Node] = []
-    for name in _branches(node.__class__):
+    for name in _branches(kind):
         value = getattr(node, name)
         if isinstance(value, Node):
             found.append(value)
@@ -44,8 +45,9 @@ def walk(node: Node) -> Iterator[Node]:
 
 def rewrite(node: N, change: Callable[[Node], Node]) -> N:
     """Pass every node through `change`, children first. Parts that do not change are shared."""
+    kind: type = type(node)
     changed: dict[str, Any] = {}
-    for name in _branches(node.__class__):
+    for name in _branches(kind):
         old = getattr(node, name)
         if isinstance(old, Node):
             if (new := rewrite(old, change)) is not old:
