@@ -26,6 +26,10 @@ def _text(at: Position, *pieces: Token | tree.Placeholder) -> tree.Text:
     return tree.Text(at, tuple(parts))
 
 
+def _many(at: Position, *items: object) -> tuple[object, ...]:
+    return items
+
+
 def _words(at: Position, *words: Token) -> Token:
     return Token("words", " ".join(word.text for word in words), at)
 
@@ -59,7 +63,7 @@ def option(
 
 
 SMALL_PARTS: Builders = {
-    "many": lambda at, *items: items,
+    "many": _many,
     "words": _words,
     "name": lambda at, word: tree.Name(at, word.text),
     "number": lambda at, digits: tree.Number(at, int(digits.text)),
