@@ -40,6 +40,7 @@ def test_a_set_can_itself_be_assumed():
         ('def limit = 3 "Three at most." assumed', ("def", "limit", "Three at most.")),
         ("def limit = 3 assumed", ("def", "limit", "def limit = 3")),
         ("graph sea of town assumed\n  ash: birch\n  birch: ash, cedar", ("graph", "sea", "2 links")),
+        ("town elm\n  size 1 assumed, port true assumed", ("town", "elm", "size 1, port true")),
         ("table mood assumed\n  calm", ("mood", "calm", "")),
     ],
 )
