@@ -74,9 +74,7 @@ def kuhn_tree():
 
 
 def test_kuhn_poker_has_30_ends_that_move_one_or_two_chips(kuhn_tree):
-    ends = Counter(
-        (game.result.scores["p1"], game.result.scores["p2"]) for game, _ in kuhn_tree if game.over
-    )
+    ends = Counter((game.result.scores["p1"], game.result.scores["p2"]) for game, _ in kuhn_tree if game.over)
 
     # Each of 6 deals has two folds, one unraised showdown and two called bets.
     assert ends == {(1, -1): 9, (-1, 1): 9, (2, -2): 6, (-2, 2): 6}
