@@ -1,0 +1,52 @@
+"""A rules engine for board games: `load` a game, start one with `new_game`, and play it."""
+
+from __future__ import annotations
+
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.events import Event
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.questions import Option, Prompt, Refusal
+from shogun_rules.engine.rules import Rules, load
+from shogun_rules.engine.views import Result
+from shogun_rules.errors import (
+    Diagnostic,
+    Error,
+    IllegalAction,
+    ResampleError,
+    RulesError,
+    RulesNotFound,
+    SaveError,
+    UnknownAction,
+    UsageError,
+)
+
+__all__ = [
+    "CHANCE",
+    "Action",
+    "Diagnostic",
+    "Error",
+    "Event",
+    "Game",
+    "IllegalAction",
+    "Option",
+    "Prompt",
+    "Refusal",
+    "ResampleError",
+    "Result",
+    "Rules",
+    "RulesError",
+    "RulesNotFound",
+    "SaveError",
+    "UnknownAction",
+    "UsageError",
+    "load",
+    "loads",
+]
+
+
+def loads(text: str | bytes, rules: Rules | None = None) -> Game:
+    """Open a saved game under the rules saved with it, or replay it under `rules`. Raises `SaveError`."""
+    from shogun_rules.engine import saves  # It needs cattrs, which is slow to import.
+
+    return saves.loads(text, rules)

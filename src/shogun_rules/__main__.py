@@ -1,0 +1,4 @@
+from shogun_rules.cli import main
+
+if __name__ == "__main__":
+    main()

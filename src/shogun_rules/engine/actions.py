@@ -1,0 +1,105 @@
+"""Actions, and the finite catalogue of all that a ruleset has."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from fractions import Fraction
+from functools import lru_cache
+
+from attrs import field, frozen
+
+from shogun_rules.compiler.program import FamilyInfo, Program
+from shogun_rules.ruleset.types import Domain
+
+Argument = str | int | bool
+
+_LONGEST_TEXT = 2_000
+
+
+@frozen(cache_hash=True)
+class Action:
+    """One answer to a decision. `str(action)` is its stable text, such as "bid 3"."""
+
+    name: str
+    parameters: tuple[str, ...] = ()
+    arguments: tuple[Argument, ...] = ()
+    id: int = field(default=-1, eq=False)
+    """Its place in `Rules.actions`. For an outcome of chance, the row's place in its table, or the number."""
+    probability: Fraction | None = field(default=None, eq=False)
+    """Set on the outcomes of chance."""
+
+    @property
+    def data(self) -> dict[str, Argument]:
+        """Each argument by its parameter's name."""
+        return dict(zip(self.parameters, self.arguments, strict=True))
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *map(spelled, self.arguments)])
+
+    def __repr__(self) -> str:
+        return f"<Action {self}>"
+
+
+def spelled(argument: Argument) -> str:
+    return str(argument).lower() if isinstance(argument, bool) else str(argument)
+
+
+class Catalogue(dict[int, Action]):
+    """Each action by its id, made when first asked for."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._first_ids = [family.first_id for family in program.families]
+        self._row_indexes = {name: {r: i for i, r in enumerate(t.rows)} for name, t in program.tables.items()}
+        self.size = sum(family.size for family in program.families)
+        self._parsed = lru_cache(maxsize=20_000)(self._parse)
+
+    def __missing__(self, action_id: int) -> Action:
+        family = self.family(action_id)
+        arguments = map(self._argument, family.domains, self.values(action_id))
+        parameters = tuple(domain.name for domain in family.domains)
+        return self.setdefault(action_id, Action(family.name, parameters, tuple(arguments), action_id))
+
+    def family(self, action_id: int) -> FamilyInfo:
+        return self._program.families[bisect(self._first_ids, action_id) - 1]
+
+    def values(self, action_id: int) -> list[int]:
+        """The arguments as the rules hold them."""
+        family = self.family(action_id)
+        rest, values = action_id - family.first_id, []
+        for domain in reversed(family.domains):
+            rest, place = divmod(rest, domain.size)
+            values.append(bool(place) if domain.type.kind == "bool" else domain.lowest + place)
+        return values[::-1]
+
+    def ids(self, text: str) -> tuple[int, ...]:
+        """The actions with this text. There are several only where options in different menus read alike."""
+        return self._parsed(text) if len(text) <= _LONGEST_TEXT else ()
+
+    def _argument(self, domain: Domain, value: int) -> Argument:
+        return self._program.tables[domain.type.table].rows[value] if domain.type.kind == "row" else value
+
+    def _parse(self, text: str) -> tuple[int, ...]:
+        name, *words = text.split() or [""]
+        ids = []
+        for family in self._program.families:
+            if family.name == name and len(family.domains) == len(words):
+                offset = 0
+                for domain, word in zip(family.domains, words, strict=True):
+                    place = self._place(domain, word)
+                    if place is None:
+                        break
+                    offset = offset * domain.size + place
+                else:
+                    ids.append(family.first_id + offset)
+        return tuple(ids)
+
+    def _place(self, domain: Domain, word: str) -> int | None:
+        if domain.type.kind == "row":
+            return self._row_indexes[domain.type.table].get(word)
+        if domain.type.kind == "bool":
+            return {"false": 0, "true": 1}.get(word)
+        if not (word.isascii() and word.removeprefix("-").isdigit() and word == str(int(word))):
+            return None
+        place = int(word) - domain.lowest
+        return place if 0 <= place < domain.size else None

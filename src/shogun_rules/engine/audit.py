@@ -1,0 +1,84 @@
+"""Whether a state keeps what the rules declare of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shogun_rules.compiler.primitives import Items, contains, held, minus
+from shogun_rules.compiler.program import PoolInfo, State, VariableInfo
+from shogun_rules.engine.machine import Machine
+from shogun_rules.ruleset.types import bag_of
+from shogun_rules.syntax.source import Position
+
+
+class Breach(NamedTuple):
+    name: str
+    """Of the invariant, the pool or the state."""
+    at: Position
+    message: str
+
+
+def breaches(machine: Machine, s: State) -> list[Breach]:
+    with machine.running(s):
+        found = list(broken_invariants(machine, s))
+        for pool in machine.program.pools:
+            found += _unconserved(machine, s, pool)
+        for variable in machine.program.variables:
+            found += _against_clauses(machine, s, variable)
+    return found
+
+
+def broken_invariants(machine: Machine, s: State) -> Iterator[Breach]:
+    for invariant in machine.program.invariants:
+        if not machine.code[invariant.function](s):
+            yield Breach(invariant.name, invariant.at, f"the invariant '{invariant.name}' does not hold")
+
+
+def _contents(machine: Machine, s: State, pool: PoolInfo) -> Items:
+    items: list[int] = []
+    for holder in pool.holders:
+        for cell in machine.cells.of[holder]:
+            items += held(s, cell.slot)
+    return tuple(sorted(items))
+
+
+def _unconserved(machine: Machine, s: State, pool: PoolInfo) -> Iterator[Breach]:
+    now, start = _contents(machine, s, pool), _contents(machine, machine.blank, pool)
+    if now != start:
+        bag = bag_of(next(v.type.items for v in machine.program.variables if v.name in pool.holders))
+        changes = {"lost": minus(start, now), "gained": minus(now, start)}
+        words = " and ".join(
+            f"{verb} {machine.wording.words(items, bag)}" for verb, items in changes.items() if items
+        )
+        yield Breach(pool.name, pool.at, f"the pool '{pool.name}' has {words}")
+
+
+def _against_clauses(machine: Machine, s: State, variable: VariableInfo) -> Iterator[Breach]:
+    code, cells, words = machine.code, machine.cells.of[variable.name], machine.wording.words
+    if len(cells) < variable.cell_count:
+        for slot in range(variable.first_slot, variable.first_slot + variable.cell_count):
+            if s[slot] != machine.blank[slot] and slot not in machine.cells.at:
+                yield Breach(
+                    variable.name,
+                    variable.at,
+                    f"'{variable.name}' is set for a row that is not among its indexes",
+                )
+    if not (variable.only or variable.required or variable.bounds):
+        return
+    for cell in cells:
+        value, message = s[cell.slot], None
+        if variable.bounds:
+            low, high = code[variable.bounds](s, *cell.indexes)
+            if not low <= value <= high:
+                message = f"is {value}, but must be " + (
+                    f"at least {low}" if value < low else f"at most {high}"
+                )
+        if variable.required and not contains(value, wanted := code[variable.required](s, *cell.indexes)):
+            message = f"must hold {words(minus(wanted, value), variable.type)}"
+        if variable.only and value != ():
+            for item in set(held(s, cell.slot)):
+                if not code[variable.only](s, *cell.indexes, item):
+                    message = f"holds {words(item, variable.type.items)}, against its 'only if'"
+        if message:
+            yield Breach(variable.name, variable.at, f"{cell.name} {message}")

@@ -1,0 +1,71 @@
+"""The cells of declared state at one player count, and who sees each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+from shogun_rules.compiler.program import EVERYONE, FUEL, STEP_LIMIT, Program, State, VariableInfo
+from shogun_rules.ruleset.types import default_of
+
+
+class Cell(NamedTuple):
+    slot: int
+    variable: VariableInfo
+    indexes: tuple[int, ...]
+    name: str
+    """As a rule writes it: `hand[red]`."""
+    masks: tuple[int, int] | None
+    """Who sees its value and who its size, unless that depends on the state."""
+
+
+class Cells:
+    def __init__(self, program: Program, code: dict[str, Callable[..., Any]], blank: State) -> None:
+        """Also puts each start value in `blank`."""
+        self._code = code
+        self.of: dict[str, list[Cell]] = {}
+        self.members: dict[str, list[list[str]]] = {}
+        """For each variable, the names along each of its indexes."""
+        for variable in program.variables:
+            first = variable.first_slot
+            blank[first : first + variable.cell_count] = [default_of(variable.type)] * variable.cell_count
+            members = code[variable.members](blank)
+            tables = [program.tables[table].rows for table in variable.index_tables]
+            names = [[rows[i] for i in chosen] for rows, chosen in zip(tables, members, strict=True)]
+            self.members[variable.name] = names
+            cells = self.of[variable.name] = []
+            for indexes, words in zip(product(*members), product(*names), strict=True):
+                slot = first + sum(
+                    index * stride for index, stride in zip(indexes, variable.strides, strict=True)
+                )
+                cell = Cell(
+                    slot, variable, indexes, variable.name + f"[{', '.join(words)}]" * bool(words), None
+                )
+                cells.append(cell._replace(masks=self.masks(blank, cell)) if variable.fixed_seers else cell)
+                if variable.initial:
+                    blank[slot] = code[variable.initial](blank, *indexes)
+        self.at = {cell.slot: cell for cells in self.of.values() for cell in cells}
+        self.secret = [cell for cell in self.at.values() if cell.variable.secret]
+
+    def masks(self, s: State, cell: Cell) -> tuple[int, int]:
+        """Who sees the cell's value, and who sees at least its size."""
+        if cell.masks:
+            return cell.masks
+        variable = cell.variable
+        if not (variable.seers and variable.size_seers):
+            return EVERYONE, EVERYONE
+        seers: int = self._code[variable.seers](s, *cell.indexes)
+        return seers, seers | self._code[variable.size_seers](s, *cell.indexes)
+
+    def hidden(self, s: State, viewer: int, among: list[Cell] | None = None) -> Iterator[tuple[Cell, bool]]:
+        """Each cell that the viewer (a bit) does not see, and whether they see its size."""
+        s[FUEL] = STEP_LIMIT
+        for cell in self.secret if among is None else among:
+            seers, size_seers = cell.masks or self.masks(s, cell)
+            if not seers & viewer:
+                yield cell, bool(size_seers & viewer)
+
+
+def size_of(value: Any) -> int:
+    return len(value) if isinstance(value, tuple) else int(value is not None)

@@ -1,0 +1,131 @@
+"""Rolls and draws, one die or card at a time, from the seed or from the caller."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from shogun_rules.compiler import primitives
+from shogun_rules.compiler.primitives import Fault, Items, held
+from shogun_rules.compiler.program import (
+    ANSWER,
+    ASKED,
+    CHANCE_POINT,
+    DRAWS,
+    FUEL,
+    LOG,
+    RESULT,
+    SEED,
+    Frame,
+    State,
+)
+from shogun_rules.engine.cells import Cell, Cells
+from shogun_rules.errors import UsageError
+
+CHANCE_SEAT = -1
+
+
+class Pending(NamedTuple):
+    """The frame of a roll or draw that waits for the caller."""
+
+    point: int
+    caller: Frame
+    site: int
+    remaining: int
+    got: Items
+    faces: Items | None = None
+    source: int = 0
+    destination: int = 0
+
+    def outcomes(self, s: State) -> Items:
+        return self.faces or held(s, self.source)
+
+
+def checked_seed(seed: Any) -> int | None:
+    if seed is None:
+        return None
+    if not hasattr(seed, "__index__") or int(seed).bit_length() > 256:
+        raise UsageError("a seed is a whole number of at most 256 bits")
+    return int(seed)
+
+
+def below(s: State, count: int) -> int:
+    """The game's next random number. Saves depend on this, so it never changes."""
+    s[DRAWS] = number = s[DRAWS] + 1
+    return int.from_bytes(sha256(b"%d:%d" % (s[SEED], number)).digest()[:8]) % count
+
+
+class Chance:
+    def __init__(self, cells: Cells, code: dict[str, Callable[..., Any]]) -> None:
+        self._cells = cells
+        self._code = code
+
+    def roll(
+        self, s: State, then: Frame, site: int, count: int, faces: Items, got: Items = ()
+    ) -> Frame | None:
+        if primitives.repeated(0, max(count, 0)):
+            if not faces:
+                raise Fault("there is nothing here for chance to pick from")
+            if s[SEED] is None:
+                return self._wait(s, Pending(CHANCE_POINT, then, site, count, got, faces))
+            s[FUEL] -= count
+            got = tuple([faces[below(s, len(faces))] for _ in range(count)])
+        s[RESULT] = tuple(sorted(got))
+        return then
+
+    def draw(
+        self, s: State, then: Frame, site: int, count: int, source: int, destination: int, got: Items = ()
+    ) -> Frame | None:
+        deck, hand = self._cell(source), self._cell(destination)
+        between_bags = deck.variable.type.collection and hand.variable.type.collection
+        move = primitives.move_one if between_bags else _move_between_any
+        if source == destination:
+            raise Fault("this draws from {cell} to itself", source)
+        for remaining in range(count, 0, -1):
+            if s[source] == () and deck.variable.refill:
+                discards = self._code[deck.variable.refill](s, *deck.indexes)
+                if discards != destination:
+                    s[source], s[discards] = s[discards], ()
+            items = held(s, source)
+            if not items:
+                break
+            if s[SEED] is None:
+                return self._wait(
+                    s, Pending(CHANCE_POINT, then, site, remaining, got, None, source, destination)
+                )
+            s[FUEL] -= 1 + len(items) // 20
+            got += (items[below(s, len(items))],)
+            move(s, got[-1], source, destination)
+        if got:
+            (sees_deck, counts_deck), (sees_hand, counts_hand) = (
+                self._cells.masks(s, deck),
+                self._cells.masks(s, hand),
+            )
+            told = counts_deck | counts_hand
+            s[LOG].append((site, told, sees_deck | sees_hand, source, destination, len(got), got))
+        return then
+
+    def resume(self, s: State, frame: Frame) -> Frame | None:
+        """Take the caller's outcome."""
+        due, outcome = Pending(*frame), s[ANSWER]
+        s[LOG][-1] = (*s[LOG][-1][:-1], due.site)  # A save needs the site to name the outcome.
+        got = (*due.got, outcome)
+        if due.faces:
+            return self.roll(s, due.caller, due.site, due.remaining - 1, due.faces, got)
+        _move_between_any(s, outcome, due.source, due.destination)
+        return self.draw(s, due.caller, due.site, due.remaining - 1, due.source, due.destination, got)
+
+    def _cell(self, slot: int) -> Cell:
+        if slot not in self._cells.at:
+            raise Fault("this draws from, or for, something that is not in play")
+        return self._cells.at[slot]
+
+    @staticmethod
+    def _wait(s: State, due: Pending) -> Frame | None:
+        s[ASKED] = (CHANCE_SEAT, due, sorted(set(due.outcomes(s))))
+        return None
+
+
+def _move_between_any(s: State, item: int, source: int, destination: int) -> None:
+    primitives.move(s, (item,), source, destination)

@@ -1,0 +1,163 @@
+"""Events: the log, as one player may know it."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from operator import itemgetter
+from typing import NamedTuple
+
+from attrs import frozen
+
+from shogun_rules.compiler.program import EVERYONE, EventSite, State
+from shogun_rules.engine.cells import Cell
+from shogun_rules.engine.history import Entry, History
+from shogun_rules.engine.machine import ACTION, PART, PARTS_DONE, SECRET_PARTS, Machine
+from shogun_rules.engine.wording import Json, spaced
+from shogun_rules.ruleset.types import bag_of, list_of, row_of
+
+RECOUNTED = -6
+"""Starts an entry that holds its audience and a finished `Event`, from a saved resample."""
+
+
+@frozen
+class Event:
+    """Something that happened. `source` is the `file:line` of the rule that did it."""
+
+    kind: str
+    data: dict[str, Json]
+    text: str
+    source: str
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.text, self.source))
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Cursor(NamedTuple):
+    """How far a player's events have been read, so that asking for the new ones costs only those."""
+
+    chunk: int = -1
+    offset: int = 0
+    seen: int = 0
+    in_secret: bool = False
+    part: int = -1
+    held_back: tuple[tuple[int, Entry], ...] = ()
+
+
+def read(
+    machine: Machine, history: History, s: State, seat: int | None, cursor: Cursor
+) -> tuple[list[Entry], Cursor]:
+    """The entries after the cursor that this seat may know, with all else taken out of them."""
+    viewer, sites = machine.viewer(seat), machine.program.events
+    chunk, offset, seen, in_secret, part, held = cursor
+    held_back, known = list(held), []
+    for index in range(chunk, len(history.chunks) + 1):
+        entries = history.origin.told if index < 0 else history.chunk(s, index)
+        for entry in entries[offset if index == chunk else 0 :]:
+            tag = entry[0]
+            if tag >= 0 or tag == RECOUNTED:
+                if not entry[1] & viewer:
+                    continue
+                if tag >= 0 and sites[tag].kind == "drew" and sites[tag].automatic and entry[2] != EVERYONE:
+                    entry = (
+                        *entry[:2],
+                        entry[2] & viewer,
+                        *entry[3:6],
+                        entry[6] if entry[2] & viewer else None,
+                    )
+                if entry[1] != EVERYONE:
+                    entry = (tag, viewer, *entry[2:])
+                # Others' doings come when all have finished, in seat order, whoever was quickest.
+                held_back.append((part, entry)) if in_secret and part != seat else known.append(entry)
+            elif tag in (ACTION, PART):
+                part = entry[1]
+                if tag == ACTION and part == seat and viewer != machine.spectator:
+                    known.append(entry)
+            elif tag in (SECRET_PARTS, PARTS_DONE):
+                in_secret = tag == SECRET_PARTS
+                known += [entry for _, entry in sorted(held_back, key=itemgetter(0))]
+                held_back = []
+    return known, Cursor(index, len(entries), seen + len(known), in_secret, part, tuple(held_back))
+
+
+def told(machine: Machine, entry: Entry) -> Event:
+    if entry[0] == RECOUNTED:
+        event: Event = deepcopy(entry[2])
+        return event
+    if entry[0] == ACTION:
+        _, seat, action_id, point = entry
+        player, action = machine.names[seat], machine.catalogue[action_id]
+        data = {"player": player, "action": str(action)}
+        return Event(
+            "chose",
+            data,
+            f"{player} chooses {spaced(str(action))}.",
+            str(machine.program.points[point].line.at),
+        )
+    site, values = machine.program.events[entry[0]], entry[2:]
+    tell = _AUTOMATIC.get(site.kind, _as_written) if site.automatic else _as_written
+    return Event(site.kind, *tell(machine, site, values), str(site.line.at))
+
+
+_Told = tuple[dict[str, Json], str]
+
+
+def _as_written(machine: Machine, site: EventSite, values: Entry) -> _Told:
+    return machine.wording.data(site.template, values), machine.wording.fill(site.template, values)
+
+
+def _phase(machine: Machine, site: EventSite, values: Entry) -> _Told:
+    (round_,), name = values, str(site.template.parts[0])
+    return {"phase": name, "round": round_}, f"{f'Round {round_}' if round_ else 'Set-up'}: {spaced(name)}."
+
+
+def _scored(machine: Machine, site: EventSite, values: Entry) -> _Told:
+    seat, change, score = values
+    data = {"player": machine.names[seat], "change": change, "score": score, "rule": site.line.rule}
+    who = machine.wording.words(seat, row_of(machine.program.player_table))
+    amount = f"{abs(change)} {spaced(machine.program.score_name)}"
+    return data, f"{who} {'gains' if change > 0 else 'loses'} {amount}, and has {score}."
+
+
+def _ended(machine: Machine, site: EventSite, values: Entry) -> _Told:
+    reason, winners, shown = values
+    data, text = _as_written(machine, site, shown)
+    players = list_of(row_of(machine.program.player_table))
+    verdict = (
+        f"{machine.wording.words(winners, players)} {'win' if winners[1:] else 'wins'}"
+        if winners
+        else "Nobody wins"
+    )
+    return data | {"reason": reason, "winners": machine.wording.json(winners, players)}, f"{text} {verdict}."
+
+
+def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
+    _, source, destination, count, got = values
+    deck, hand = machine.cells.at[source], machine.cells.at[destination]
+    bag, items = bag_of(deck.variable.type.items), got and tuple(sorted(got))
+    data = {
+        "from": _address(machine, deck),
+        "to": _address(machine, hand),
+        "count": count,
+        "items": items and machine.wording.json(items, bag),
+    }
+    route = f"{count} drawn from {_in_words(machine, deck)} to {_in_words(machine, hand)}"
+    return data, f"{route}: {machine.wording.words(items, bag)}." if items else f"{route}."
+
+
+def _address(machine: Machine, cell: Cell) -> list[str]:
+    """The keys that lead to the cell in a view's state."""
+    rows = zip(cell.variable.index_tables, cell.indexes, strict=True)
+    return [cell.variable.name, *(machine.program.tables[table].rows[index] for table, index in rows)]
+
+
+def _in_words(machine: Machine, cell: Cell) -> str:
+    name, *indexes = map(spaced, _address(machine, cell))
+    if cell.variable.index_tables == (machine.program.player_table,):
+        return f"{indexes[0]}'s {name}"
+    return f"the {name}" + f" ({', '.join(indexes)})" * bool(indexes)
+
+
+_AUTOMATIC = {"phase": _phase, "scored": _scored, "ended": _ended, "drew": _drew}

@@ -1,0 +1,242 @@
+"""A game in play."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, State
+from shogun_rules.engine import events, questions, views
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.chance import CHANCE_SEAT, checked_seed
+from shogun_rules.engine.events import Cursor, Event
+from shogun_rules.engine.faults import explained
+from shogun_rules.engine.history import LOG_LENGTH, Entry, History, is_input, rewound
+from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.questions import Prompt, Refusal
+from shogun_rules.engine.resampling import Resampler
+from shogun_rules.engine.undoing import without_last_step
+from shogun_rules.engine.views import Result
+from shogun_rules.errors import IllegalAction, UnknownAction, UsageError
+
+if TYPE_CHECKING:
+    from shogun_rules.engine.rules import Rules
+
+
+class Game:
+    """One game, from `Rules.new_game` or `loads`. Use each from one thread at a time."""
+
+    __slots__ = ("__weakref__", "_history", "_machine", "_notes", "_resampler", "_rules", "_state")
+
+    _picture: ClassVar[Callable[[Game], str] | None] = None
+
+    def __init__(self, rules: Rules, machine: Machine, history: History, state: State) -> None:
+        self._rules = rules
+        self._machine = machine
+        self._restore(history, state)
+
+    def _restore(self, history: History, state: State) -> None:
+        self._history = history
+        self._state = state
+        # How far each player's events have been read. Copies share it, so it is replaced and never changed.
+        self._notes: dict[tuple[int | None, bool], tuple[Cursor, tuple[Entry, ...]]] = {}
+        self._resampler: tuple[object, Resampler] | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The players' names, in seat order."""
+        return self._machine.players
+
+    @property
+    def to_act(self) -> tuple[str, ...]:
+        """Who owes a decision now."""
+        s = self._state
+        if s[PARTS] is None and s[ASKED]:
+            return self._machine.alone[s[ASKED][0]]  # type: ignore[no-any-return]
+        return self._machine.to_act(s)
+
+    @property
+    def over(self) -> bool:
+        return self._state[ENDING] is not None
+
+    @property
+    def result(self) -> Result | None:
+        return views.result(self._machine, self._state)
+
+    @property
+    def round(self) -> int:
+        """1 in the first round, and 0 during the set-up."""
+        return self._state[ROUND]  # type: ignore[no-any-return]
+
+    @property
+    def phase(self) -> str | None:
+        return self._state[PHASE]  # type: ignore[no-any-return]
+
+    def prompt(self, player: str | None) -> Prompt | None:
+        """What is being asked of the player, with words for each legal action."""
+        asked = self._machine.asked(self._state, self._machine.seat(player))
+        return asked and questions.prompt(self._machine, self._state, asked)
+
+    def actions(self, player: str | None) -> tuple[Action, ...]:
+        """The player's legal actions, in a stable order."""
+        machine = self._machine
+        asked = self._state[ASKED]
+        if asked is None or machine.names[asked[0]] != player:
+            asked = machine.asked(self._state, machine.seat(player))
+            if asked is None:
+                return ()
+        if asked[0] == CHANCE_SEAT:
+            return questions.outcomes(machine, self._state, asked)
+        return tuple(map(machine.action_of, asked[2]))
+
+    def apply(self, player: str, action: Action | str) -> None:
+        """Take an action. An illegal one raises `IllegalAction` and changes nothing."""
+        machine, s = self._machine, self._state
+        asked = s[ASKED]
+        if not (
+            type(action) is Action
+            and asked is not None
+            and machine.names[asked[0]] == player
+            and (answer := action.id) in asked[2]
+            and machine.catalogue.get(answer) is action
+            and asked[0] != CHANCE_SEAT
+        ):
+            asked, answer = self._judged(player, action)
+        logged = len(s[LOG])
+        try:
+            machine.answer(s, asked[0], asked[1], answer)
+        except BaseException as error:
+            raise self._rolled_back(logged, error) from None
+        if logged > LOG_LENGTH:
+            self._history = self._history.sealing(s)
+
+    def _judged(self, player: str, action: object) -> tuple[Any, int]:
+        try:
+            seat = self._machine.seat(player)
+        except UsageError as error:
+            raise IllegalAction(str(error)) from None
+        verdict = questions.judge(self._machine, self._state, seat, action)
+        if isinstance(verdict, Refusal):
+            raise (UnknownAction if verdict.condition == questions.UNKNOWN_ACTION else IllegalAction)(
+                str(verdict)
+            )
+        return verdict
+
+    def _rolled_back(self, logged: int, error: BaseException) -> BaseException:
+        """A fault is rare, so the state is not saved before each step: it is played again from a checkpoint."""
+        del self._state[LOG][logged:]
+        self._restore(*rewound(self._machine, self._history, self._state, 0))
+        return explained(self._machine, error)
+
+    def why_not(self, player: str, action: Action | str) -> Refusal | None:
+        """`None` if the action is legal; else the condition that it fails."""
+        verdict = questions.judge(self._machine, self._state, self._machine.seat(player), action)
+        return verdict if isinstance(verdict, Refusal) else None
+
+    def expire(self) -> None:
+        """The frontend's clock has run out. Raises `IllegalAction` if no time limit is running."""
+        s = self._state
+        if s[BLOCK] is None or s[BLOCK].seconds is None:
+            raise IllegalAction("No time limit is running")
+        logged = len(s[LOG])
+        try:
+            self._machine.expire(s)
+        except BaseException as error:
+            raise self._rolled_back(logged, error) from None
+
+    def view(self, player: str | None) -> dict[str, Any]:
+        """All that the player may know of the present, ready for JSON. `None` is a spectator."""
+        return views.view(self._machine, self._state, self._machine.seat(player))
+
+    def events(self, player: str | None, since: int = 0) -> list[Event]:
+        """What has happened, as the player may know it, leaving out their first `since` events."""
+        if type(since) is not int or since < 0:
+            raise UsageError("'since' is the number of events already read: 0 or more")
+        machine, seat = self._machine, self._machine.seat(player)
+        cursor, _ = self._notes.get((seat, False), (Cursor(), ()))
+        start = cursor if cursor.seen <= since else Cursor()
+        entries, cursor = events.read(machine, self._history, self._state, seat, start)
+        self._notes = self._notes | {(seat, False): (cursor, ())}
+        with machine.running(self._state):
+            return [events.told(machine, entry) for entry in entries[since - start.seen :]]
+
+    def copy(self) -> Game:
+        """An independent game."""
+        twin = object.__new__(Game)
+        twin._rules = self._rules
+        twin._machine = self._machine
+        twin._history = self._history
+        twin._notes = self._notes
+        twin._resampler = None
+        twin._state = s = self._state[:]
+        s[LOG] = s[LOG][:]
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Game:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (
+            self._rules,
+            len(self.players),
+            self._history._replace(checkpoints=()),
+            self._state,
+        )
+
+    def resample(self, player: str | None, seed: int | None = None) -> Game:
+        """A game that looks the same to the player, with all that is hidden from them drawn afresh."""
+        machine, s, seat = self._machine, self._state, self._machine.seat(player)
+        position = (seat, len(self._history.chunks), len(s[LOG]))
+        if self._resampler is None or self._resampler[0] != position:
+            cursor, told = self._notes.get((seat, True), (Cursor(), ()))
+            entries, cursor = events.read(machine, self._history, s, seat, cursor)
+            told += tuple(entries)
+            self._notes = self._notes | {(seat, True): (cursor, told)}
+            self._resampler = position, Resampler(machine, self._history, s, seat, told)
+        return Game(self._rules, machine, *self._resampler[1].resample(checked_seed(seed)))
+
+    def can_undo(self, player: str) -> bool:
+        """Whether the player's last step showed nothing new, and nobody has acted on it."""
+        return self._without_last_step(player) is not None
+
+    def undo(self, player: str | None = None) -> None:
+        """Take back the game's last input, whatever it showed; or, if they may, the player's last step."""
+        if player is None:
+            if not any(islice(filter(is_input, self._history.backwards(self._state)), 1)):
+                raise IllegalAction("There is nothing to take back")
+            self._restore(*rewound(self._machine, self._history, self._state, 1))
+        elif earlier := self._without_last_step(player):
+            self._restore(*earlier)
+        else:
+            raise IllegalAction(
+                f"{player} has no step to take back: there is none, it showed something, or others have acted on it"
+            )
+
+    def _without_last_step(self, player: str) -> tuple[History, State] | None:
+        seat = self._machine.seat(player)
+        return None if seat is None else without_last_step(self._machine, self._history, self._state, seat)
+
+    def dumps(self) -> str:
+        """The game as JSON text, for `loads`. It holds every secret."""
+        from shogun_rules.engine.saves import dumps  # It needs cattrs, which is slow to import.
+
+        return dumps(self._machine, self._history, self._state)
+
+    def __repr__(self) -> str:
+        now = "over" if self.over else f"round {self.round}, {self.phase}, to act: {', '.join(self.to_act)}"
+        return f"<Game of {self._rules.name}: {now}>"
+
+    def _repr_html_(self) -> str | None:
+        picture = Game._picture
+        return picture(self) if picture else None
+
+
+def _unpickled(rules: Rules, players: int, history: History, state: State) -> Game:
+    return Game(rules, rules._machine(players), history, state)

@@ -1,0 +1,82 @@
+"""A game's past, kept small and shared between its copies, and the way back through it."""
+
+from __future__ import annotations
+
+import marshal
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from shogun_rules.compiler.program import LOG, State
+from shogun_rules.engine.machine import ACTION, EXPIRY, Machine, copied
+
+Entry = tuple[Any, ...]
+
+LOG_LENGTH = 256
+"""The log is sealed into a chunk beyond this, so that a copy never costs more as the game grows."""
+
+
+class Origin(NamedTuple):
+    """Where a game began: at a seed (`None` for manual chance), or at a resampled state."""
+
+    seed: int | None
+    snapshot: State | None = None
+    told: tuple[Entry, ...] = ()
+    """The events from before the snapshot."""
+
+    def state(self, machine: Machine) -> State:
+        return machine.start(self.seed) if self.snapshot is None else copied(self.snapshot)
+
+
+class History(NamedTuple):
+    origin: Origin
+    chunks: tuple[bytes, ...] = ()
+    checkpoints: tuple[tuple[int, State], ...] = ()
+    """The state after each of the latest two chunks, so that going back a little replays a little."""
+
+    def sealing(self, s: State) -> History:
+        chunks = (*self.chunks, zlib.compress(marshal.dumps(s[LOG], 2), 1))
+        s[LOG] = []
+        return History(self.origin, chunks, (*self.checkpoints[-1:], (len(chunks), copied(s))))
+
+    def chunk(self, s: State, index: int) -> list[Entry]:
+        """The open log counts as the last chunk."""
+        log: list[Entry] = (
+            marshal.loads(zlib.decompress(self.chunks[index])) if index < len(self.chunks) else s[LOG]
+        )
+        return log
+
+    def backwards(self, s: State) -> Iterator[Entry]:
+        for index in range(len(self.chunks), -1, -1):
+            yield from reversed(self.chunk(s, index))
+
+    def inputs(self, s: State) -> list[Entry]:
+        return list(filter(is_input, self.backwards(s)))[::-1]
+
+
+def is_input(entry: Entry) -> bool:
+    return entry[0] in (ACTION, EXPIRY)
+
+
+def rewound(machine: Machine, history: History, s: State, count: int) -> tuple[History, State]:
+    """The game as it stood `count` inputs ago. Only the log of `s` is read, so `s` may be half-changed."""
+    checkpoints = dict(history.checkpoints)
+    latest_first: list[Entry] = []
+    for index in range(len(history.chunks), -1, -1):
+        latest_first += filter(is_input, reversed(history.chunk(s, index)))
+        if index in checkpoints and len(latest_first) >= count:
+            break
+    earlier = copied(checkpoints[index]) if index else history.origin.state(machine)
+    kept = tuple(checkpoint for checkpoint in history.checkpoints if checkpoint[0] <= index)
+    return replayed(
+        machine, History(history.origin, history.chunks[:index], kept), earlier, latest_first[count:][::-1]
+    )
+
+
+def replayed(machine: Machine, history: History, s: State, inputs: list[Entry]) -> tuple[History, State]:
+    with machine.running(s):
+        for entry in inputs:
+            machine.redo(s, entry)
+            if len(s[LOG]) > LOG_LENGTH:
+                history = history.sealing(s)
+    return history, s

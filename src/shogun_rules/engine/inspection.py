@@ -1,0 +1,173 @@
+"""What the project's own tools need of a game, beyond the public interface."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from shogun_rules.compiler.program import BLOCK, LOG, Program, State
+from shogun_rules.engine import audit, questions, views
+from shogun_rules.engine.audit import Breach
+from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.history import Entry, History
+from shogun_rules.engine.machine import EXPIRY, Machine
+from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.wording import Json
+from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.syntax.source import Position
+
+CLOCK = "(clock)"
+"""Who gives the input "expire"."""
+
+
+class Input(NamedTuple):
+    player: str
+    text: str
+
+    def give_to(self, game: Game) -> None:
+        if self == (CLOCK, "expire"):
+            game.expire()
+        else:
+            game.apply(self.player, self.text)
+
+
+class Shape(NamedTuple):
+    """One pass of a `show` declaration. `words` has each property as people read it."""
+
+    name: str
+    shape: str
+    at: Position
+    values: dict[str, Json]
+    words: dict[str, str]
+
+
+def program_of(rules: Rules) -> Program:
+    return rules._program
+
+
+def bundle_of(rules: Rules) -> Bundle:
+    return rules._bundle
+
+
+def described(rules: Rules) -> dict[Position, str]:
+    """Each description, prompt, label and ruling with its constants filled in, by its `Text` node's position."""
+    return rules._described()
+
+
+def as_input(machine: Machine, entry: Entry) -> Input:
+    if entry[0] == EXPIRY:
+        return Input(CLOCK, "expire")
+    _, seat, answer, where = entry
+    action = questions.outcome(machine, where, answer) if seat == CHANCE_SEAT else machine.catalogue[answer]
+    return Input(machine.names[seat], str(action))
+
+
+def inputs(game: Game) -> list[Input]:
+    return [as_input(game._machine, entry) for entry in game._history.inputs(game._state)]
+
+
+def restarted(game: Game) -> Game:
+    """The game before its first input."""
+    origin = game._history.origin
+    return Game(game.rules, game._machine, History(origin), origin.state(game._machine))
+
+
+def block_kind(game: Game) -> str | None:
+    block = game._state[BLOCK]
+    return block and ("negotiate" if block.negotiated else "together")
+
+
+def whole_state(game: Game) -> dict[str, Json]:
+    """The declared state with every secret."""
+    return views.declared_state(game._machine, game._state, {})
+
+
+def breaches(game: Game) -> list[Breach]:
+    """Each invariant, pool and state clause that does not hold."""
+    return audit.breaches(game._machine, game._state)
+
+
+def scores(game: Game) -> dict[str, int]:
+    """The true scores now, secret or not."""
+    machine, s = game._machine, game._state
+    with machine.running(s):
+        return {machine.names[seat]: score for seat, score in machine.scores(s).items()}
+
+
+def visible_scores(game: Game, player: str | None) -> dict[str, int]:
+    machine = game._machine
+    with machine.running(game._state):
+        known = views.masked(machine, game._state, machine.seat(player))
+        return {machine.names[seat]: score for seat, score in machine.scores(known).items()}
+
+
+def score_changes(game: Game) -> list[tuple[str, int, str]]:
+    """Each change of a score so far, secret or not, as the player, the change and the rule that gave it."""
+    machine, sites = game._machine, game._machine.program.events
+    return [
+        (machine.names[entry[2]], entry[3], sites[entry[0]].line.rule)
+        for entry in game._history.backwards(game._state)
+        if entry[0] >= 0 and sites[entry[0]].kind == "scored" and sites[entry[0]].automatic
+    ][::-1]
+
+
+def ratings(game: Game, player: str, *, peek: bool = False) -> list[int] | None:
+    """The hints' rating of each legal action, or `None` if this decision has no hint.
+
+    Hints read only what the player sees. `peek` skips the hiding, for playouts of a game already resampled.
+    """
+    machine, s = game._machine, game._state
+    asked = machine.asked(s, machine.seat(player))
+    decision = asked and machine.program.points[asked[1][0]].decision
+    if not (asked and decision) or decision.hint_reads is None:
+        return None
+    seat, frame, ids = asked
+    with machine.running(s):
+        if decision.hint_reads and not peek:
+            s = views.masked(
+                machine, s, seat, [cell for name in decision.hint_reads for cell in machine.cells.of[name]]
+            )
+        hint = machine.code[f"hint{frame[0]}"]
+        return [(hint(s, frame, action) or (0,))[0] for action in ids]
+
+
+def standings(game: Game) -> dict[str, int] | None:
+    """`hint standing` for each player. It reads every secret, so use it on a resample."""
+    machine, s = game._machine, game._state
+    if machine.program.standing is None:
+        return None
+    with machine.running(s):
+        return {
+            machine.names[seat]: machine.code[machine.program.standing](s, seat) for seat in machine.seats
+        }
+
+
+def shapes(game: Game, player: str | None) -> list[Shape]:
+    machine, wording, found = game._machine, game._machine.wording, []
+    with machine.running(game._state):
+        known = views.masked(machine, game._state, machine.seat(player))
+        for show in machine.program.shows:
+            for values in machine.code[show.function](known):
+                typed = list(zip(show.keys, values, show.types, strict=True))
+                data = {key: wording.json(value, type_) for key, value, type_ in typed}
+                words = {key: wording.words(value, type_) for key, value, type_ in typed}
+                found.append(Shape(show.name, show.shape, show.at, data, words))
+    return found
+
+
+def watch_writes(game: Game, step: Input, seen: Callable[[Game, int], None]) -> None:
+    """Give an input to a game of probed rules, calling `seen(game so far, line index)` after each change of state."""
+    machine = game._machine
+    quiet = machine.code["wrote"]
+
+    def wrote(s: State, line: int) -> None:
+        midway = s[:]
+        midway[LOG] = []
+        seen(Game(game.rules, machine, game._history, midway), line - 1)
+
+    machine.code["wrote"] = wrote
+    try:
+        step.give_to(game)
+    finally:
+        machine.code["wrote"] = quiet

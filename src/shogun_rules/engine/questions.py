@@ -1,0 +1,174 @@
+"""What a player is being asked, and why an answer is refused."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from attrs import frozen
+
+from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, Decision, State
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.chance import CHANCE_SEAT, Pending
+from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.wording import Json, listed, spaced
+from shogun_rules.errors import printable
+from shogun_rules.syntax.suggest import did_you_mean
+
+
+@frozen
+class Option:
+    """A legal action, with words for its button and the values that those words show."""
+
+    action: Action
+    text: str
+    data: dict[str, Json]
+
+
+@frozen
+class Prompt:
+    """What is being asked of a player. `rule` and `source` tell which rule asks."""
+
+    text: str
+    data: dict[str, Json]
+    options: tuple[Option, ...]
+    rule: str
+    source: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@frozen
+class Refusal:
+    """Why an action is not legal. `condition` names the condition that fails, and `source` is its `file:line`."""
+
+    condition: str
+    text: str
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.condition}, {self.source})"
+
+
+UNKNOWN_ACTION = "unknown_action"
+
+
+def outcome(machine: Machine, site: int, value: int, probability: Fraction | None = None) -> Action:
+    event = machine.program.events[site]
+    shown = machine.wording.json(value, event.template.types[0].items)
+    return Action("draw" if event.kind == "drew" else "roll", ("outcome",), (shown,), value, probability)
+
+
+def outcomes(machine: Machine, s: State, asked: Asked) -> tuple[Action, ...]:
+    due = Pending(*asked[1])
+    items = due.outcomes(s)
+    return tuple(outcome(machine, due.site, v, Fraction(items.count(v), len(items))) for v in asked[2])
+
+
+def prompt(machine: Machine, s: State, asked: Asked) -> Prompt:
+    seat, frame, ids = asked
+    if seat == CHANCE_SEAT:
+        due = Pending(*frame)
+        line = machine.program.events[due.site].line
+        text = (
+            "What does the die show?"
+            if due.faces
+            else f"What is drawn from {machine.cells.at[due.source].name}?"
+        )
+        options = tuple(Option(a, spaced(str(a.arguments[0])), {}) for a in outcomes(machine, s, asked))
+        return Prompt(text, {"remaining": due.remaining}, options, line.rule, str(line.at))
+    point = machine.program.points[frame[0]]
+    assert point.decision
+    with machine.running(s):
+        options = tuple(_option(machine, s, asked, point.decision, action_id) for action_id in ids)
+        text, data = "Choose.", {}
+        if template := point.decision.prompt:
+            values = machine.code[f"prompt{frame[0]}"](s, frame) if template.keys else ()
+            text, data = machine.wording.fill(template, values), machine.wording.data(template, values)
+    return Prompt(text, data, options, point.line.rule, str(point.line.at))
+
+
+def _option(machine: Machine, s: State, asked: Asked, decision: Decision, action_id: int) -> Option:
+    action, family, wording = (
+        machine.catalogue[action_id],
+        machine.catalogue.family(action_id),
+        machine.wording,
+    )
+    label = next(option.label for option in decision.options if option.family.first_id == family.first_id)
+    if label:
+        values = machine.code[f"label{asked[1][0]}"](s, asked[1], action_id) if label.keys else ()
+        return Option(action, wording.fill(label, values), wording.data(label, values))
+    words = [
+        wording.words(v, d.type)
+        for v, d in zip(machine.catalogue.values(action_id), family.domains, strict=True)
+    ]
+    alone = words and all(
+        option.family == family or option.family.name == "pass" for option in decision.options
+    )
+    text = ", ".join(words) if alone else " ".join([spaced(family.name), *words])
+    return Option(action, text[:1].upper() + text[1:], {})
+
+
+def judge(machine: Machine, s: State, seat: int | None, action: object) -> tuple[Asked, int] | Refusal:
+    """The question and the id of this answer to it, or why it is none."""
+    asked = machine.asked(s, seat)
+    if asked is None:
+        return _not_asked(machine, s, seat)
+    text = str(action) if isinstance(action, Action | str) else ""
+    if seat == CHANCE_SEAT:
+        listing = {str(possible): possible.id for possible in outcomes(machine, s, asked)}
+        if text in listing:
+            return asked, listing[text]
+        source = str(machine.program.events[asked[1][2]].line.at)
+        return Refusal("possible_outcome", f"{_quoted(action)} cannot come up here", source)
+    ids = machine.catalogue.ids(text)
+    for action_id in ids:
+        if action_id in asked[2]:
+            return asked, action_id
+    return _refusal(machine, s, asked, action, ids)
+
+
+def _quoted(action: object) -> str:
+    shown = str(action) if isinstance(action, Action | str) else type(action).__name__
+    return f"'{printable(shown[:100])}'"
+
+
+def _not_asked(machine: Machine, s: State, seat: int | None) -> Refusal:
+    if s[ENDING]:
+        return Refusal("game_not_over", "The game is over", s[ENDING].source)
+    # Where another player's part stands is their secret, so name the block.
+    frame = s[BLOCK].then if s[BLOCK] else s[ASKED] and s[ASKED][1]
+    frame = frame[1] if isinstance(frame, Pending) else frame
+    at = machine.program.points[frame[0]].line.at if frame else machine.program.lines[0].at
+    who = "A spectator" if seat is None else machine.names[seat]
+    return Refusal(
+        "to_act", f"{who} is not to act; the game waits for {listed(machine.to_act(s)) or 'nobody'}", str(at)
+    )
+
+
+def _refusal(machine: Machine, s: State, asked: Asked, action: object, ids: tuple[int, ...]) -> Refusal:
+    frame = asked[1]
+    point = machine.program.points[frame[0]]
+    assert point.decision
+    families = [option.family for option in point.decision.options]
+    for action_id in ids:
+        if machine.catalogue.family(action_id) in families:
+            with machine.running(s):
+                index, values = machine.code[f"why{frame[0]}"](s, frame, action_id)
+                condition = point.decision.conditions[index]
+                return Refusal(
+                    condition.name, machine.wording.fill(condition.reason, values), str(condition.at)
+                )
+    if ids:
+        offered = ", ".join(family.name for family in families)
+        return Refusal(
+            "offered",
+            f"{_quoted(action)} does not answer this decision, which takes {offered}",
+            str(point.line.at),
+        )
+    hint = (
+        did_you_mean(action[:100], (str(machine.catalogue[i]) for i in asked[2]))
+        if isinstance(action, str)
+        else ""
+    )
+    return Refusal(UNKNOWN_ACTION, f"There is no action {_quoted(action)}{hint}", str(point.line.at))

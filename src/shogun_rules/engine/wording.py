@@ -1,0 +1,77 @@
+"""Values as frontends get them (JSON) and as people read them (words)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from shogun_rules.compiler.primitives import Fault
+from shogun_rules.compiler.program import Program
+from shogun_rules.ruleset.types import TEXT, Template, Type
+
+MAX_TEXT = 100_000
+
+Json = Any
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+class Wording:
+    def __init__(self, program: Program, statics: Mapping[str, Any]) -> None:
+        self._program = program
+        self._statics = statics
+        self._encoders: dict[Type, Callable[[Any], Json]] = {}
+
+    def json(self, value: Any, type_: Type) -> Json:
+        return self.encoder(type_)(value)
+
+    def encoder(self, type_: Type) -> Callable[[Any], Json]:
+        if type_ not in self._encoders:
+            encode = self._required_encoder(type_)
+            self._encoders[type_] = (lambda v: None if v is None else encode(v)) if type_.optional else encode
+        return self._encoders[type_]
+
+    def _required_encoder(self, type_: Type) -> Callable[[Any], Json]:
+        if type_.kind == "row":
+            return self._program.tables[type_.table].rows.__getitem__
+        if type_.item is None:
+            return lambda value: value
+        item = self.encoder(type_.item)
+        if type_.kind == "list":
+            return lambda values: list(map(item, values))
+        key = item if type_.item.kind == "row" else lambda value: str(value).lower()
+        return lambda bag: {"size": len(bag), "items": {key(i): bag.count(i) for i in dict.fromkeys(bag)}}
+
+    def words(self, value: Any, type_: Type) -> str:
+        of_players = type_.items.table == self._program.player_table
+        if value is None or value == ():
+            return "nobody" if of_players and type_.kind != "bag" else "nothing"
+        if type_.item:
+            copies = Counter(value)
+            if type_.kind == "bag" and type_.item.kind == "row" and len(copies) < len(value):
+                return listed([f"{count} {self.words(item, type_.item)}" for item, count in copies.items()])
+            return listed([self.words(item, type_.item) for item in value])
+        if type_.kind == "row":
+            table = self._program.tables[type_.table]
+            titles = table.columns.get("title")
+            if titles and titles.type.items.required == TEXT and titles.code_name in self._statics:
+                return self._statics[titles.code_name][value] or spaced(table.rows[value])
+            return spaced(table.rows[value])
+        return ("yes" if value else "no") if type_.kind == "bool" else str(value)
+
+    def fill(self, template: Template, values: Sequence[Any]) -> str:
+        words = [self.words(value, type_) for value, type_ in zip(values, template.types, strict=True)]
+        parts = [part if isinstance(part, str) else words[part] for part in template.parts]
+        if sum(map(len, parts)) > MAX_TEXT:
+            raise Fault(f"a text here grows beyond {MAX_TEXT:,} characters")
+        return "".join(parts)
+
+    def data(self, template: Template, values: Sequence[Any]) -> dict[str, Json]:
+        return {k: self.json(v, t) for k, v, t in zip(template.keys, values, template.types, strict=True)}

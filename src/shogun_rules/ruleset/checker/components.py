@@ -1,0 +1,143 @@
+"""Constants, tables, subsets, graphs and the players: all that is fixed before play."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker import effects, names
+from shogun_rules.ruleset.checker.conversions import literal_of, operation
+from shogun_rules.ruleset.checker.expressions import Expressions
+from shogun_rules.ruleset.checker.scope import Scope
+from shogun_rules.ruleset.checker.world import Lazy, Mistake, Reported, Symbol, TableInfo, World
+from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, list_of, row_of
+from shogun_rules.syntax import tree
+
+MAX_PLAYERS = 32
+
+
+def constant(world: World, symbol: Symbol) -> typed.Static:
+    node = symbol.declaration
+    assert isinstance(node, tree.Const)
+    checker = Expressions(Scope(world))
+    value = checker.typed(node.value, world.type(node.type)) if node.type else checker.value(node.value)
+    effects.unchanging(world, value, "a constant")
+    return world.static(symbol.name, value)
+
+
+def add_table(world: World, name: str, node: tree.Table) -> None:
+    if len(node.rows) > MAX_ITEMS:
+        world.report(node.at, f"a table holds at most {MAX_ITEMS:,} rows")
+    rows = tuple(row.name.text for row in node.rows)
+    info = world.tables[name] = TableInfo(
+        typed.Table(name, rows), node, {r: i for i, r in enumerate(rows)}, {}, {}
+    )
+    for row in rows:
+        world.rows[row].append(info)
+    for position, column in enumerate(node.columns):
+        title = column.name.text
+        info.columns[title] = Lazy(world, f"{name}.{title}", column.at, partial(_column, world, info, column))
+        for index, row_node in enumerate(node.rows):
+            check = partial(_cell, world, column, row_node.cells[position])
+            info.cells[index, title] = Lazy(world, f"{rows[index]}.{title}", row_node.at, check)
+
+
+def _cell(world: World, column: tree.Column, cell: tree.Cell) -> typed.Expression:
+    value = Expressions(Scope(world)).typed(cell.value, world.type(column.type))
+    effects.unchanging(world, value, "a table's cell")
+    return names.fixed(world.static(column.name.text, value), value.at) if _is_worked_out(value) else value
+
+
+def _is_worked_out(value: typed.Expression) -> bool:
+    return not isinstance(value, typed.Literal | typed.Fixed)
+
+
+def _column(world: World, info: TableInfo, column: tree.Column) -> typed.Static:
+    type_, title, cells = list_of(world.type(column.type)), column.name.text, []
+    for index in range(len(info.indexes)):
+        with world.line(column.at):
+            cells.append(info.cells[index, title].get(column.at))
+    if len(cells) < len(info.indexes):
+        raise Reported
+    value: typed.Expression = typed.Operation(column.at, type_, "list", tuple(cells))
+    if all(isinstance(cell, typed.Literal) for cell in cells):
+        value = typed.Literal(column.at, type_, tuple(map(literal_of, cells)))
+    static = info.table.columns[title] = world.static(f"{info.table.name}.{title}", value)
+    return static
+
+
+def _rows_where(world: World, table: tree.Name, condition: tree.Expression, alias: str) -> typed.Expression:
+    """In the condition, a row goes by its table's name, by `alias` or by `it`."""
+    rows = names.all_rows(world.table(table), table.at)
+    scope = Scope(world)
+    local = scope.declare(table, rows.type.items)
+    scope.locals.update({"it": local, alias: local})
+    test = Expressions(scope).typed(condition, BOOL)
+    effects.unchanging(world, test, "this", per_player_count=True)
+    loop = typed.Loop(table.at, local, rows, test)
+    return typed.Gather(table.at, rows.type, "list", typed.Read(table.at, local.type, local), (loop,))
+
+
+def subset(world: World, symbol: Symbol) -> typed.Static:
+    node = symbol.declaration
+    assert isinstance(node, tree.Subset)
+    parent = world.find(node.table)
+    if parent and isinstance(parent.declaration, tree.Subset):
+        raise Mistake(node.table.at, f"a subset is of a table; '{node.table.text}' is a subset itself")
+    rows = _rows_where(world, node.table, node.condition, node.name.text)
+    return world.static(symbol.name, rows, distinct=True, per_player_count=effects.needs_players(world, rows))
+
+
+def graph(world: World, symbol: Symbol) -> typed.Static:
+    node = symbol.declaration
+    assert isinstance(node, tree.Graph)
+    info = world.table(node.table)
+    neighbours: list[set[int]] = [set() for _ in info.indexes]
+
+    def index(name: tree.Name) -> int:
+        if name.text not in info.indexes:
+            raise world.unknown(name, info.table.name, info.indexes)
+        return info.indexes[name.text]
+
+    for links in node.links:
+        for end in links.ends:
+            with world.line(end.at):
+                one, other = index(links.start), index(end)
+                if one == other:
+                    raise Mistake(end.at, f"this links '{end.text}' to itself")
+                neighbours[one].add(other)
+                neighbours[other].add(one)
+    type_ = list_of(list_of(row_of(info.table.name)))
+    return world.static(
+        symbol.name, typed.Literal(node.at, type_, tuple(tuple(sorted(n)) for n in neighbours))
+    )
+
+
+def add_players(world: World, node: tree.Players) -> None:
+    if not 1 <= node.fewest <= node.most <= MAX_PLAYERS:
+        raise Mistake(node.at, f"a game has from 1 to {MAX_PLAYERS} players, the lower count first")
+    if node.table:
+        table = world.table(node.table).table
+        world.player = row_of(table.name)
+        if len(table.rows) < node.most:
+            raise Mistake(
+                node.table.at, f"{node.most} players need {node.most} rows, and this has {len(table.rows)}"
+            )
+    elif "player" in world.tables:
+        raise Mistake(node.at, "there is a table named player; write 'from player' to seat its rows")
+    else:
+        seats = [tree.Row(node.at, tree.Name(node.at, f"p{seat + 1}"), ()) for seat in range(node.most)]
+        add_table(world, "player", tree.Table(node.at, tree.Name(node.at, "player"), (), tuple(seats)))
+    world.players = Lazy(world, "players", node.at, partial(_players, world, node))
+
+
+def _players(world: World, node: tree.Players) -> typed.Static:
+    count = typed.Operation(node.at, INT, "player_count", ())
+    rows = names.all_rows(world.tables[world.player.table], node.at)
+    if node.table and node.condition:
+        seated = operation(
+            "seated", rows.type, count, _rows_where(world, node.table, node.condition, "player")
+        )
+    else:
+        seated = operation("take", rows.type, count, rows)
+    return world.static("players", seated, distinct=True, per_player_count=True)

@@ -1,0 +1,90 @@
+"""When a value of one type serves as another."""
+
+from __future__ import annotations
+
+from typing import Any, cast
+
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker.world import Mistake
+from shogun_rules.ruleset.types import INT, UNKNOWN, Type, list_of
+
+
+def operation(name: str, type_: Type, *operands: typed.Expression) -> typed.Expression:
+    return typed.Operation(operands[0].at, type_, name, operands)
+
+
+def literal_of(value: typed.Expression) -> Any:
+    return cast(typed.Literal, value).value
+
+
+def in_words(type_: Type) -> str:
+    if type_.kind == "unknown":
+        return str(type_)
+    words = {"int": "a number", "bool": "true or false", "text": "text"}.get(type_.kind)
+    article = "an" if str(type_)[0] in "aeiou" else "a"
+    return (words or f"{article} {type_.required}") + " or none" * type_.optional
+
+
+def common(one: Type, other: Type) -> Type | None:
+    """The narrowest type that both serve as."""
+    optional = one.optional or other.optional
+    if one.kind == "unknown" or other.kind == "unknown":
+        return (other if one.kind == "unknown" else one)._replace(optional=optional)
+    if one.item and other.item:
+        item = common(one.item, other.item)
+        if item is None:
+            return None
+        either_a_bag = "bag" in (one.kind, other.kind)
+        return Type("bag", "", item.required, optional) if either_a_bag else Type("list", "", item, optional)
+    return one._replace(optional=optional) if one.required == other.required else None
+
+
+def convert(value: typed.Expression, wanted: Type) -> typed.Expression:
+    have = value.type
+    if have == wanted:
+        return value
+    if common(have, wanted) is None or (have == UNKNOWN.or_none and not wanted.optional):
+        raise Mistake(value.at, f"this is {in_words(have)}, where {in_words(wanted)} is needed")
+    if have.optional and not wanted.optional:
+        value = operation("need", have.required, value)
+    if have.item and wanted.item:
+        if have.item.optional and not wanted.item.optional:
+            value = operation("need_all", list_of(have.item.required), value)
+        if (have.kind, wanted.kind) == ("list", "bag"):
+            if isinstance(value, typed.Literal):
+                return typed.Literal(value.at, wanted, tuple(sorted(literal_of(value))))
+            value = operation("to_bag", wanted, value)
+    if isinstance(value, typed.Literal):
+        return typed.Literal(value.at, wanted, value.value)
+    return value if value.type == wanted else operation("as", wanted, value)
+
+
+def present(value: typed.Expression) -> typed.Expression:
+    return convert(value, value.type.required)
+
+
+def collection(value: typed.Expression) -> typed.Expression:
+    if not value.type.collection:
+        raise Mistake(value.at, f"this is {in_words(value.type)}, where a list or a bag is needed")
+    return present(value)
+
+
+def unify(*values: typed.Expression) -> tuple[Type, list[typed.Expression]]:
+    shared = UNKNOWN
+    for value in values:
+        wider = common(shared, value.type)
+        if wider is None:
+            raise Mistake(value.at, f"this is {in_words(value.type)}, where {in_words(shared)} is needed")
+        shared = wider
+    return shared, [convert(value, shared) for value in values]
+
+
+def audience(value: typed.Expression, player: Type) -> typed.Expression:
+    """A mask with a bit for each player named."""
+    if value.type.collection:
+        if isinstance(value, typed.Literal) and not value.value:
+            return typed.Literal(value.at, INT, 0)
+        return operation("mask_of_all", INT, convert(value, list_of(player.or_none)))
+    if value.type == player:
+        return operation("mask_of", INT, value)
+    return operation("mask_of_any", INT, convert(value, player.or_none))

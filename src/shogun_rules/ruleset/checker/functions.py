@@ -1,0 +1,153 @@
+"""The built-in functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker.conversions import collection, convert, operation, present
+from shogun_rules.ruleset.checker.names import fixed
+from shogun_rules.ruleset.checker.world import Mistake
+from shogun_rules.ruleset.types import BOOL, INT, Type, list_of
+from shogun_rules.syntax import tree
+
+if TYPE_CHECKING:
+    from shogun_rules.ruleset.checker.expressions import Expressions
+
+
+def counted(call: tree.Call, names: list[str]) -> tuple[tree.Expression, ...]:
+    if len(call.arguments) != len(names):
+        due = "1 argument" if len(names) == 1 else f"{len(names)} arguments"
+        form = f"{call.name.text}({', '.join(names)})"
+        raise Mistake(call.name.at, f"{form} takes {due}, but is given {len(call.arguments)}")
+    return call.arguments
+
+
+def _each(
+    checker: Expressions, call: tree.Call, item: Type | None = None, keyed: bool = False
+) -> typed.Gather:
+    """The one argument as a loop, however it is written."""
+    (argument,) = counted(call, ["items"])
+    if isinstance(argument, tree.Comprehension):
+        gather = checker.gather(argument, item, keyed)
+    else:
+        items = collection(checker.value(argument))
+        local = typed.Local("it", items.type.items, items.at)
+        loop = typed.Loop(items.at, local, items)
+        gather = typed.Gather(items.at, items.type, "list", typed.Read(items.at, local.type, local), (loop,))
+    if item:
+        gather.value = convert(gather.value, item)
+    gather.at = call.at
+    return gather
+
+
+def _as(gather: typed.Gather, kind: str, type_: Type) -> typed.Expression:
+    gather.kind, gather.type = kind, type_
+    return gather
+
+
+def _size(checker: Expressions, call: tree.Call) -> typed.Expression:
+    (argument,) = counted(call, ["items"])
+    items = collection(checker.value(argument))
+    if isinstance(items, typed.Gather) and items.kind == "list":
+        items.value = typed.Literal(items.at, INT, 1)
+        return _as(items, "sum", INT)
+    return operation("size", INT, items)
+
+
+def _test(checker: Expressions, call: tree.Call) -> typed.Expression:
+    return _as(_each(checker, call, BOOL), call.name.text, INT if call.name.text == "count" else BOOL)
+
+
+def _sum(checker: Expressions, call: tree.Call) -> typed.Expression:
+    gather = _each(checker, call)
+    if gather.value.type.collection:
+        gather.value = present(gather.value)
+        kind = gather.value.type.kind
+        return operation(
+            "to_bag" if kind == "bag" else "as", gather.value.type, _as(gather, "join", gather.type)
+        )
+    gather.value = convert(gather.value, INT)
+    return _as(gather, "sum", INT)
+
+
+def _extreme(checker: Expressions, call: tree.Call) -> typed.Expression:
+    name = call.name.text
+    if len(call.arguments) < 2:
+        return operation(f"{name}_of", INT, _as(_each(checker, call, INT), "list", list_of(INT)))
+    values = [checker.typed(argument, INT) for argument in call.arguments]
+    if len(values) == 2:
+        return operation(name, INT, *values)
+    return operation(f"{name}_of", INT, operation("list", list_of(INT), *values))
+
+
+def _end(checker: Expressions, call: tree.Call) -> typed.Expression:
+    (argument,) = counted(call, ["items"])
+    items = collection(checker.value(argument))
+    item = items.type.items.or_none
+    if call.name.text == "first" and isinstance(items, typed.Gather) and items.kind == "list":
+        return _as(items, "first", item)
+    return operation(call.name.text, item, items)
+
+
+def _ranked(checker: Expressions, call: tree.Call) -> typed.Expression:
+    gather = _each(checker, call, keyed=True)
+    gather.key = gather.key or convert(gather.value, INT)
+    return _as(gather, call.name.text, list_of(gather.value.type))
+
+
+def _rearranged(checker: Expressions, call: tree.Call) -> typed.Expression:
+    (argument,) = counted(call, ["items"])
+    items = collection(checker.value(argument))
+    return operation(call.name.text, list_of(items.type.items), items)
+
+
+def _take(checker: Expressions, call: tree.Call) -> typed.Expression:
+    count, argument = counted(call, ["count", "items"])
+    items = collection(checker.value(argument))
+    return operation("take", items.type, checker.typed(count, INT), items)
+
+
+def _position(checker: Expressions, call: tree.Call) -> typed.Expression:
+    item, argument = counted(call, ["item", "items"])
+    items = collection(checker.value(argument))
+    return operation("position", INT.or_none, checker.typed(item, items.type.items.or_none), items)
+
+
+def _abs(checker: Expressions, call: tree.Call) -> typed.Expression:
+    return operation("abs", INT, checker.typed(counted(call, ["number"])[0], INT))
+
+
+def _seating(checker: Expressions, call: tree.Call) -> typed.Expression:
+    world = checker.world
+    player = checker.typed(counted(call, ["player"])[0], world.player)
+    type_ = list_of(world.player) if call.name.text == "clockwise" else world.player
+    return operation(call.name.text, type_, player, fixed(world.players.get(call.at), call.at))
+
+
+def _distance(checker: Expressions, call: tree.Call) -> typed.Expression:
+    name, start, end = counted(call, ["graph", "from", "to"])
+    graph = checker.graph(name)
+    if graph is None:
+        raise Mistake(name.at, "the first argument of distance is the name of a graph")
+    place = graph.value.type.items.items
+    routes = operation("routes", INT, typed.Fixed(name.at, graph.value.type, graph))
+    table = typed.Fixed(name.at, INT, checker.world.static(f"distances on {graph.name}", routes))
+    return operation("distance", INT.or_none, table, checker.typed(start, place), checker.typed(end, place))
+
+
+BUILT_IN: dict[str, Callable[[Expressions, tree.Call], typed.Expression]] = {
+    "size": _size,
+    "sum": _sum,
+    "take": _take,
+    "position": _position,
+    "abs": _abs,
+    "distance": _distance,
+    **dict.fromkeys(["count", "any", "all"], _test),
+    **dict.fromkeys(["min", "max"], _extreme),
+    **dict.fromkeys(["first", "last"], _end),
+    **dict.fromkeys(["highest", "lowest", "sorted"], _ranked),
+    **dict.fromkeys(["distinct", "reversed"], _rearranged),
+    **dict.fromkeys(["clockwise", "left_of", "right_of"], _seating),
+}

@@ -1,0 +1,128 @@
+"""What a bare name means in an expression."""
+
+from __future__ import annotations
+
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker.scope import Scope
+from shogun_rules.ruleset.checker.world import Mistake, Reported, Symbol, TableInfo, World
+from shogun_rules.ruleset.types import BOOL, INT, NONE, Type, list_of, row_of
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import Position
+
+_BUILT_IN = ("true", "false", "none", "nobody", "players", "player", "player_count", "round")
+
+
+def fixed(static: typed.Static, at: Position) -> typed.Expression:
+    value = static.value
+    if isinstance(value, typed.Literal):
+        return typed.Literal(at, value.type, value.value)
+    return typed.Fixed(at, value.type, static)
+
+
+def all_rows(info: TableInfo, at: Position) -> typed.Expression:
+    return typed.Literal(at, list_of(row_of(info.table.name)), tuple(range(len(info.table.rows))))
+
+
+def row(info: TableInfo, name: tree.Name) -> typed.Expression:
+    return typed.Literal(name.at, row_of(info.table.name), info.indexes[name.text])
+
+
+def tables_with_row(world: World, name: tree.Name) -> list[TableInfo]:
+    """A later variant's row never makes an earlier file's name ambiguous."""
+    tables = world.rows.get(name.text, [])
+    layer = world.layers[name.at.file]
+    earlier = [t for t in tables if world.layers[t.declaration.rows[t.indexes[name.text]].at.file] <= layer]
+    return earlier or tables
+
+
+def is_only_a_row(scope: Scope, name: tree.Expression) -> bool:
+    return (
+        isinstance(name, tree.Name)
+        and name.text in scope.world.rows
+        and name.text not in scope.locals
+        and not _has_value(scope.world.find(name))
+    )
+
+
+def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expression:
+    world = scope.world
+    if name.text in scope.locals:
+        local = scope.locals[name.text]
+        if local is None:
+            raise Reported
+        return typed.Read(name.at, local.type, local)
+    wanted = world.tables.get(expected.table) if expected else None
+    if wanted and name.text in wanted.indexes:
+        return row(wanted, name)
+    symbol = world.find(name)
+    tables = tables_with_row(world, name)
+    if symbol and (_has_value(symbol) or not tables):
+        return _declared(scope, symbol, name)
+    if built_in := _built_in(scope, name):
+        return built_in
+    if len(tables) == 1:
+        return row(tables[0], name)
+    if tables:
+        spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables)
+        raise Mistake(name.at, f"several tables have a row '{name.text}'; write {spelled}")
+    known = [*scope.locals, *world.symbols, *(wanted.indexes if wanted else world.rows), *_BUILT_IN]
+    raise world.unknown(name, wanted.table.name if wanted else "name", known)
+
+
+def _has_value(symbol: Symbol | None) -> bool:
+    match symbol and symbol.declaration:
+        case tree.State(indexes=indexes):
+            return not indexes
+        case tree.Routine(kind=kind, parameters=parameters, formula=formula):
+            return not parameters and (kind == "def" or (kind == "fixture" and formula))
+    return symbol is not None
+
+
+def _declared(scope: Scope, symbol: Symbol, name: tree.Name) -> typed.Expression:
+    match symbol.declaration:
+        case tree.Table():
+            return all_rows(scope.world.tables[symbol.name], name.at)
+        case tree.State(indexes=indexes):
+            if indexes:
+                wanted = ", ".join(index.name.text for index in indexes)
+                raise Mistake(name.at, f"say which: {name.text}[{wanted}]")
+            variable = symbol.meaning.get(name.at)
+            return typed.Cell(name.at, variable.type, variable, ())
+        case tree.Routine(parameters=parameters):
+            if not _has_value(symbol):
+                wanted = ", ".join(parameter.name.text for parameter in parameters)
+                raise Mistake(name.at, f"'{name.text}' needs its brackets: {name.text}({wanted})")
+            function = function_of(scope, symbol, name)
+            assert function.result
+            return typed.Apply(name.at, function.result, function, ())
+    return fixed(symbol.meaning.get(name.at), name.at)
+
+
+def function_of(scope: Scope, symbol: Symbol, name: tree.Name) -> typed.Function:
+    assert isinstance(symbol.declaration, tree.Routine)
+    if symbol.declaration.kind == "fixture" and not scope.for_scenarios:
+        raise Mistake(name.at, f"'{name.text}' is a fixture, which only scenarios can use")
+    function: typed.Function = symbol.meaning.get(name.at)
+    return function
+
+
+def _built_in(scope: Scope, name: tree.Name) -> typed.Expression | None:
+    at, world = name.at, scope.world
+    players = list_of(world.player)
+    match name.text:
+        case "true" | "false":
+            return typed.Literal(at, BOOL, name.text == "true")
+        case "none":
+            return typed.Literal(at, NONE, None)
+        case "nobody":
+            return typed.Literal(at, players, ())
+        case "players" | "player":
+            return fixed(world.players.get(at), at)
+        case "player_count":
+            return typed.Operation(at, INT, "player_count", ())
+        case "round":
+            return typed.Progress(at, INT, "round")
+    progress = {"to_act": players, "winners": players, "over": BOOL, "time_limit": INT.or_none}
+    if scope.for_scenarios and name.text in progress:
+        return typed.Progress(at, progress[name.text], name.text)
+    return None

@@ -1,0 +1,295 @@
+"""Checks a whole ruleset, one kind of declaration after another."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker import components, effects, state, steps
+from shogun_rules.ruleset.checker.expressions import Expressions
+from shogun_rules.ruleset.checker.routines import Routines
+from shogun_rules.ruleset.checker.scope import Scope
+from shogun_rules.ruleset.checker.shows import shows
+from shogun_rules.ruleset.checker.statements import block
+from shogun_rules.ruleset.checker.world import Lazy, Mistake, Symbol, World
+from shogun_rules.ruleset.merged import Ruleset
+from shogun_rules.ruleset.types import BOOL, INT
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import Position
+
+MAX_ACTIONS = 1_000_000
+
+_Named = tree.Const | tree.Table | tree.Subset | tree.Graph | tree.State | tree.Routine
+
+
+def check(ruleset: Ruleset, *, scenarios: bool = False) -> typed.TypedRuleset:
+    """Raise `RulesError` with every fault. A scenario's faults stay with that scenario."""
+    return _Checker(ruleset).check(scenarios)
+
+
+class _Checker:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.world = World(ruleset)
+        self.routines = Routines(self.world)
+        self.symbols: list[Symbol] = []
+
+    def check(self, with_scenarios: bool) -> typed.TypedRuleset:
+        world, ruleset = self.world, self.ruleset
+        (players,) = ruleset.all(tree.Players)
+        self._declare()
+        with world.line(players.at):
+            components.add_players(world, players)
+        self._stop_at_faults()
+        self._attach()
+        with world.line(players.at):
+            world.players.get(players.at)
+        for symbol in self.symbols:
+            with world.line(symbol.declaration.at):
+                self._define(symbol)
+        main = self._main()
+        score, score_variable = self._score()
+        standing = self._standing()
+        invariants = self._invariants()
+        pools = state.pools(world)
+        drawings = shows(world)
+        self._descriptions()
+        self._unattached()
+        effects.spread_among_rules(world, score_variable)
+        self._limits()
+        self._stop_at_faults()
+
+        warnings = self._unused()
+        counts = range(players.fewest, players.most + 1)
+        scenarios = (
+            [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []
+        )
+        return typed.TypedRuleset(
+            ruleset=ruleset,
+            player_counts=counts,
+            player_table=world.player.table,
+            players=world.players.get(players.at),
+            plays_for_score=any(goal.aim == "score" for goal in ruleset.all(tree.Goal)),
+            tables={name: info.table for name, info in world.tables.items()},
+            constants=self._statics(tree.Const),
+            subsets=self._statics(tree.Subset),
+            graphs=self._statics(tree.Graph),
+            statics=world.statics,
+            variables=[
+                s.meaning.get(ruleset.at) for s in self.symbols if isinstance(s.declaration, tree.State)
+            ],
+            functions=world.functions,
+            main=main,
+            score=score,
+            score_variable=score_variable,
+            standing=standing,
+            families=list(world.families.values()),
+            invariants=invariants,
+            pools=pools,
+            shows=drawings,
+            descriptions=world.descriptions,
+            scenarios=scenarios,
+            warnings=warnings,
+        )
+
+    def _stop_at_faults(self) -> None:
+        if self.world.faults:
+            order = {file.path: index for index, file in enumerate(self.world.files.values())}
+            raise RulesError(sorted(self.world.faults, key=lambda d: (order[d.path], d.line, d.column)))
+
+    def _statics(self, kind: type[tree.Declaration]) -> dict[str, typed.Static]:
+        found = [symbol for symbol in self.symbols if isinstance(symbol.declaration, kind)]
+        return {symbol.name: symbol.meaning.get(symbol.declaration.at) for symbol in found}
+
+    def _declare(self) -> None:
+        world = self.world
+        checks: dict[type, Callable[[Symbol], object]] = {
+            tree.Const: partial(components.constant, world),
+            tree.Table: lambda symbol: world.tables[symbol.name],
+            tree.Subset: partial(components.subset, world),
+            tree.Graph: partial(components.graph, world),
+            tree.State: partial(state.declare, world),
+            tree.Routine: self.routines.declare,
+        }
+        named = [node for node in self.ruleset.declarations if isinstance(node, _Named)]
+        keeper = {node.name.text: node for node in sorted(named, key=lambda node: not node.private)}
+        for node in named:
+            name = node.name.text
+            if keeper[name] is not node:
+                name = f"{self.ruleset.bundle.layers[world.layers[node.at.file]].name}.{name}"
+            symbol = Symbol(name, node)
+            symbol.meaning = Lazy(world, node.name.text, node.at, partial(checks[type(node)], symbol))
+            self.symbols.append(symbol)
+            world.symbols[node.name.text].append(symbol)
+            if isinstance(node, tree.Table):
+                components.add_table(world, name, node)
+
+    def _attach(self) -> None:
+        for node in self.ruleset.declarations:
+            if isinstance(node, tree.Hook | tree.Adjust | tree.Its):
+                with self.world.line(node.at):
+                    self.routines.attach(node)
+            elif isinstance(node, tree.Hint):
+                self.world.hints[tuple(part.text for part in node.target)] = node
+        for symbol in self.symbols:
+            symbol.used = False  # Being hooked on does not make a rule run.
+
+    def _define(self, symbol: Symbol) -> None:
+        node = symbol.declaration
+        if isinstance(node, tree.Routine) and node.kind == "fixture":
+            return
+        meaning = symbol.meaning.get(node.at)
+        if isinstance(node, tree.Table):
+            for column in meaning.columns.values():
+                with self.world.line(node.at):
+                    column.get(node.at)
+            meaning.table.columns = {name: column.get(node.at) for name, column in meaning.columns.items()}
+        elif isinstance(node, tree.State):
+            state.define(self.world, meaning, node)
+        elif isinstance(node, tree.Routine) and node.kind != "def":
+            self.routines.define(meaning, node)
+
+    def _main(self) -> typed.Function:
+        world = self.world
+        written: dict[str, tree.Schedule] = {node.part: node for node in self.ruleset.all(tree.Schedule)}
+        if "round" not in written:
+            world.report(self.ruleset.at, "the game needs a line that lists its phases, as in 'round play'")
+        for part in ("setup", "round"):
+            world.schedules[part] = self.routines.schedule(part, written.get(part))
+        setup, round_ = world.schedules.values()
+        rounds = typed.While(
+            round_.at, typed.Literal(round_.at, BOOL, True), (typed.Run(round_.at, round_, ()),)
+        )
+        main = typed.Function("the game", self.ruleset.at, "rule", (), None)
+        main.body = (typed.Run(self.ruleset.at, setup, ()), rounds)
+        main.effects = {"end"}
+        world.functions.append(main)
+        return main
+
+    def _of_a_player(
+        self, name: str, at: Position, player: tree.Name, value: tree.Expression
+    ) -> typed.Function:
+        scope = Scope(self.world)
+        function = typed.Function(name, at, "def", (scope.declare(player, self.world.player),), INT)
+        function.body = (typed.Return(at, Expressions(scope).typed(value, INT)),)
+        effects.summarise(self.world, function)
+        self.world.functions.append(function)
+        return function
+
+    def _score(self) -> tuple[typed.Function | None, typed.Variable | None]:
+        for node in self.ruleset.all(tree.Score):
+            with self.world.line(node.at):
+                name, player = node.name, tree.Name(node.name.at, "the player")
+                symbol = self.world.find(name)
+                if symbol is None or not isinstance(symbol.declaration, tree.State | tree.Routine):
+                    raise self.world.unknown(name, "state or def", self.world.names(tree.State, tree.Routine))
+                if isinstance(symbol.declaration, tree.Routine):
+                    return self._of_a_player(
+                        "the score", node.at, player, tree.Call(name.at, name, (player,))
+                    ), None
+                score = self._of_a_player("the score", node.at, player, tree.Index(name.at, name, (player,)))
+                return score, symbol.meaning.get(node.at)
+        return None, None
+
+    def _standing(self) -> typed.Function | None:
+        if hint := self.world.hints.pop(("standing",), None):
+            with self.world.dispensable(hint.at):
+                if len(hint.parameters or ()) != 1:
+                    raise Mistake(hint.at, "this rates one player: 'hint standing(p) = ...'")
+                assert hint.parameters
+                return self._of_a_player("the standing", hint.at, hint.parameters[0], hint.value)
+        return None
+
+    def _invariants(self) -> list[typed.Invariant]:
+        found = []
+        for node in self.ruleset.all(tree.Invariant):
+            with self.world.line(node.at):
+                condition = Expressions(Scope(self.world)).typed(node.condition, BOOL)
+                found.append(typed.Invariant(node.at, node.name.text, condition))
+        return found
+
+    def _descriptions(self) -> None:
+        """Those of declarations that have no scope of their own."""
+        checker = Expressions(Scope(self.world))
+        for node in self.ruleset.declarations:
+            if isinstance(
+                node, tree.Const | tree.Table | tree.Subset | tree.Graph | tree.Pool | tree.Invariant
+            ):
+                checker.described(node.description, type(node).__name__.lower(), node.name.text)
+            elif isinstance(node, tree.Ruling | tree.Players | tree.Score | tree.Goal | tree.Schedule):
+                checker.described(node.description)
+            if isinstance(node, tree.Table):
+                for row in node.rows:
+                    checker.described(row.description, "row", f"{node.name.text}.{row.name.text}")
+
+    def _unattached(self) -> None:
+        """Hooks and hints that name an option which does not exist."""
+        world = self.world
+        known = [".".join(path) for path in world.option_paths]
+        for path, hooks in world.hooks.items():
+            if path not in world.option_paths:
+                with world.line(hooks[0].at):
+                    name = tree.Name(hooks[0].target[0].at, ".".join(path))
+                    raise world.unknown(name, "rule or option", known + world.names(tree.Routine))
+        for path, hint in world.hints.items():
+            if len(path) != 2 or path not in world.option_paths:
+                with world.dispensable(hint.at):
+                    name = tree.Name(hint.target[0].at, ".".join(path))
+                    raise world.unknown(
+                        name, "action", [name for name in known if "." in name] + ["standing"]
+                    )
+
+    def _limits(self) -> None:
+        world, cells = self.world, 0
+        for symbol in self.symbols:
+            if isinstance(symbol.declaration, tree.State):
+                with world.line(symbol.declaration.at):
+                    indexes = symbol.meaning.get(symbol.declaration.at).indexes
+                    cells += math.prod(len(world.tables[index.local.type.table].indexes) for index in indexes)
+                    if cells > state.MAX_CELLS:
+                        world.report(
+                            symbol.declaration.at, f"with this, the state has over {state.MAX_CELLS:,} cells"
+                        )
+                        break
+        sizes = {
+            family: math.prod(domain.size for domain in family.domains) for family in world.families.values()
+        }
+        if sum(sizes.values()) > MAX_ACTIONS:
+            largest = max(sizes, key=sizes.__getitem__)
+            nodes = (node for function in world.functions for node in typed.walk(*function.body))
+            at = next(
+                (n.at for n in nodes if isinstance(n, typed.Option) and n.family is largest), self.ruleset.at
+            )
+            world.report(
+                at, f"with this, the game has over {MAX_ACTIONS:,} actions; ask for one thing at a time"
+            )
+
+    def _unused(self) -> list[Diagnostic]:
+        warnings = []
+        for symbol in self.symbols:
+            node = symbol.declaration
+            kind = node.kind if isinstance(node, tree.Routine) else type(node).__name__.lower()
+            if not symbol.used and kind not in ("fixture", "table"):
+                how = "; list it in 'round', or place it 'after' another" if kind == "phase" else ""
+                message = f"nothing uses the {kind} '{symbol.meaning.name}'{how}"
+                warnings.append(self.world.files[node.at.file].diagnostic(node.at, message, "warning"))
+        return warnings
+
+    def _scenario(self, node: tree.Scenario, counts: range) -> typed.Scenario:
+        world = self.world
+        sections = [line for line in node.body if isinstance(line, tree.Section) and line.players is not None]
+        players = sections[0].players or 0 if sections else counts[0]
+        function = typed.Function(
+            node.name.text, node.at, "fixture", (), None, for_scenarios=True, effects={"step"}
+        )
+        with world.collecting() as faults:
+            if players not in counts:
+                world.report(sections[0].at, f"this game is for {counts[0]} to {counts[-1]} players")
+            function.body = (
+                *block(Scope(world, "scenario", for_scenarios=True), node.body),
+                steps.settle(node.at),
+            )
+        return typed.Scenario(node.name.text, node.at, players, None if faults else function, tuple(faults))

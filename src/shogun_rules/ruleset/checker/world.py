@@ -1,0 +1,208 @@
+"""What the checker knows of a whole ruleset: its names, and the faults found so far."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+
+from attrs import define, field
+
+from shogun_rules.errors import Diagnostic
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.merged import Ruleset
+from shogun_rules.ruleset.types import BOOL, INT, TEXT, Type, bag_of, list_of, row_of
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.suggest import did_you_mean
+
+MAX_CHAIN = 50
+"""The longest chain of constants and defs that each use the next."""
+_MOST_SUGGESTIONS = 50
+_PLAIN_TYPES = {"Int": INT, "Bool": BOOL, "Text": TEXT}
+
+_T = TypeVar("_T")
+
+
+class Mistake(Exception):
+    """Abandons the line being checked."""
+
+    def __init__(self, at: Position, message: str) -> None:
+        self.at = at
+        self.message = message
+
+
+class Reported(Exception):
+    """Abandons a line because it uses something whose own fault is already reported."""
+
+
+class Lazy(Generic[_T]):
+    """Something checked when it is first used, so that declarations may stand in any order."""
+
+    def __init__(self, world: World, name: str, at: Position, check: Callable[[], _T]) -> None:
+        self.name = name
+        self._world = world
+        self._at = at
+        self._check = check
+        self._values: list[_T] = []
+        self._faults: list[Diagnostic] | None = None
+
+    def get(self, at: Position) -> _T:
+        world = self._world
+        if self._faults is None:
+            if self in world.chain:
+                names = [f"'{link.name}'" for link in world.chain[world.chain.index(self) :]]
+                raise Mistake(at, f"'{self.name}' depends on itself: {' uses '.join([*names, names[0]])}")
+            if len(world.chain) > MAX_CHAIN:
+                raise Mistake(at, f"more than {MAX_CHAIN} constants and defs each use the next")
+            world.chain.append(self)
+            with world.collecting() as faults, world.line(self._at):
+                self._values.append(self._check())
+            world.chain.pop()
+            self._faults = faults
+        world.faults.update(dict.fromkeys(self._faults))
+        if not self._values:
+            raise Reported
+        return self._values[0]
+
+
+@define(eq=False)
+class Symbol:
+    """A name at the top level."""
+
+    name: str
+    """Unique in the ruleset: a private name that another layer reuses carries its own layer's name."""
+    declaration: tree.Declaration
+    meaning: Lazy[Any] = field(init=False)
+    used: bool = False
+
+
+@define(eq=False)
+class TableInfo:
+    table: typed.Table
+    declaration: tree.Table
+    indexes: dict[str, int]
+    columns: dict[str, Lazy[typed.Static]]
+    cells: dict[tuple[int, str], Lazy[typed.Expression]]
+
+
+class World:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.files = ruleset.bundle.files
+        layers = ruleset.bundle.layers
+        self.layers = {file.name: depth for depth, layer in enumerate(layers) for file in layer.files}
+        self.faults: dict[Diagnostic, None] = {}
+        self.chain: list[Lazy[Any]] = []
+        self.symbols: defaultdict[str, list[Symbol]] = defaultdict(list)
+        self.tables: dict[str, TableInfo] = {}
+        self.rows: defaultdict[str, list[TableInfo]] = defaultdict(list)
+        self.player = row_of("player")
+        self.players: Lazy[typed.Static]
+        self.schedules: dict[str, typed.Function] = {}
+
+        self.statics: list[typed.Static] = []
+        self.per_player_count: set[typed.Static] = set()
+        self.functions: list[typed.Function] = []
+        self.families: dict[object, typed.Family] = {}
+        self.descriptions: list[typed.Description] = []
+
+        # Hooks and hints wait here, by their target's path, until that is checked.
+        self.hooks: defaultdict[tuple[str, ...], list[tree.Hook]] = defaultdict(list)
+        self.hints: dict[tuple[str, ...], tree.Hint] = {}
+        self.option_paths: set[tuple[str, ...]] = set()
+        self.condition_names: set[str] = set()
+        self.event_kinds = {"phase", "drew", "rolled", "scored", "ended", "chose"}
+
+    def report(self, at: Position, message: str) -> None:
+        self.faults[self.files[at.file].diagnostic(at, message)] = None
+
+    @contextmanager
+    def line(self, at: Position) -> Iterator[None]:
+        """Report a mistake in one line, and go on with the next."""
+        try:
+            yield
+        except Mistake as mistake:
+            self.report(mistake.at, mistake.message)
+        except Reported:
+            pass
+        except RecursionError:
+            self.report(at, "this is nested too deeply, with the defs that it uses")
+
+    @contextmanager
+    def collecting(self) -> Iterator[list[Diagnostic]]:
+        """Keep the faults found meanwhile apart from the ruleset's own."""
+        found: list[Diagnostic] = []
+        outer, self.faults = self.faults, {}
+        try:
+            yield found
+        finally:
+            found += self.faults
+            self.faults = outer
+
+    @contextmanager
+    def dispensable(self, at: Position) -> Iterator[None]:
+        """Check a hint or a drawing, whose faults do not count if a later variant may have caused them."""
+        with self.collecting() as faults, self.line(at):
+            yield
+        if self.layers[at.file] == len(self.ruleset.bundle.layers) - 1:
+            self.faults.update(dict.fromkeys(faults))
+
+    def find(self, name: tree.Name) -> Symbol | None:
+        """The declaration that a name means where it is written."""
+        layer = self.layers[name.at.file]
+        found = None
+        for symbol in self.symbols.get(name.text, ()):
+            if self.layers[symbol.declaration.at.file] == layer:
+                found = symbol
+                break
+            if not symbol.declaration.private:
+                found = symbol
+        if found:
+            found.used = True
+        return found
+
+    def unknown(self, name: tree.Name, what: str, known: Iterable[str]) -> Mistake:
+        if removed_at := self.ruleset.removed.get(name.text):
+            return Mistake(name.at, f"'{name.text}' is still used here, but {removed_at} removes it")
+        for symbol in self.symbols.get(name.text, ()):
+            if symbol.declaration.private and self.find(name) is None:
+                owner = self.ruleset.bundle.layers[self.layers[symbol.declaration.at.file]].name
+                return Mistake(name.at, f"'{name.text}' is private to {owner}")
+        # Each suggestion reads every name, so a file of nothing but faults would take quadratic time.
+        hint = did_you_mean(name.text, known) if len(self.faults) < _MOST_SUGGESTIONS else ""
+        return Mistake(name.at, f"there is no {what} '{name.text}'{hint}")
+
+    def names(self, *kinds: type[tree.Declaration]) -> list[str]:
+        return [name for name, found in self.symbols.items() if isinstance(found[-1].declaration, kinds)]
+
+    def table(self, name: tree.Name) -> TableInfo:
+        """The table that a table's or subset's name stands for."""
+        symbol = self.find(name)
+        if symbol and isinstance(symbol.declaration, tree.Subset):
+            name = symbol.declaration.table
+            symbol = self.find(name)
+        if symbol and isinstance(symbol.declaration, tree.Table):
+            return self.tables[symbol.name]
+        if name.text == "player":
+            return self.tables[self.player.table]
+        raise self.unknown(name, "table or type", [*self.names(tree.Table, tree.Subset), *_PLAIN_TYPES])
+
+    def type(self, written: tree.TypeName) -> Type:
+        found = _PLAIN_TYPES.get(written.name.text) or row_of(self.table(written.name).table.name)
+        if written.container == "bag":
+            if written.optional:
+                raise Mistake(written.at, "a bag is never none and holds no none; it can be empty")
+            return bag_of(found)
+        found = found.or_none if written.optional else found
+        return list_of(found) if written.container else found
+
+    def static(
+        self, name: str, value: typed.Expression, *, distinct: bool = False, per_player_count: bool = False
+    ) -> typed.Static:
+        static = typed.Static(name, value.at, value, distinct)
+        self.statics.append(static)
+        if per_player_count:
+            self.per_player_count.add(static)
+        return static

@@ -1,0 +1,86 @@
+"""The types of the rule language, and text with typed gaps."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+MAX_NUMBER = 10**15
+"""Numbers stay exact in JSON readers that hold them as floats."""
+MAX_ITEMS = 5_000
+"""The most items in one bag or list."""
+
+
+class Type(NamedTuple):
+    """At run time a row is its index, a list is a tuple, and a bag is a sorted tuple."""
+
+    kind: Literal["int", "bool", "text", "row", "bag", "list", "unknown"]
+    table: str = ""
+    item: Type | None = None
+    optional: bool = False
+
+    @property
+    def collection(self) -> bool:
+        return self.item is not None
+
+    @property
+    def items(self) -> Type:
+        """What it holds: a collection's items, or its own one value."""
+        return self.item or self.required
+
+    @property
+    def required(self) -> Type:
+        return self._replace(optional=False) if self.optional else self
+
+    @property
+    def or_none(self) -> Type:
+        return self._replace(optional=True)
+
+    def __str__(self) -> str:
+        if self.kind == "unknown":
+            return "none" if self.optional else "anything"
+        if self.item:
+            return f"{self.kind} of {self.item}"
+        return (self.table or self.kind.capitalize()) + "?" * self.optional
+
+
+INT = Type("int")
+BOOL = Type("bool")
+TEXT = Type("text")
+UNKNOWN = Type("unknown")
+"""The items of `{}` and `[]`, which fit any type."""
+NONE = UNKNOWN.or_none
+
+
+def row_of(table: str) -> Type:
+    return Type("row", table)
+
+
+def bag_of(item: Type) -> Type:
+    return Type("bag", item=item)
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", item=item)
+
+
+def default_of(type_: Type) -> object:
+    if type_.optional:
+        return None
+    return () if type_.collection else {"int": 0, "bool": False}.get(type_.kind)
+
+
+class Template(NamedTuple):
+    """Text to fill in. A number among the parts stands for the value with that key and type."""
+
+    parts: tuple[str | int, ...]
+    keys: tuple[str, ...] = ()
+    types: tuple[Type, ...] = ()
+
+
+class Domain(NamedTuple):
+    """Every value that one parameter of an action can take: `size` of them, from `lowest`."""
+
+    name: str
+    type: Type
+    lowest: int
+    size: int
