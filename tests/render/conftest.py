@@ -1,0 +1,1 @@
+from support.browser import chromium, open_page  # noqa: F401
