@@ -20,7 +20,7 @@ from shogun_rules.syntax.source import Position
 
 
 def compile_rules(rules: typed.TypedRuleset, *, probes: bool = False) -> Program:
-    """With `probes`, the code calls `ran(branch)` on entering a branch and `wrote(state, line)` after a change."""
+    """With `probes`, the code calls `ran(branch)` in each branch, and `wrote(state, line)` after a change."""
     assembler = _Assembler(rules, probes)
     try:
         return assembler.assemble()
@@ -74,9 +74,9 @@ class _Assembler:
             plays_for_score=rules.plays_for_score,
             slot_count=unit.slot_count,
             main=entries[rules.main].point,
-            score=rules.score and unit.name_of(rules.score),
+            score=unit.name_of(rules.score) if rules.score else None,
             score_name=next((score.name.text for score in ruleset.all(tree.Score)), "score"),
-            standing=rules.standing and unit.name_of(rules.standing),
+            standing=unit.name_of(rules.standing) if rules.standing else None,
             lines=tuple(self.w.lines),
             points=points,
             variables=variables,
@@ -97,7 +97,7 @@ class _Assembler:
             descriptions=descriptions,
             scenarios=tuple(
                 program.ScenarioInfo(
-                    s.name, s.at, s.players, s.function and unit.name_of(s.function), s.faults
+                    s.name, s.at, s.players, unit.name_of(s.function) if s.function else None, s.faults
                 )
                 for s in rules.scenarios
             ),

@@ -120,7 +120,7 @@ class Changes:
 
     def announce(self, node: typed.Announce) -> None:
         site = self.unit.event(node.kind, node.at, node.text.template, automatic=False)
-        entry = [site, *map(self.values.of, (node.audience, *node.text.values))]
+        entry: list[Piece] = [site, *map(self.values.of, (node.audience, *node.text.values))]
         self.w.write("s[LOG].append(entry)", entry=self.w.tuple_of(entry))
 
     def enter_phase(self, node: typed.EnterPhase) -> None:
@@ -129,7 +129,7 @@ class Changes:
 
     def end(self, node: typed.End) -> None:
         site = self.unit.event("ended", node.at, node.text.template)
-        winners = node.winners and self.values.of(node.winners)
+        winners = self.values.if_given(node.winners)
         call = self.w.call(
             "finish", "s", site, self.w.constant(node.reason), winners, self.values.all(node.text.values)
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 
 from shogun_rules.compiler.costs import is_distinct
@@ -88,7 +88,9 @@ class DecisionWriter:
             self.unit.labels.unpack(self.label)
             yield
 
-    def _for_each_option(self, role: str, wanted: dict[typed.Option, tuple[typed.Expression, ...]]) -> None:
+    def _for_each_option(
+        self, role: str, wanted: Mapping[typed.Option, tuple[typed.Expression, ...]]
+    ) -> None:
         if wanted:
             with self._function(role, "answer"):
                 for option, values in wanted.items():

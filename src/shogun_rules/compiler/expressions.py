@@ -1,4 +1,4 @@
-"""Expressions as Python. Loops become plain statements ahead of the value, which is far faster than generators."""
+"""Expressions as Python. Loops become statements ahead of the value: far faster than generators."""
 
 from __future__ import annotations
 
@@ -114,6 +114,9 @@ class Values:
                 unit.templates.append(node.template)
                 return w.call("fill", len(unit.templates) - 1, self.all(node.values))
         raise AssertionError(node)
+
+    def if_given(self, node: typed.Expression | None) -> ast.expr | None:
+        return self.of(node) if node else None
 
     def kept(self, node: typed.Expression) -> ast.expr:
         return self.w.keep(self.of(node))
@@ -276,7 +279,7 @@ class Values:
         start, step, ending = _GATHERS.get(kind, _RANKING)
         w.write(start, x=total, keys=keys)
         with self.loops(node.loops, (node.value, *filter(None, [node.key])), "break" in step):
-            w.write(step, x=total, keys=keys, value=self.of(node.value), key=node.key and self.of(node.key))
+            w.write(step, x=total, keys=keys, value=self.of(node.value), key=self.if_given(node.key))
         if kind == "list" and len(node.loops) == 1 and not isinstance(node.loops[0].items, typed.Operation):
             ending = "tuple(x)"
         return w.expression(ending, x=total, keys=keys, kind=w.constant(kind))

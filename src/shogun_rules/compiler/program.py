@@ -98,7 +98,7 @@ class OptionInfo(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """Its compiled functions are named `options`, `why`, `prompt`, `label` and `hint`, each with the point."""
+    """Its compiled functions are `options`, `why`, `prompt`, `label` and `hint`, each with the point."""
 
     prompt: Template | None
     options: tuple[OptionInfo, ...]

@@ -140,7 +140,7 @@ class RoutineWriter:
                     w.write("s[RESULT] = value", value=value(node.value))
                 self._go_to(None)
             case typed.Return():
-                w.write("return value", value=node.value and value(node.value))
+                w.write("return value", value=self.values.if_given(node.value))
             case typed.Move():
                 self.changes.move(node)
             case typed.Announce():
@@ -307,14 +307,10 @@ class RoutineWriter:
             origin = self._label("roll", node.at, context)
             with self.labels.aside(), self.unit.function(f"piece{origin.point}", ["f"]):
                 self.labels.unpack(origin)
-                w.write(
-                    "return faces, n", faces=values.of(node.faces), n=node.count and values.of(node.count)
-                )
+                w.write("return faces, n", faces=values.of(node.faces), n=values.if_given(node.count))
         face = node.faces.type.items
-        words = ("The dice show ", 0, ".") if node.count else ("Chance picks ", 0, ".")
-        site = self.unit.event(
-            "rolled", node.at, Template(words, ("result",), (bag_of(face) if node.count else face,))
-        )
+        result_type = bag_of(face) if node.count else face
+        site = self.unit.event("rolled", node.at, Template((), ("result",), (result_type,)))
         call = w.call(
             "roll", "s", self.labels.frame(after), site, values.of(node.count or one), values.of(node.faces)
         )
@@ -323,9 +319,12 @@ class RoutineWriter:
         result = w.keep(w.expression("s[RESULT]" if node.count else "s[RESULT][0]"))
         if origin:
             w.write("s[CHOOSER] = -1")
-        self.changes.store(node.at, node.target, result, origin and self.labels.frame(origin, None))
+        self.changes.store(node.at, node.target, result, self.labels.frame(origin, None) if origin else None)
         seers = self.changes.seers(node.target)
-        w.write("if s[RESULT]: s[LOG].append((site, seers, x))", site=site, seers=seers, x=result)
+        slot = values.slot(node.target) if isinstance(node.target, typed.Cell) else None
+        w.write(
+            "if s[RESULT]: s[LOG].append((site, seers, x, slot))", site=site, seers=seers, x=result, slot=slot
+        )
 
     def _together(self, node: typed.Together, context: _Context, after: Label) -> None:
         w = self.w
@@ -334,7 +333,7 @@ class RoutineWriter:
         w.write("starts = {}", starts=starts)
         with w.block("for p in players", p=seat, players=self.values.of(node.players)):
             w.write("starts[p] = frame", starts=starts, p=seat, frame=self.labels.frame(part, None))
-        seconds = node.seconds and self.values.of(node.seconds)
+        seconds = self.values.if_given(node.seconds)
         w.write(
             "return call",
             call=w.call("begin", "s", node.negotiated, seconds, starts, self.labels.frame(after)),

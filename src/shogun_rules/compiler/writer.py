@@ -119,7 +119,8 @@ def _builder(node: Any) -> _Build:
         return lambda pieces, line: _filled(pieces.get(name, unfilled), context, line)
     if not isinstance(node, ast.AST) or not node._fields:
         return lambda pieces, line: node
-    kind, fields = type(node), _builder([getattr(node, name, None) for name in node._fields])
+    kind: Any = type(node)
+    fields = _builder([getattr(node, name, None) for name in node._fields])
     if "lineno" in node._attributes:
         return lambda pieces, line: kind(*fields(pieces, line), lineno=line, col_offset=0)
     return lambda pieces, line: kind(*fields(pieces, line))

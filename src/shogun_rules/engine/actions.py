@@ -56,14 +56,14 @@ class Catalogue(dict[int, Action]):
 
     def __missing__(self, action_id: int) -> Action:
         family = self.family(action_id)
-        arguments = map(self._argument, family.domains, self.values(action_id))
+        arguments = map(self._argument, family.domains, self.held_as(action_id))
         parameters = tuple(domain.name for domain in family.domains)
         return self.setdefault(action_id, Action(family.name, parameters, tuple(arguments), action_id))
 
     def family(self, action_id: int) -> FamilyInfo:
         return self._program.families[bisect(self._first_ids, action_id) - 1]
 
-    def values(self, action_id: int) -> list[int]:
+    def held_as(self, action_id: int) -> list[int]:
         """The arguments as the rules hold them."""
         family = self.family(action_id)
         rest, values = action_id - family.first_id, []

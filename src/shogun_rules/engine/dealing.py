@@ -14,7 +14,7 @@ class Place(NamedTuple):
 
 
 def deal(items: list[int], places: list[Place], rng: Random) -> list[list[int]] | None:
-    """Fill each place exactly, or give `None` if that cannot be done. The items fill all the room there is."""
+    """Fill each place exactly, or give `None` if that cannot be done. There is an item for each space."""
     rng.shuffle(items)
     if all(place.takes is None for place in places):
         return [[items.pop() for _ in range(place.room)] for place in places]

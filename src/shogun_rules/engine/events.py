@@ -147,6 +147,15 @@ def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
     return data, f"{route}: {machine.wording.words(items, bag)}." if items else f"{route}."
 
 
+def _rolled(machine: Machine, site: EventSite, values: Entry) -> _Told:
+    (result, slot), (type_,) = values, site.template.types
+    cell, words = machine.cells.at.get(slot), machine.wording.words(result, type_)
+    data = {"result": machine.wording.json(result, type_), "to": cell and _address(machine, cell)}
+    if type_.collection:
+        return data, f"The dice show {words}."
+    return data, f"Chance picks {words}{f' for {_in_words(machine, cell)}' if cell else ''}."
+
+
 def _address(machine: Machine, cell: Cell) -> list[str]:
     """The keys that lead to the cell in a view's state."""
     rows = zip(cell.variable.index_tables, cell.indexes, strict=True)
@@ -160,4 +169,4 @@ def _in_words(machine: Machine, cell: Cell) -> str:
     return f"the {name}" + f" ({', '.join(indexes)})" * bool(indexes)
 
 
-_AUTOMATIC = {"phase": _phase, "scored": _scored, "ended": _ended, "drew": _drew}
+_AUTOMATIC = {"phase": _phase, "scored": _scored, "ended": _ended, "drew": _drew, "rolled": _rolled}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, State
@@ -128,7 +127,7 @@ class Game:
         return verdict
 
     def _rolled_back(self, logged: int, error: BaseException) -> BaseException:
-        """A fault is rare, so the state is not saved before each step: it is played again from a checkpoint."""
+        """Faults are rare, so no state is saved before each step: it is played again from a checkpoint."""
         del self._state[LOG][logged:]
         self._restore(*rewound(self._machine, self._history, self._state, 0))
         return explained(self._machine, error)
@@ -209,14 +208,14 @@ class Game:
     def undo(self, player: str | None = None) -> None:
         """Take back the game's last input, whatever it showed; or, if they may, the player's last step."""
         if player is None:
-            if not any(islice(filter(is_input, self._history.backwards(self._state)), 1)):
+            if not any(map(is_input, self._history.backwards(self._state))):
                 raise IllegalAction("There is nothing to take back")
             self._restore(*rewound(self._machine, self._history, self._state, 1))
         elif earlier := self._without_last_step(player):
             self._restore(*earlier)
         else:
             raise IllegalAction(
-                f"{player} has no step to take back: there is none, it showed something, or others have acted on it"
+                f"{player} cannot take back a step: each showed something, or has been acted on"
             )
 
     def _without_last_step(self, player: str) -> tuple[History, State] | None:

@@ -51,7 +51,7 @@ def bundle_of(rules: Rules) -> Bundle:
 
 
 def described(rules: Rules) -> dict[Position, str]:
-    """Each description, prompt, label and ruling with its constants filled in, by its `Text` node's position."""
+    """Each description, prompt, label and ruling with its constants filled in, by its `Text`'s position."""
     return rules._described()
 
 
@@ -157,7 +157,7 @@ def shapes(game: Game, player: str | None) -> list[Shape]:
 
 
 def watch_writes(game: Game, step: Input, seen: Callable[[Game, int], None]) -> None:
-    """Give an input to a game of probed rules, calling `seen(game so far, line index)` after each change of state."""
+    """Give an input to a game of probed rules, calling `seen(game so far, line index)` after each change."""
     machine = game._machine
     quiet = machine.code["wrote"]
 

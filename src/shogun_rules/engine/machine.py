@@ -1,4 +1,4 @@
-"""Runs a compiled program at one player count. It holds no game, so any number of games and threads share it."""
+"""Runs a compiled program at one player count. It holds no game, so games and threads share it."""
 
 from __future__ import annotations
 

@@ -40,7 +40,7 @@ class Prompt:
 
 @frozen
 class Refusal:
-    """Why an action is not legal. `condition` names the condition that fails, and `source` is its `file:line`."""
+    """Why an action is not legal. `condition` names the one that fails, and `source` is its `file:line`."""
 
     condition: str
     text: str
@@ -100,7 +100,7 @@ def _option(machine: Machine, s: State, asked: Asked, decision: Decision, action
         return Option(action, wording.fill(label, values), wording.data(label, values))
     words = [
         wording.words(v, d.type)
-        for v, d in zip(machine.catalogue.values(action_id), family.domains, strict=True)
+        for v, d in zip(machine.catalogue.held_as(action_id), family.domains, strict=True)
     ]
     alone = words and all(
         option.family == family or option.family.name == "pass" for option in decision.options

@@ -71,7 +71,7 @@ def dumps(machine: Machine, history: History, s: State) -> str:
         variants=list(program.variants),
         players=len(machine.players),
         seed=None if origin.seed is None else str(origin.seed),
-        snapshot=origin.snapshot and snapshots.written(machine, origin) or None,
+        snapshot=snapshots.written(machine, origin) if origin.snapshot else None,
         inputs=[as_input(machine, entry) for entry in history.inputs(s)],
         digest=_state_digest(machine, s),
         sources=[
@@ -118,7 +118,7 @@ def _parsed(text: str | bytes) -> _Save:
         raise SaveError("this is not a saved game: it has no format version")
     if fields["format"] > FORMAT:
         raise SaveError(
-            f"this save has the newer format {fields['format']}; this release reads up to {FORMAT}, so upgrade"
+            f"this save has the newer format {fields['format']}, and this release reads {FORMAT}: upgrade"
         )
     try:
         if fields.pop("checksum", None) != _digest(fields):

@@ -116,7 +116,7 @@ def _remake(machine: Machine, s: State, cell: Cell, size: int | None, rng: Rando
             raise Misdeal(f"there is nothing to roll for {cell.name}")
         s[cell.slot] = rng.choice(faces) if count is None else tuple(sorted(rng.choices(faces, k=count)))
         return
-    values = [next(iter(machine.catalogue.values(action)), None) for action in machine.options(s, frame)]
+    values = [next(iter(machine.catalogue.held_as(action)), None) for action in machine.options(s, frame)]
     fitting = [value for value in values if size is None or size_of(value) == size]
     if not fitting:
         raise Misdeal(f"the choice of {cell.name} has no legal answer now")

@@ -132,7 +132,10 @@ def written(machine: Machine, origin: Origin) -> Snapshot:
         waiting={names[seat]: stack(frame) for seat, frame in waiting.items()},
         block=block
         and _Block(
-            *block[:2], {names[seat]: stack(f) for seat, f in block.starts.items()}, stack(block.then)
+            block.negotiated,
+            block.seconds,
+            {names[seat]: stack(f) for seat, f in block.starts.items()},
+            stack(block.then),
         ),
         chance=chance,
         ending=ending and (*ending[:3], [names[seat] for seat in ending.winners]),

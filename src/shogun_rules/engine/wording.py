@@ -55,16 +55,22 @@ class Wording:
             return "nobody" if of_players and type_.kind != "bag" else "nothing"
         if type_.item:
             copies = Counter(value)
-            if type_.kind == "bag" and type_.item.kind == "row" and len(copies) < len(value):
+            # Rows with titles are mostly one of a kind, where "1" would only be noise.
+            counted = len(copies) < len(value) or not self._titles(type_.item)
+            if type_.kind == "bag" and type_.item.kind == "row" and counted:
                 return listed([f"{count} {self.words(item, type_.item)}" for item, count in copies.items()])
             return listed([self.words(item, type_.item) for item in value])
         if type_.kind == "row":
-            table = self._program.tables[type_.table]
-            titles = table.columns.get("title")
-            if titles and titles.type.items.required == TEXT and titles.code_name in self._statics:
-                return self._statics[titles.code_name][value] or spaced(table.rows[value])
-            return spaced(table.rows[value])
+            titles = self._titles(type_)
+            return (titles and titles[value]) or spaced(self._program.tables[type_.table].rows[value])
         return ("yes" if value else "no") if type_.kind == "bool" else str(value)
+
+    def _titles(self, type_: Type) -> Sequence[str | None]:
+        table = self._program.tables.get(type_.table)
+        column = table and table.columns.get("title")
+        return (
+            self._statics.get(column.code_name, ()) if column and column.type.items.required == TEXT else ()
+        )
 
     def fill(self, template: Template, values: Sequence[Any]) -> str:
         words = [self.words(value, type_) for value, type_ in zip(values, template.types, strict=True)]

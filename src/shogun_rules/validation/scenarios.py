@@ -82,7 +82,7 @@ class _Unmet(Exception):
 
 
 class _Run:
-    """One scenario. Chance is manual, so that the scenario can force it; the rest comes from a seeded generator."""
+    """One scenario. Chance is manual, so that it can be forced; the rest comes from a seeded generator."""
 
     def __init__(self, machine: Machine, scenario: ScenarioInfo) -> None:
         self.machine = machine
@@ -212,9 +212,8 @@ class _Run:
             raise _Unmet("this state is not in play")
         mask = self.machine.cells.masks(self.s, cell)[step.kind == "sees_size"]
         if bool(mask & self.machine.viewer(seat)) != step.expected:
-            raise _Unmet(
-                f"expected {step.text}, but {cell.name} is {'hidden from' if step.expected else 'seen by'} them"
-            )
+            truth = "hidden from" if step.expected else "seen by"
+            raise _Unmet(f"expected {step.text}, but {cell.name} is {truth} them")
 
     _sees_size = _sees
 

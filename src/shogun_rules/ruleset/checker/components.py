@@ -10,7 +10,7 @@ from shogun_rules.ruleset.checker.conversions import literal_of, operation
 from shogun_rules.ruleset.checker.expressions import Expressions
 from shogun_rules.ruleset.checker.scope import Scope
 from shogun_rules.ruleset.checker.world import Lazy, Mistake, Reported, Symbol, TableInfo, World
-from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, list_of, row_of
+from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, Type, list_of, row_of
 from shogun_rules.syntax import tree
 
 MAX_PLAYERS = 32
@@ -20,9 +20,19 @@ def constant(world: World, symbol: Symbol) -> typed.Static:
     node = symbol.declaration
     assert isinstance(node, tree.Const)
     checker = Expressions(Scope(world))
-    value = checker.typed(node.value, world.type(node.type)) if node.type else checker.value(node.value)
+    type_ = world.type(node.type) if node.type else _type_before_set(checker, node)
+    value = checker.as_type(node.value, type_) if type_ else checker.value(node.value)
     effects.unchanging(world, value, "a constant")
     return world.static(symbol.name, value)
+
+
+def _type_before_set(checker: Expressions, node: tree.Const) -> Type | None:
+    """`set` keeps a constant's type, so that a wrong value is a fault of that line and not of each use."""
+    original = checker.world.set_constants.get(node.at)
+    if original:
+        with checker.world.collecting(), checker.world.line(node.at):
+            return checker.value(original.value).type
+    return None
 
 
 def add_table(world: World, name: str, node: tree.Table) -> None:
@@ -43,7 +53,7 @@ def add_table(world: World, name: str, node: tree.Table) -> None:
 
 
 def _cell(world: World, column: tree.Column, cell: tree.Cell) -> typed.Expression:
-    value = Expressions(Scope(world)).typed(cell.value, world.type(column.type))
+    value = Expressions(Scope(world)).as_type(cell.value, world.type(column.type))
     effects.unchanging(world, value, "a table's cell")
     return names.fixed(world.static(column.name.text, value), value.at) if _is_worked_out(value) else value
 
@@ -72,7 +82,7 @@ def _rows_where(world: World, table: tree.Name, condition: tree.Expression, alia
     scope = Scope(world)
     local = scope.declare(table, rows.type.items)
     scope.locals.update({"it": local, alias: local})
-    test = Expressions(scope).typed(condition, BOOL)
+    test = Expressions(scope).as_type(condition, BOOL)
     effects.unchanging(world, test, "this", per_player_count=True)
     loop = typed.Loop(table.at, local, rows, test)
     return typed.Gather(table.at, rows.type, "list", typed.Read(table.at, local.type, local), (loop,))

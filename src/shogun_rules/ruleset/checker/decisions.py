@@ -48,7 +48,9 @@ def choose(scope: Scope, node: tree.Choose, block: CheckBlock) -> list[typed.Sta
         known = None if is_new_local(scope, node.target) else target(scope, node.target)
         option = _OptionChecker(before, node.action or name, block)
         aliases = ["it"] if isinstance(known, typed.Cell) else ["it", name.text]
-        candidate = option.take(name, node.items, node.condition, aliases, known and known.type.required)
+        candidate = option.take(
+            name, node.items, node.condition, aliases, known.type.required if known else None
+        )
         declaration, into = receive(candidate.type.or_none if node.optional else candidate.type)
 
     label = next((line.text for line in node.body if isinstance(line, tree.Label)), None)
@@ -63,7 +65,7 @@ def choose(scope: Scope, node: tree.Choose, block: CheckBlock) -> list[typed.Sta
 
 def _ask(scope: Scope, node: tree.Menu | tree.Choose, options: list[typed.Option]) -> typed.Statement:
     checker = Expressions(scope)
-    chooser = checker.typed(node.chooser, scope.world.player)
+    chooser = checker.as_type(node.chooser, scope.world.player)
     return typed.Ask(node.at, chooser, checker.described(node.prompt), node.skip_if_forced, tuple(options))
 
 
@@ -146,14 +148,14 @@ class _OptionChecker:
         lines = self._conditions(scope, hook.body, hook.condition) if hook.moment == "before" else hook.body
         steps = self.block(scope, lines)
         if hook.condition and steps:
-            return (typed.If(hook.at, Expressions(scope).typed(hook.condition, BOOL), steps),)
+            return (typed.If(hook.at, Expressions(scope).as_type(hook.condition, BOOL), steps),)
         return steps
 
     def _hint(self) -> typed.Expression | None:
         world = self.scope.world
         if hint := world.hints.get(self.paths[0]):
             with world.dispensable(hint.at):
-                return Expressions(self._scope_for(hint)).typed(hint.value, INT)
+                return Expressions(self._scope_for(hint)).as_type(hint.value, INT)
         return None
 
     def _conditions(self, scope: Scope, lines: tree.Block, when: tree.Expression | None) -> tree.Block:
@@ -179,7 +181,7 @@ class _OptionChecker:
             reason = checker.described(why) or typed.Format(
                 at, TEXT, Template((f"it needs {show(test)}",)), ()
             )
-            self.conditions.append(typed.Condition(at, name, checker.typed(test, BOOL), reason))
+            self.conditions.append(typed.Condition(at, name, checker.as_type(test, BOOL), reason))
 
 
 def _family(world: World, name: str, parameters: list[typed.Loop]) -> typed.Family:

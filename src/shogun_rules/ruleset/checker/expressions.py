@@ -29,8 +29,11 @@ class Expressions:
         self.scope = scope
         self.world = scope.world
 
-    def typed(self, node: tree.Expression, wanted: Type) -> typed.Expression:
+    def as_type(self, node: tree.Expression, wanted: Type) -> typed.Expression:
         return convert(self.value(node, wanted), wanted)
+
+    def if_given(self, node: tree.Expression | None, wanted: Type) -> typed.Expression | None:
+        return self.as_type(node, wanted) if node else None
 
     def value(self, node: tree.Expression, expected: Type | None = None) -> typed.Expression:
         value = self._value(node, expected)
@@ -56,14 +59,14 @@ class Expressions:
                 text = self.text(node)
                 return text if text.values else typed.Literal(node.at, TEXT, "".join(map(str, node.parts)))
             case tree.Unary(operator="not"):
-                return operation("not", BOOL, self.typed(node.operand, BOOL))
+                return operation("not", BOOL, self.as_type(node.operand, BOOL))
             case tree.Unary():
                 operand = self.value(node.operand, expected)
                 return (
                     operand if node.operator == "+" else binary("-", typed.Literal(node.at, INT, 0), operand)
                 )
             case tree.Conditional():
-                condition = self.typed(node.condition, BOOL)
+                condition = self.as_type(node.condition, BOOL)
                 then = self.value(node.then, expected)
                 shared, sides = unify(then, self.value(node.otherwise, expected or then.type))
                 return operation("if", shared, condition, *sides)
@@ -101,7 +104,7 @@ class Expressions:
                 raise Mistake(items.at, "this is always empty")
             scope = scope.looping(node.at)
             local = scope.declare(node.name, items.type.items)
-            condition = node.condition and Expressions(scope).typed(node.condition, BOOL)
+            condition = Expressions(scope).if_given(node.condition, BOOL)
             loops.append(typed.Loop(node.at, local, items, condition))
         return tuple(loops), scope
 
@@ -111,7 +114,7 @@ class Expressions:
             raise Mistake(node.key.at, "'by' goes with sorted, highest and lowest")
         inner = Expressions(scope)
         value = inner.value(node.value, item)
-        key = node.key and inner.typed(node.key, INT)
+        key = inner.if_given(node.key, INT)
         return typed.Gather(node.at, _list_type(value), "list", value, loops, key)
 
     def text(self, node: tree.Text) -> typed.Format:
@@ -171,7 +174,7 @@ class Expressions:
     def arguments(self, call: tree.Call, function: typed.Function) -> tuple[typed.Expression, ...]:
         given = counted(call, [parameter.name for parameter in function.parameters])
         return tuple(
-            self.typed(node, local.type) for node, local in zip(given, function.parameters, strict=True)
+            self.as_type(node, local.type) for node, local in zip(given, function.parameters, strict=True)
         )
 
     def _call(self, node: tree.Call) -> typed.Expression:
@@ -207,18 +210,18 @@ class Expressions:
         if graph := self.graph(subject):
             neighbours = graph.value.type.items
             links = typed.Fixed(subject.at, graph.value.type, graph)
-            return operation("neighbours", neighbours, links, self.typed(node.indexes[0], neighbours.items))
+            return operation("neighbours", neighbours, links, self.as_type(node.indexes[0], neighbours.items))
         items = collection(self.value(subject))
         if items.type.kind == "bag":
-            return operation("copies", INT, items, self.typed(node.indexes[0], items.type.items.or_none))
-        return operation("item", items.type.items, items, self.typed(node.indexes[0], INT))
+            return operation("copies", INT, items, self.as_type(node.indexes[0], items.type.items.or_none))
+        return operation("item", items.type.items, items, self.as_type(node.indexes[0], INT))
 
     def _cell(self, variable: typed.Variable, node: tree.Index) -> typed.Expression:
         if len(node.indexes) != len(variable.indexes):
             form = f"{variable.name}[{', '.join(index.local.name for index in variable.indexes)}]"
             raise Mistake(node.at, f"{form} takes {len(variable.indexes)}, but is given {len(node.indexes)}")
         pairs = zip(node.indexes, variable.indexes, strict=True)
-        indexes = tuple(self.typed(given, index.local.type) for given, index in pairs)
+        indexes = tuple(self.as_type(given, index.local.type) for given, index in pairs)
         return typed.Cell(node.at, variable.type, variable, indexes)
 
     def _member(self, node: tree.Member) -> typed.Expression:
@@ -272,7 +275,7 @@ class Expressions:
         if shared.collection:
             raise Mistake(node.at, "a bag holds single items; add bags together with +")
         one = typed.Literal(node.at, INT, 1)
-        counts = [inner.typed(entry.count, INT) if entry.count else one for entry in node.items]
+        counts = [inner.as_type(entry.count, INT) if entry.count else one for entry in node.items]
         type_, values = bag_of(shared.required), [present(value) for value in values]
         parts = [operation("repeated", type_, *pair) for pair in zip(values, counts, strict=True)]
         if loops:

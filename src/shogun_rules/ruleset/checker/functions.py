@@ -76,7 +76,7 @@ def _extreme(checker: Expressions, call: tree.Call) -> typed.Expression:
     name = call.name.text
     if len(call.arguments) < 2:
         return operation(f"{name}_of", INT, _as(_each(checker, call, INT), "list", list_of(INT)))
-    values = [checker.typed(argument, INT) for argument in call.arguments]
+    values = [checker.as_type(argument, INT) for argument in call.arguments]
     if len(values) == 2:
         return operation(name, INT, *values)
     return operation(f"{name}_of", INT, operation("list", list_of(INT), *values))
@@ -106,22 +106,22 @@ def _rearranged(checker: Expressions, call: tree.Call) -> typed.Expression:
 def _take(checker: Expressions, call: tree.Call) -> typed.Expression:
     count, argument = counted(call, ["count", "items"])
     items = collection(checker.value(argument))
-    return operation("take", items.type, checker.typed(count, INT), items)
+    return operation("take", items.type, checker.as_type(count, INT), items)
 
 
 def _position(checker: Expressions, call: tree.Call) -> typed.Expression:
     item, argument = counted(call, ["item", "items"])
     items = collection(checker.value(argument))
-    return operation("position", INT.or_none, checker.typed(item, items.type.items.or_none), items)
+    return operation("position", INT.or_none, checker.as_type(item, items.type.items.or_none), items)
 
 
 def _abs(checker: Expressions, call: tree.Call) -> typed.Expression:
-    return operation("abs", INT, checker.typed(counted(call, ["number"])[0], INT))
+    return operation("abs", INT, checker.as_type(counted(call, ["number"])[0], INT))
 
 
 def _seating(checker: Expressions, call: tree.Call) -> typed.Expression:
     world = checker.world
-    player = checker.typed(counted(call, ["player"])[0], world.player)
+    player = checker.as_type(counted(call, ["player"])[0], world.player)
     type_ = list_of(world.player) if call.name.text == "clockwise" else world.player
     return operation(call.name.text, type_, player, fixed(world.players.get(call.at), call.at))
 
@@ -134,7 +134,9 @@ def _distance(checker: Expressions, call: tree.Call) -> typed.Expression:
     place = graph.value.type.items.items
     routes = operation("routes", INT, typed.Fixed(name.at, graph.value.type, graph))
     table = typed.Fixed(name.at, INT, checker.world.static(f"distances on {graph.name}", routes))
-    return operation("distance", INT.or_none, table, checker.typed(start, place), checker.typed(end, place))
+    return operation(
+        "distance", INT.or_none, table, checker.as_type(start, place), checker.as_type(end, place)
+    )
 
 
 BUILT_IN: dict[str, Callable[[Expressions, tree.Call], typed.Expression]] = {

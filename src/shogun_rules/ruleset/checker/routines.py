@@ -58,7 +58,7 @@ class Routines:
         if len({parameter.name for parameter in parameters}) < len(parameters):
             raise Mistake(node.parameters[-1].at, "two parameters have the same name")
         function = typed.Function(symbol.name, node.at, "rule", parameters, None)
-        function.result = node.result and self.world.type(node.result)
+        function.result = self.world.type(node.result) if node.result else None
         if node.kind in ("rule", "phase"):
             return function
         function.for_scenarios = node.kind == "fixture"
@@ -221,13 +221,13 @@ def _passing_on(part: typed.Function) -> typed.Run:
 
 
 def _returning(run: typed.Run) -> typed.Statement:
-    return typed.Return(run.at, run.result and typed.Read(run.at, run.result.type, run.result))
+    return typed.Return(run.at, typed.Read(run.at, run.result.type, run.result) if run.result else None)
 
 
 def _when(
     checker: Expressions, condition: tree.Expression | None, statement: typed.Statement
 ) -> typed.Statement:
-    return typed.If(statement.at, checker.typed(condition, BOOL), (statement,)) if condition else statement
+    return typed.If(statement.at, checker.as_type(condition, BOOL), (statement,)) if condition else statement
 
 
 def _always_leaves(lines: tree.Block) -> bool:

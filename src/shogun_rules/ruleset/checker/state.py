@@ -47,7 +47,7 @@ def define(world: World, variable: typed.Variable, node: tree.State) -> None:
         variable.seers = _seers(checker, node, size_only=False)
         variable.size_seers = _seers(checker, node, size_only=True)
     if node.initial:
-        variable.initial = checker.typed(node.initial, type_)
+        variable.initial = checker.as_type(node.initial, type_)
         effects.unchanging(world, variable.initial, "a start value", per_player_count=True)
     elif type_.kind == "row" and not type_.optional:
         raise Mistake(node.type.at, f"give this a start value, or write '{type_}?' to let it start as none")
@@ -55,13 +55,13 @@ def define(world: World, variable: typed.Variable, node: tree.State) -> None:
         raise Mistake(node.at_least.at, "'at least' is for numbers and bags")
     if node.at_most and type_ != INT:
         raise Mistake(node.at_most.at, "'at most' is for numbers")
-    variable.at_least = node.at_least and checker.typed(node.at_least, type_)
-    variable.at_most = node.at_most and checker.typed(node.at_most, INT)
+    variable.at_least = checker.if_given(node.at_least, type_)
+    variable.at_most = checker.if_given(node.at_most, INT)
     if node.only:
         if not (type_.collection or type_.optional):
             raise Mistake(node.only.at, "'only if' is for bags, lists and '?' cells")
         item = scope.declare(tree.Name(node.only.at, "it"), type_.items)
-        variable.only = (item, checker.typed(node.only, BOOL))
+        variable.only = (item, checker.as_type(node.only, BOOL))
     if node.refilled_from:
         variable.refill = holder(checker, node.refilled_from)
         if type_.kind != "bag" or variable.refill.type != type_:
@@ -75,7 +75,7 @@ def _seers(checker: Expressions, node: tree.State, size_only: bool) -> typed.Exp
         if clause.size_only == size_only:
             mask = checker.audience(clause.audience) or typed.Literal(clause.at, INT, -1)
             if clause.condition:
-                mask = operation("if", INT, checker.typed(clause.condition, BOOL), mask, nobody)
+                mask = operation("if", INT, checker.as_type(clause.condition, BOOL), mask, nobody)
             masks.append(mask)
     seers = masks.pop() if masks else nobody
     for mask in masks:

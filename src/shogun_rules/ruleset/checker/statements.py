@@ -59,15 +59,15 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
         case tree.If():
             condition: typed.Expression = typed.Literal(at, BOOL, True)
             with scope.world.line(at):
-                condition = checker.typed(node.condition, BOOL)
+                condition = checker.as_type(node.condition, BOOL)
             return [typed.If(at, condition, block(scope, node.then), block(scope, node.otherwise))]
         case tree.For():
             loops, inner = checker.loops(node.loops)
             return [typed.For(at, loops, block(inner, node.body))]
         case tree.While():
-            return [_while(scope, checker.typed(node.condition, BOOL), node)]
+            return [_while(scope, checker.as_type(node.condition, BOOL), node)]
         case tree.Repeat(times=tree.Expression() as times):
-            rounds = binary("..", typed.Literal(at, INT, 1), checker.typed(times, INT))
+            rounds = binary("..", typed.Literal(at, INT, 1), checker.as_type(times, INT))
             loop = typed.Loop(at, typed.Local("repetition", INT, at), rounds)
             return [typed.For(at, (loop,), block(scope.looping(at), node.body))]
         case tree.Repeat():
@@ -82,7 +82,7 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
             return [_move(checker, node)]
         case tree.Draw():
             source, destination = _holders(checker, node)
-            return [typed.Draw(at, checker.typed(node.count, INT), source, destination)]
+            return [typed.Draw(at, checker.as_type(node.count, INT), source, destination)]
         case tree.Roll():
             return _roll(scope, node)
         case tree.Choose():
@@ -145,7 +145,7 @@ def _result(
 
 def _let(scope: Scope, node: tree.Let) -> Statements:
     try:
-        declared = node.type and scope.world.type(node.type)
+        declared = scope.world.type(node.type) if node.type else None
         before, value = _result(scope, node.value, declared)
         type_ = declared or value.type
         if type_.items.kind == "unknown":
@@ -215,7 +215,7 @@ def _roll(scope: Scope, node: tree.Roll) -> Statements:
         face = faces.type.items.required
         if face.kind not in ("row", "int"):
             raise Mistake(faces.at, "chance picks among rows or numbers")
-        count = node.count and checker.typed(node.count, INT)
+        count = checker.if_given(node.count, INT)
         type_ = bag_of(face) if count else face
         faces = convert(faces, list_of(face))
         declaration, into = receive(type_)
@@ -228,7 +228,7 @@ def _together(scope: Scope, node: tree.Together) -> typed.Statement:
     convert(loop.items, list_of(player))
     member = present(typed.Read(loop.at, loop.local.type, loop.local))
     players = typed.Gather(loop.at, list_of(player), "list", member, (loop,))
-    seconds = node.seconds and checker.typed(node.seconds, INT)
+    seconds = checker.if_given(node.seconds, INT)
     # Each part has its own copy of the locals, so a change to one would be lost.
     inner = evolve(inner, changeable=frozenset(), result=None)
     return typed.Together(node.at, node.negotiated, loop.local, players, seconds, block(inner, node.body))

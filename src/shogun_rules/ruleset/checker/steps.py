@@ -58,7 +58,7 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
     at, text, world = node.at, show(node).strip(), checker.world
     match node:
         case tree.Needs():
-            return [typed.Step(at, "needs", text, (checker.typed(node.condition, BOOL),))]
+            return [typed.Step(at, "needs", text, (checker.as_type(node.condition, BOOL),))]
         case tree.Plays():
             return [typed.Step(at, "plays", text, _play(checker, node), node.action.text)]
         case tree.ChanceGives():
@@ -66,7 +66,7 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
         case tree.TimeRunsOut():
             return [typed.Step(at, "expire", text)]
         case tree.PlayOn(until=tree.Expression() as until):
-            waiting = operation("not", BOOL, checker.typed(until, BOOL))
+            waiting = operation("not", BOOL, checker.as_type(until, BOOL))
             return [typed.While(at, waiting, (typed.Step(at, "play_once", text),))]
         case tree.PlayOn():
             return [typed.Step(at, "play_on", text)]
@@ -74,7 +74,7 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
             sides = checker.sides(test)
             return [typed.Step(at, "holds", text, (binary(test.operator, *sides), *sides))]
         case tree.Holds():
-            return [typed.Step(at, "holds", text, (checker.typed(node.condition, BOOL),))]
+            return [typed.Step(at, "holds", text, (checker.as_type(node.condition, BOOL),))]
         case tree.CanPlay():
             if node.because and node.because.text not in world.condition_names:
                 raise world.unknown(node.because, "'require' named", world.condition_names)
@@ -84,14 +84,14 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
             cell = checker.value(node.cell)
             if not isinstance(cell, typed.Cell):
                 raise Mistake(cell.at, "a player sees, or cannot see, a piece of state")
-            values = (checker.typed(node.player, world.player.or_none), operation("slot", cell.type, cell))
+            values = (checker.as_type(node.player, world.player.or_none), operation("slot", cell.type, cell))
             return [
                 typed.Step(at, "sees_size" if node.size_only else "sees", text, values, expected=node.seen)
             ]
         case tree.WasTold():
             if node.kind.text not in world.event_kinds:
                 raise world.unknown(node.kind, "event", world.event_kinds)
-            viewer = checker.typed(node.player, world.player.or_none)
+            viewer = checker.as_type(node.player, world.player.or_none)
             return [typed.Step(at, "told", text, (viewer,), node.kind.text, expected=node.told)]
     raise AssertionError(node)
 
@@ -105,11 +105,11 @@ def _play(checker: Expressions, node: tree.Plays) -> tuple[typed.Expression, ...
     if not fitting:
         form = ", ".join(domain.name for domain in named[0].domains)
         raise Mistake(node.action.at, f"this action is written {node.action.text}({form})")
-    player = checker.typed(node.player, world.player)
+    player = checker.as_type(node.player, world.player)
     if len(fitting) > 1:
         return (player, *(_loosely(checker, argument) for argument in node.arguments))
     pairs = zip(node.arguments, fitting[0].domains, strict=True)
-    return (player, *(checker.typed(argument, domain.type) for argument, domain in pairs))
+    return (player, *(checker.as_type(argument, domain.type) for argument, domain in pairs))
 
 
 def _loosely(checker: Expressions, node: tree.Expression) -> typed.Expression:

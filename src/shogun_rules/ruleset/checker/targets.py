@@ -50,7 +50,7 @@ def is_new_local(scope: Scope, node: tree.Expression) -> bool:
 
 @contextmanager
 def receiver(scope: Scope, node: tree.Expression) -> Iterator[Receive]:
-    """Where a choice or a roll goes. If the line has a fault, later uses of a new local are not faults too."""
+    """Where a choice or roll goes. If the line has a fault, later uses of a new local are not faults too."""
     new = is_new_local(scope, node)
 
     def receive(type_: Type) -> tuple[list[typed.Statement], typed.Target]:

@@ -48,7 +48,10 @@ class _Checker:
         with world.line(players.at):
             world.players.get(players.at)
         for symbol in self.symbols:
-            with world.line(symbol.declaration.at):
+            # A private def may serve only hints or drawings. If a rule uses it, its faults count there.
+            node = symbol.declaration
+            helper = node.private and isinstance(node, tree.Routine) and node.kind == "def"
+            with (world.dispensable if helper else world.line)(node.at):
                 self._define(symbol)
         main = self._main()
         score, score_variable = self._score()
@@ -174,7 +177,7 @@ class _Checker:
     ) -> typed.Function:
         scope = Scope(self.world)
         function = typed.Function(name, at, "def", (scope.declare(player, self.world.player),), INT)
-        function.body = (typed.Return(at, Expressions(scope).typed(value, INT)),)
+        function.body = (typed.Return(at, Expressions(scope).as_type(value, INT)),)
         effects.summarise(self.world, function)
         self.world.functions.append(function)
         return function
@@ -207,7 +210,7 @@ class _Checker:
         found = []
         for node in self.ruleset.all(tree.Invariant):
             with self.world.line(node.at):
-                condition = Expressions(Scope(self.world)).typed(node.condition, BOOL)
+                condition = Expressions(Scope(self.world)).as_type(node.condition, BOOL)
                 found.append(typed.Invariant(node.at, node.name.text, condition))
         return found
 

@@ -62,7 +62,7 @@ class Lazy(Generic[_T]):
             world.chain.pop()
             self._faults = faults
         world.faults.update(dict.fromkeys(self._faults))
-        if not self._values:
+        if self._faults or not self._values:
             raise Reported
         return self._values[0]
 
@@ -94,6 +94,8 @@ class World:
         layers = ruleset.bundle.layers
         self.layers = {file.name: depth for depth, layer in enumerate(layers) for file in layer.files}
         self.faults: dict[Diagnostic, None] = {}
+        replaced = (change.before for change in reversed(ruleset.changes) if change.verb == "set")
+        self.set_constants = {node.at: node for node in replaced if isinstance(node, tree.Const)}
         self.chain: list[Lazy[Any]] = []
         self.symbols: defaultdict[str, list[Symbol]] = defaultdict(list)
         self.tables: dict[str, TableInfo] = {}
