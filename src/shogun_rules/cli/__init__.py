@@ -7,24 +7,26 @@ from typing import Any
 
 import click
 
-from shogun_rules.errors import Error, RulesNotFound, UsageError, printable
+from shogun_rules.cli.failures import reported, tolerant_streams
+from shogun_rules.syntax.suggest import did_you_mean
 
-_COMMANDS = (
-    "list",
-    "new",
-    "check",
-    "test",
-    "playtest",
-    "diff",
-    "validate",
-    "assumptions",
-    "simulate",
-    "compare",
-    "play",
-    "replay",
-    "rulebook",
-    "protocol",
-)
+# Summed up here, so that `--help` imports none of them.
+_COMMANDS = {
+    "list": "List the shipped games and variants.",
+    "new": "Write a commented variant to start from.",
+    "check": "Find faults in the rules without playing.",
+    "test": "Run the scenarios.",
+    "playtest": "Search generated games for faults.",
+    "diff": "Show what variants change, or how two rulesets differ.",
+    "validate": "Run check, test, playtest and diff, and give a verdict.",
+    "assumptions": "List every value and ruling marked 'assumed'.",
+    "simulate": "Let bots play many games.",
+    "compare": "Measure a game against its variants.",
+    "play": "Play in the terminal, against bots or hot-seat.",
+    "replay": "Step through a saved game.",
+    "rulebook": "Write out the rules in force, for people.",
+    "protocol": "Serve the library as JSON lines on standard input and output.",
+}
 
 
 class _Commands(click.Group):
@@ -34,14 +36,38 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command '{args[0]}'{did_you_mean(args[0][:100], _COMMANDS) or '.'}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        tolerant_streams()
+        ctx.meta["as_json"] = "--json" in args
+        with reported(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with reported(ctx):
             return super().invoke(ctx)
-        except (Error, OSError) as error:
-            click.echo(printable(str(error)), err=True)
-            ctx.exit(2 if isinstance(error, RulesNotFound | UsageError | OSError) else 1)
 
 
-@click.group(cls=_Commands)
+@click.group(
+    "shogun-rules",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit status: 0 all is well, 1 the rules or the save have a fault, 2 wrong usage or a file that "
+    "cannot be read or written.",
+)
+@click.version_option(package_name="shogun-rules", message="%(package)s %(version)s")
 def main() -> None:
-    """Play, test and measure board games that are written as rules."""
+    """Play, test and measure board games that are written as rules.
+
+    Most commands take RULES: the name of a shipped game, or the path of a game or variant.
+    """

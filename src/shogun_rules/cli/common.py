@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
+import stat
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +14,11 @@ from typing import Any, NamedTuple
 import click
 
 from shogun_rules.engine.rules import Rules, load
+from shogun_rules.errors import printable
 from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.ruleset.catalogue import shipped_shelves
 from shogun_rules.ruleset.finding import gather
+from shogun_rules.syntax.source import Position
 
 
 class Chosen(NamedTuple):
@@ -31,14 +35,28 @@ class Chosen(NamedTuple):
         return gather(*self)
 
 
+variant_option = click.option(
+    "--variant",
+    "variants",
+    multiple=True,
+    metavar="VARIANT",
+    help="A variant to lay over the game: a name or a path. May be repeated.",
+)
+search_path_option = click.option(
+    "--search-path",
+    multiple=True,
+    metavar="FOLDER",
+    help="A folder in which to look for games and variants by name. May be repeated.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
+
+
 def rules_arguments(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `RULES [--variant V]...`, and passes them on as the first argument, a `Chosen`."""
 
     @click.argument("rules")
-    @click.option(
-        "--variant", "variants", multiple=True, help="A variant to lay over the game: a name or a path."
-    )
-    @click.option("--search-path", multiple=True, help="A folder in which to look for a variant's base game.")
+    @variant_option
+    @search_path_option
     @wraps(command)
     def with_rules(
         rules: str, variants: tuple[str, ...], search_path: tuple[str, ...], **options: Any
@@ -48,19 +66,59 @@ def rules_arguments(command: Callable[..., None]) -> Callable[..., None]:
     return with_rules
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
-
-
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
+def say(text: object = "", colour: str | None = None) -> None:
+    """Print text that may hold an author's words."""
+    click.secho(printable(str(text)), fg=None if os.environ.get("NO_COLOR") else colour)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rules_json(bundle: Bundle) -> dict[str, Any]:
+    """Which game and variants a report is about, and where its base was found."""
+    game, *variants = bundle.layers
+    path = game.files[0].path
+    shipped = Path(path).is_relative_to(shipped_shelves()[0])
+    return {"game": game.name, "variants": [v.name for v in variants], "base": path, "shipped": shipped}
+
+
+def rules_line(bundle: Bundle) -> str:
+    """The same for people."""
+    about = rules_json(bundle)
+    base = f"the shipped {about['game']}" if about["shipped"] else about["base"]
+    return f"{' + '.join([about['game'], *about['variants']])} (base: {base})"
+
+
+def place_json(bundle: Bundle, at: Position) -> dict[str, Any]:
+    return {"path": bundle.files[at.file].path, "line": at.line, "column": at.column}
+
+
 def write_atomically(path: Path, text: str) -> None:
     """The file is either as it was, or whole."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    data = text.encode("utf-8", "backslashreplace")
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-        os.replace(name, path)
+        if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
+            path.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                draft.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
     finally:
-        Path(name).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

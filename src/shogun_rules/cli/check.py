@@ -1,0 +1,42 @@
+"""`shogun-rules check`"""
+
+from __future__ import annotations
+
+import attrs
+import click
+
+from shogun_rules.cli.common import (
+    Chosen,
+    counted,
+    json_option,
+    print_json,
+    rules_arguments,
+    rules_json,
+    rules_line,
+    say,
+)
+from shogun_rules.validation.checking import diagnose
+
+
+@click.command("check")
+@rules_arguments
+@json_option
+def command(chosen: Chosen, as_json: bool) -> None:
+    """Find faults in the rules without playing.
+
+    Each is shown as PATH:LINE:COLUMN, with its line. Warnings leave the exit status at 0.
+    """
+    bundle = chosen.bundle()
+    found = diagnose(bundle)
+    errors = sum(diagnostic.severity == "error" for diagnostic in found)
+    if as_json:
+        diagnostics = [attrs.asdict(diagnostic) for diagnostic in found]
+        print_json({"ok": not errors, "rules": rules_json(bundle), "diagnostics": diagnostics})
+    else:
+        for diagnostic in found:
+            say(diagnostic)
+        summary = counted(errors, "error") if errors else "no errors"
+        if warnings := len(found) - errors:
+            summary += f", {counted(warnings, 'warning')}"
+        say(f"{rules_line(bundle)}: {summary}", "red" if errors else "green")
+    click.get_current_context().exit(1 if errors else 0)

@@ -1,0 +1,53 @@
+"""Every fault and warning that shows without playing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from shogun_rules.compiler.assembly import compile_rules
+from shogun_rules.compiler.program import Program
+from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.wording import listed
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.ruleset.checker import check
+from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.ruleset.typed import TypedRuleset
+
+
+def diagnose(bundle: Bundle) -> list[Diagnostic]:
+    """The errors, or else the warnings. With no error, the rules load at every player count."""
+    try:
+        typed = check(overlay(bundle), scenarios=True)
+        program = compile_rules(evolve(typed, scenarios=[]))
+    except RulesError as error:
+        return list(error.diagnostics)
+    return [*_at_each_count(bundle, program), *typed.warnings, *_stale(typed)]
+
+
+def _at_each_count(bundle: Bundle, program: Program) -> Iterable[Diagnostic]:
+    """Constants, subsets, start values and descriptions are worked out anew for each player count."""
+    counts: dict[Diagnostic, list[str]] = defaultdict(list)
+    for count in program.player_counts:
+        try:
+            _ = Rules(bundle, program._replace(player_counts=range(count, count + 1))).descriptions
+        except RulesError as error:
+            for fault in error.diagnostics:
+                counts[fault].append(str(count))
+    for fault, found in counts.items():
+        always = len(found) == len(program.player_counts)
+        yield fault if always else evolve(fault, message=f"with {listed(found)} players, {fault.message}")
+
+
+def _stale(typed: TypedRuleset) -> Iterable[Diagnostic]:
+    """One warning for each fault, however many scenarios share it through a fixture."""
+    names: dict[Diagnostic, list[str]] = defaultdict(list)
+    for scenario in typed.scenarios:
+        for fault in scenario.faults:
+            names[fault].append(scenario.name)
+    for fault, (name, *others) in names.items():
+        subject = f"scenario '{name}' " + (f"and {len(others)} more are" if others else "is")
+        yield evolve(fault, severity="warning", message=f"{subject} stale: {fault.message}")
