@@ -1,0 +1,1 @@
+"""The library for other languages (JSON lines) and for other frameworks (PettingZoo, OpenSpiel)."""

@@ -1,0 +1,253 @@
+"""Any ruleset as an OpenSpiel game. Importing this registers the game `shogun_rules`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+try:
+    import numpy as np
+    import pyspiel  # type: ignore[import-not-found]
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f"This adapter needs {error.name}. Install it with: pip install 'shogun-rules[openspiel]'",
+        name=error.name,
+    ) from None
+
+from shogun_rules.adapters import traits
+from shogun_rules.adapters.encoding import encoding_of
+from shogun_rules.adapters.recall import Recall, compact
+from shogun_rules.adapters.turns import (
+    MAX_CHANCE_EVENTS,
+    MAX_DECISIONS,
+    Turn,
+    as_rules,
+    checked_max_decisions,
+)
+from shogun_rules.engine import inspection
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.rules import load as load_rules
+from shogun_rules.errors import UsageError
+
+__all__ = ["load"]
+
+_Type = pyspiel.GameType
+_PARAMETERS = {"rules": "", "variants": "", "players": 0, "max_decisions": MAX_DECISIONS, "digest": ""}
+_loaded: dict[str, Rules] = {}
+"""OpenSpiel rebuilds a game from a short string, which cannot hold the text of someone's own rule files."""
+
+
+def load(rules: Rules | str | Path, players: int, max_decisions: int = MAX_DECISIONS) -> pyspiel.Game:
+    """A sequential game with explicit chance. It ends after `max_decisions` at the latest."""
+    rules = as_rules(rules)
+    count = len(rules.new_game(players, chance="manual").players)
+    return _game(rules, count, checked_max_decisions(max_decisions))
+
+
+def _from_parameters(given: dict[str, Any]) -> pyspiel.Game:
+    digest = given["digest"]
+    rules = _loaded.get(digest) or load_rules(given["rules"], filter(None, given["variants"].split("+")))
+    if digest not in ("", _digest(rules)):
+        raise UsageError(
+            f"this game's rules differ from the {rules.name} found here; give them to load() first"
+        )
+    return load(rules, given["players"] or rules.players[0], given["max_decisions"])
+
+
+def _digest(rules: Rules) -> str:
+    return f"x{inspection.bundle_of(rules).digest()[:24]}"  # The letter keeps it from being read as a number.
+
+
+def _game_type(players: range, *, chance: bool, secrets: bool, total: float | None) -> pyspiel.GameType:
+    sums = {None: _Type.Utility.GENERAL_SUM, 0.0: _Type.Utility.ZERO_SUM}
+    return _Type(
+        short_name="shogun_rules",
+        long_name="A game in the shogun-rules language",
+        dynamics=_Type.Dynamics.SEQUENTIAL,
+        chance_mode=_Type.ChanceMode.EXPLICIT_STOCHASTIC if chance else _Type.ChanceMode.DETERMINISTIC,
+        information=_Type.Information.IMPERFECT_INFORMATION
+        if secrets
+        else _Type.Information.PERFECT_INFORMATION,
+        utility=sums.get(total, _Type.Utility.CONSTANT_SUM),
+        reward_model=_Type.RewardModel.TERMINAL,
+        max_num_players=players[-1],
+        min_num_players=players[0],
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_PARAMETERS,
+        default_loadable=False,
+    )
+
+
+class _Game(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, rules: Rules, players: int, max_decisions: int) -> None:
+        start = Turn.first(rules.new_game(players, chance="manual"), max_decisions)
+        program, payoffs, digest = inspection.program_of(rules), traits.payoffs(start), _digest(rules)
+        outcomes, secrets = traits.most_outcomes(program), traits.hides_something(program)
+        info = pyspiel.GameInfo(
+            num_distinct_actions=len(rules.actions),
+            max_chance_outcomes=outcomes,
+            num_players=players,
+            min_utility=payoffs.lowest,
+            max_utility=payoffs.highest,
+            utility_sum=payoffs.total,
+            max_game_length=max_decisions,
+        )
+        parameters = {
+            "rules": rules.name,
+            "players": players,
+            "max_decisions": max_decisions,
+            "digest": digest,
+        }
+        if rules.variants:
+            parameters["variants"] = "+".join(rules.variants)
+        kind = _game_type(rules.players, chance=outcomes > 0, secrets=secrets, total=payoffs.total)
+        super().__init__(kind, info, parameters)
+        self.rules = _loaded[digest] = rules
+        self._start = _Moment(start, start, {})
+
+    def new_initial_state(self) -> _State:
+        return _State(self, self._start)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return MAX_CHANCE_EVENTS if self.max_chance_outcomes() else 0
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> _Observer:
+        if isinstance(iig_obs_type, dict):  # With no type to give, OpenSpiel passes the parameters first.
+            iig_obs_type, params = None, iig_obs_type
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        if params or not kind.public_info or kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS:
+            raise UsageError("an observer is one player or a spectator, and takes no parameters")
+        return _Observer(self, kind.perfect_recall, kind.private_info == pyspiel.PrivateInfoType.NONE)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load, (self.rules, self.num_players(), self.max_game_length())
+
+
+_game = lru_cache(maxsize=16)(_Game)
+
+
+class _Moment(NamedTuple):
+    """All that a state holds. OpenSpiel clones by deep copy, and this is only ever replaced."""
+
+    now: Turn
+    origin: Turn
+    """Where the state's history begins."""
+    recalls: dict[str | None, Recall]
+    """Each is brought up to date only when asked for, so playouts pay nothing for perfect recall."""
+
+    def __deepcopy__(self, memo: object) -> _Moment:
+        return self
+
+
+class _State(pyspiel.State):  # type: ignore[misc]
+    def __init__(self, game: _Game, moment: _Moment) -> None:
+        super().__init__(game)
+        self._moment = moment
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game as it stands, with every secret."""
+        return self._moment.now.game.copy()
+
+    def current_player(self) -> int:
+        game, actor, _, _ = self._moment.now
+        if actor is None or actor == CHANCE:
+            return int(pyspiel.PlayerId.CHANCE if actor else pyspiel.PlayerId.TERMINAL)
+        return game.players.index(actor)
+
+    def is_terminal(self) -> bool:
+        return self._moment.now.actor is None
+
+    def returns(self) -> list[float]:
+        return self._moment.now.returns()
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return sorted(self._moment.now.legal())
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        legal = self._moment.now.legal()
+        return [(number, float(action.probability)) for number, action in legal.items() if action.probability]
+
+    def _apply_action(self, action: int) -> None:
+        now, origin, recalls = self._moment
+        self._moment = _Moment(now.after(action), origin, recalls)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        now = self._moment.now
+        actions = now.game.rules.actions
+        if player >= 0:
+            return str(actions[action]) if 0 <= action < len(actions) else f"action {action}"
+        outcomes = now.legal() if now.actor == CHANCE else {}
+        return str(outcomes.get(action, f"outcome {action}"))
+
+    def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> _State:
+        """A state that this player cannot tell from the real one. Its history starts here."""
+        player = self._name(player_id)
+        real = self._moment.now
+        now = real._replace(game=real.game.resample(player, seed=int(probability_sampler() * 2**53)))
+        recall = self._recall(player)._replace(turn=now, moves=0)
+        return _State(self.get_game(), _Moment(now, now, {player: recall}))
+
+    def _name(self, seat: int) -> str:
+        players = self._moment.now.game.players
+        if not 0 <= seat < len(players):
+            raise UsageError(f"the players are 0 to {len(players) - 1}, not {seat}")
+        return players[seat]
+
+    def _recall(self, player: str | None) -> Recall:
+        now, origin, recalls = self._moment
+        recall = recalls.get(player) or Recall.first(player, origin)
+        for move in self.history()[recall.moves :]:
+            recall = recall.after(move)
+        self._moment = _Moment(now, origin, recalls | {player: recall})
+        return recall
+
+    def __str__(self) -> str:
+        game, actor, _, _ = self._moment.now
+        state = inspection.whole_state(game)
+        return compact({"round": game.round, "phase": game.phase, "actor": actor, "state": state})
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.get_game(), self.serialize())
+
+
+def _unpickled(game: _Game, text: str) -> Any:
+    return game.deserialize_state(text)
+
+
+class _Observer:
+    """What OpenSpiel calls a PyObserver. With perfect recall it has a string, and no tensor."""
+
+    def __init__(self, game: _Game, perfect_recall: bool, spectator: bool) -> None:
+        self._spectator = spectator
+        self._encoding = None if perfect_recall else encoding_of(game.rules, game.num_players())
+        self.tensor: Any = np.zeros_like(self._encoding.low) if self._encoding else None
+        self.dict = self._encoding.named(self.tensor) if self._encoding else {}
+
+    def set_from(self, state: _State, player: int) -> None:
+        if self._encoding:
+            self._encoding.write(self.tensor, state._moment.now, self._viewer(state, player))
+
+    def string_from(self, state: _State, player: int) -> str:
+        viewer, game = self._viewer(state, player), state._moment.now.game
+        if self._encoding is None:
+            return str(state._recall(viewer))
+        prompt = game.prompt(viewer)
+        asked = prompt and {"source": prompt.source, "data": prompt.data}
+        return compact({"player": viewer, "prompt": asked} | game.view(viewer))
+
+    def _viewer(self, state: _State, player: int) -> str | None:
+        return None if self._spectator else state._name(player)
+
+
+pyspiel.register_game(_game_type(range(1, 33), chance=True, secrets=True, total=None), _from_parameters)

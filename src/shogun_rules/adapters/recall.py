@@ -1,0 +1,73 @@
+"""All that one player has seen and done, as a string of bounded length."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+from shogun_rules.adapters.turns import Turn
+from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.wording import Json
+
+LONGEST_PAST = 2_000
+"""Beyond this many characters, the past is folded into its SHA-256."""
+
+compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+
+
+class Recall(NamedTuple):
+    """A player's memory as of `turn`, which came after `moves` moves.
+
+    Events are not enough: a rule may show a card for a while and announce nothing. So each change of view is
+    noted too. A step that the player cannot see adds nothing, not even to a count.
+    """
+
+    player: str | None
+    turn: Turn
+    moves: int = 0
+    text: str = ""
+    view: dict[str, Json] | None = None
+    events_read: int = 0
+
+    @classmethod
+    def first(cls, player: str | None, turn: Turn) -> Recall:
+        return cls(player, turn, text=f"player {compact(player)}")._settled()
+
+    def after(self, move: int) -> Recall:
+        return self._replace(turn=self.turn.after(move), moves=self.moves + 1)._settled()
+
+    def __str__(self) -> str:
+        return self._noted().text if self.turn.actor == CHANCE else self.text
+
+    def _settled(self) -> Recall:
+        # Nothing is kept from the middle of a deal, or the order of a hand's cards would split its states.
+        return self if self.turn.actor == CHANCE else self._noted()
+
+    def _noted(self) -> Recall:
+        game, player = self.turn.game, self.player
+        view, events = game.view(player), game.events(player, self.events_read)
+        lines = [f"{event.kind} {compact(event.data)} at {event.source}" for event in events]
+        lines += _changes("", self.view, view)
+        if player == self.turn.actor and (prompt := game.prompt(player)):
+            legal = [option.action.id for option in prompt.options]
+            shown = [option.data for option in prompt.options if option.data]
+            lines.append(f"asked {compact([prompt.data, legal, *shown])} at {prompt.source}")
+        if not lines:
+            return self
+        past = self.text
+        if len(past) > LONGEST_PAST:
+            past = f"past {sha256(past.encode()).hexdigest()}"
+        return self._replace(
+            text="\n".join([past, *lines]), view=view, events_read=self.events_read + len(events)
+        )
+
+
+def _changes(path: str, before: Json, now: Json) -> Iterator[str]:
+    if type(before) is type(now) is dict and before.keys() == now.keys():
+        for key, value in now.items():
+            if value != before[key]:
+                yield from _changes(f"{path}.{key}", before[key], value)
+    else:
+        yield f"view{path} = {compact(now)}"
