@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import stat
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,8 @@ from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.ruleset.catalogue import shipped_shelves
 from shogun_rules.ruleset.finding import gather
 from shogun_rules.syntax.source import Position
+
+_PLAIN = str.maketrans("", "", "_-./:,=")
 
 
 class Chosen(NamedTuple):
@@ -77,6 +80,13 @@ def say(text: object = "", colour: str | None = None) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def command_line(*arguments: str) -> str:
+    """A command for the reader to type next."""
+    # Letters of any script need no quotes.
+    words = (word if word.translate(_PLAIN).isalnum() else shlex.quote(word) for word in arguments)
+    return " ".join(["shogun-rules", *words])
 
 
 def rules_json(bundle: Bundle) -> dict[str, Any]:
