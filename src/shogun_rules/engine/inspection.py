@@ -78,6 +78,11 @@ def block_kind(game: Game) -> str | None:
     return block and ("negotiate" if block.negotiated else "together")
 
 
+def running_block(game: Game) -> object:
+    """One object for as long as a simultaneous block runs and nothing is undone; `None` outside one."""
+    return game._state[BLOCK]
+
+
 def whole_state(game: Game) -> dict[str, Json]:
     """The declared state with every secret."""
     return views.declared_state(game._machine, game._state, {})
@@ -171,3 +176,32 @@ def watch_writes(game: Game, step: Input, seen: Callable[[Game, int], None]) -> 
         step.give_to(game)
     finally:
         machine.code["wrote"] = quiet
+
+
+def question(game: Game, player: str) -> tuple[int, tuple[int, ...]]:
+    """The point that asks a player who is to act, and the ids of their legal actions."""
+    machine = game._machine
+    asked = machine.asked(game._state, machine.seat_of[player])
+    assert asked
+    return asked[1][0], tuple(asked[2])
+
+
+def event_counts(game: Game) -> dict[str, int]:
+    """How many events of each kind there have been, secret or not. `chose` is left out."""
+    sites, counts = game._machine.program.events, dict[str, int]()
+    for entry in game._history.backwards(game._state):
+        if entry[0] >= 0:
+            kind = sites[entry[0]].kind
+            counts[kind] = counts.get(kind, 0) + 1
+    return counts
+
+
+def player_in(game: Game, slot: int) -> str | None:
+    """Whom a cell of type `player` or `player?` holds now, secret or not."""
+    seat = game._state[slot]
+    return None if seat is None else game._machine.names[seat]
+
+
+def players_of(rules: Rules, count: int) -> tuple[str, ...]:
+    """The players' names at this player count, without starting a game."""
+    return rules._machine(count).players
