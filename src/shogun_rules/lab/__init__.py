@@ -1,0 +1,20 @@
+"""Let bots play many games, and measure what happens: `simulate` one ruleset, or `compare` two."""
+
+from shogun_rules.lab.bots import Bot, BotError, Turn, make_bot
+from shogun_rules.lab.experiments import compare, simulate
+from shogun_rules.lab.results import Comparison, Difference, Estimate, GameRow, Mishap, Report
+
+__all__ = [
+    "Bot",
+    "BotError",
+    "Comparison",
+    "Difference",
+    "Estimate",
+    "GameRow",
+    "Mishap",
+    "Report",
+    "Turn",
+    "compare",
+    "make_bot",
+    "simulate",
+]

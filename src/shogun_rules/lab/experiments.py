@@ -1,0 +1,119 @@
+"""The lab's two entry points."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from shogun_rules.engine.rules import Rules
+from shogun_rules.errors import UsageError
+from shogun_rules.lab import concluding, workers
+from shogun_rules.lab.bots import Bot
+from shogun_rules.lab.plan import (
+    MAX_DECISIONS,
+    Plan,
+    checked_roles,
+    checked_run_seed,
+    lineup_for,
+    whole_number,
+)
+from shogun_rules.lab.results import Comparison, Report
+from shogun_rules.lab.running import run
+from shogun_rules.lab.tally import Tally
+
+
+def simulate(
+    rules: Rules,
+    *,
+    games: int = 100,
+    players: int | None = None,
+    bots: str | Bot | Iterable[str | Bot] = "random",
+    seed: int = 0,
+    track: str | Iterable[str] = (),
+    rows: bool = False,
+    save: str | Path | None = None,
+    max_decisions: int = MAX_DECISIONS,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Report:
+    """Let bots play, and measure the games. After Ctrl-C, it returns the games finished so far.
+
+    `bots` are names or objects; they are repeated to fill the seats, and move one seat on after each game.
+    `track` names state that holds a player, to follow that role. `rows` keeps a row for each game, and `save`
+    is a folder for the games themselves. `jobs` is a number of processes, or 0 for one on each core, and
+    `scheduler` is a Dask address; neither changes the result. `progress` is told how many games are done.
+    """
+    plan = _plan((rules,), games, players, bots, seed, track, rows, save, max_decisions)
+    return concluding.report(plan, _run(plan, save, jobs, scheduler, progress), 0)
+
+
+def compare(
+    base: Rules,
+    variant: Rules,
+    *,
+    games: int = 100,
+    players: int | None = None,
+    bots: str | Bot | Iterable[str | Bot] = "random",
+    seed: int = 0,
+    track: str | Iterable[str] = (),
+    rows: bool = False,
+    save: str | Path | None = None,
+    max_decisions: int = MAX_DECISIONS,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Comparison:
+    """Play `games` seeds under each of two rulesets, and tell real differences from noise. See `simulate`."""
+    plan = _plan((base, variant), games, players, bots, seed, track, rows, save, max_decisions)
+    return concluding.comparison(plan, _run(plan, save, jobs, scheduler, progress))
+
+
+def _plan(
+    sides: tuple[Rules, ...],
+    games: int,
+    players: int | None,
+    bots: str | Bot | Iterable[str | Bot],
+    seed: int,
+    track: str | Iterable[str],
+    rows: bool,
+    save: str | Path | None,
+    max_decisions: int,
+) -> Plan:
+    for rules in sides:
+        if not isinstance(rules, Rules):
+            raise UsageError(f"the lab takes Rules, as `load` returns them, not {rules!r:.100}")
+    return Plan(
+        sides=sides,
+        games=whole_number("games", games, 1),
+        seed=checked_run_seed(seed),
+        lineup=lineup_for(sides, players, bots),
+        track=checked_roles(sides, track),
+        max_decisions=whole_number("max_decisions", max_decisions, 1),
+        rows=rows,
+        saves=save is not None,
+    )
+
+
+def _run(
+    plan: Plan,
+    save: str | Path | None,
+    jobs: int,
+    scheduler: str | None,
+    progress: Callable[[int], object] | None,
+) -> Tally:
+    jobs = min(whole_number("jobs", jobs, 0) or workers.cores(), plan.games)
+    if jobs > workers.MOST_JOBS:
+        raise UsageError(f"jobs is at most {workers.MOST_JOBS}")
+    if scheduler is not None:
+        hire = workers.cluster(plan, scheduler)
+    else:
+        hire = workers.processes(plan, jobs) if jobs > 1 else workers.this_process(plan)
+    return run(plan, hire, None if save is None else _folder_for_saves(Path(save)), progress)
+
+
+def _folder_for_saves(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.glob("game-*.json")):
+        raise UsageError(f"{folder} already holds saved games; name another folder, or empty it")
+    return folder

@@ -1,0 +1,108 @@
+"""An experiment, checked and complete: all that a worker needs in order to play any of its games."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from shogun_rules.engine.chance import checked_seed
+from shogun_rules.engine.inspection import players_of, program_of
+from shogun_rules.engine.rules import Rules
+from shogun_rules.errors import UsageError
+from shogun_rules.lab.bots import Bot, make_bot
+from shogun_rules.syntax.suggest import did_you_mean
+
+MAX_DECISIONS = 100_000
+USUAL_PLAYERS = 4
+
+
+class Plan(NamedTuple):
+    sides: tuple[Rules, ...]
+    """One ruleset, or the base and the variant. Each plays every seed."""
+    games: int
+    seed: int
+    lineup: tuple[Bot, ...]
+    """One bot for each seat, as they sit in the first game."""
+    track: tuple[str, ...]
+    max_decisions: int
+    rows: bool
+    saves: bool
+
+    def seed_of(self, number: int) -> int:
+        """Hashed, so that neighbouring seeds share no games. 53 bits are exact in any JSON reader."""
+        return int.from_bytes(sha256(b"lab:%d:%d" % (self.seed, number)).digest()[:8]) >> 11
+
+    def seating(self, number: int) -> tuple[Bot, ...]:
+        """Each bot moves one seat on after each game."""
+        shift = -(number - 1) % len(self.lineup)
+        return self.lineup[shift:] + self.lineup[:shift]
+
+
+def whole_number(name: str, value: object, least: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
+        raise UsageError(f"{name} is a whole number, {least} or more, not {value!r:.40}")
+    return int(value.__index__())
+
+
+def checked_run_seed(seed: object) -> int:
+    checked = checked_seed(seed)
+    if checked is None:
+        raise UsageError("a seed is a whole number, not None")
+    return checked
+
+
+def lineup_for(
+    sides: tuple[Rules, ...], players: int | None, bots: str | Bot | Iterable[str | Bot]
+) -> tuple[Bot, ...]:
+    """A bot for each seat. Without `players`, as near to four seats as the rules and the bots allow."""
+    listed: list[object] = (
+        [name.strip() for name in bots.split(",")]
+        if isinstance(bots, str)
+        else list(bots)
+        if isinstance(bots, Iterable) and not isinstance(bots, Bot)
+        else [bots]
+    )
+    if not listed:
+        raise UsageError("name at least one bot")
+    if players is None:
+        counts = [count for count in sides[0].players if count in sides[-1].players]
+        if not counts:
+            raise UsageError("the two rulesets have no player count in common")
+        players = min(counts, key=lambda count: abs(count - max(USUAL_PLAYERS, len(listed))))
+    for rules in sides:
+        seats = len(players_of(rules, players))
+    if len(listed) > seats:
+        raise UsageError(f"there are {len(listed)} bots for {seats} seats")
+    return tuple(_bot(listed[seat % len(listed)]) for seat in range(seats))
+
+
+def _bot(given: object) -> Bot:
+    if isinstance(given, str):
+        return make_bot(given)
+    if isinstance(given, type) or not isinstance(given, Bot) or not isinstance(given.name, str):
+        raise UsageError(f"a bot is a name, or an object with `name` and `choose(turn)`, not {given!r:.100}")
+    return given
+
+
+def roles_of(rules: Rules) -> dict[str, int]:
+    """The slot of each state variable that holds one player."""
+    program = program_of(rules)
+    return {
+        variable.name: variable.first_slot
+        for variable in program.variables
+        if not variable.index_tables
+        and variable.type.kind == "row"
+        and variable.type.table == program.player_table
+    }
+
+
+def checked_roles(sides: tuple[Rules, ...], track: str | Iterable[str]) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys([track] if isinstance(track, str) else track))
+    known = list(dict.fromkeys(name for rules in sides for name in roles_of(rules)))
+    for name in names:
+        if name not in known:
+            others = f"; these do: {', '.join(known)}" if known else "; this game has none that does"
+            hint = did_you_mean(str(name)[:100], known) or others
+            raise UsageError(f"cannot track {name!r:.100}: it is not state that holds one player{hint}")
+    return names

@@ -1,0 +1,127 @@
+"""What `simulate` and `compare` return."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from attrs import asdict, field, frozen
+
+
+@frozen
+class Estimate:
+    """A figure with its 95% interval, from this many games. A single game gives no interval."""
+
+    value: float
+    low: float | None
+    high: float | None
+    games: int
+
+
+@frozen
+class GameRow:
+    """One finished game. `number` counts from 1, and `seed` is what `new_game` was given."""
+
+    number: int
+    seed: int
+    winners: tuple[str, ...]
+    scores: dict[str, int]
+    reason: str
+    rounds: int
+    decisions: int
+    bots: dict[str, str]
+
+
+@frozen
+class Mishap:
+    """A game that was cut at the decision limit, or in which the rules had a fault."""
+
+    number: int
+    seed: int
+    rounds: int
+    decisions: int
+    bots: dict[str, str]
+    message: str
+
+
+@frozen
+class Report:
+    """What happened in a run of games. `figures` is by measure, and then by subject."""
+
+    title: str
+    variants: tuple[str, ...]
+    players: tuple[str, ...]
+    bots: tuple[str, ...]
+    seed: int
+    max_decisions: int
+    asked: int
+    finished: int
+    unfinished: int
+    faulty: int
+    interrupted: bool
+    figures: dict[str, dict[str, Estimate]] = field(repr=False)
+    histograms: dict[str, dict[int, int]] = field(repr=False)
+    """How many games lasted each number of `rounds`, and how many players ended with each of the `scores`."""
+    unfinished_games: tuple[Mishap, ...] = field(repr=False)
+    faults: tuple[Mishap, ...] = field(repr=False)
+    games: tuple[GameRow, ...] | None = field(repr=False)
+    """The finished games in order, if rows were asked for."""
+
+    def to_json(self) -> dict[str, Any]:
+        """As `simulate --json` prints it."""
+        summary = asdict(self, value_serializer=_plain)
+        summary["histograms"] = {
+            name: [{"value": value, "count": count} for value, count in counts.items()]
+            for name, counts in self.histograms.items()
+        }
+        games = summary.pop("games")
+        return {"summary": summary} if games is None else {"summary": summary, "games": games}
+
+
+@frozen
+class Difference:
+    """One figure under both rulesets. `change` is the variant less the base.
+
+    `p` is already adjusted for all the comparisons made, and the verdict is "real" if it is 0.05 or less.
+    "identical" means the same in every pair of games, and "unmatched" that only one ruleset has the figure.
+    """
+
+    base: Estimate | None
+    variant: Estimate | None
+    change: Estimate | None
+    p: float | None
+    verdict: Literal["real", "noise", "identical", "unmatched"]
+
+
+@frozen
+class Comparison:
+    """Two rulesets, played on the same seeds. `differences` is by measure, and then by subject."""
+
+    base: Report
+    variant: Report
+    differences: dict[str, dict[str, Difference]] = field(repr=False)
+
+    @property
+    def real(self) -> dict[tuple[str, str], Difference]:
+        """The differences that luck does not explain, by measure and subject."""
+        return {
+            (measure, subject): difference
+            for measure, subjects in self.differences.items()
+            for subject, difference in subjects.items()
+            if difference.verdict == "real"
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        """As `compare --json` prints it."""
+        return {
+            "real": [{"measure": measure, "subject": subject} for measure, subject in self.real],
+            "differences": {
+                measure: {subject: asdict(difference) for subject, difference in subjects.items()}
+                for measure, subjects in self.differences.items()
+            },
+            "base": self.base.to_json(),
+            "variant": self.variant.to_json(),
+        }
+
+
+def _plain(owner: object, attribute: object, value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value
