@@ -5,6 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 
 from shogun_rules.errors import UsageError, printable
+from shogun_rules.lab.bots.ismcts import IsmctsBot
 from shogun_rules.lab.bots.simple import GreedyBot, RandomBot
 from shogun_rules.lab.bots.turn import Bot
 from shogun_rules.syntax.suggest import did_you_mean
@@ -14,10 +15,10 @@ _NAMES = ("random", "greedy", "ismcts")
 
 
 def make_bot(spec: str) -> Bot:
-    """ "random", "greedy", "ismcts", "ismcts:ITERATIONS" or "package.module:Class". Raises `UsageError`."""
+    """One of random, greedy, ismcts, ismcts:ITERATIONS and package.module:Class. Raises `UsageError`."""
     name, colon, detail = spec.strip().partition(":")
     if name == "ismcts":
-        return GreedyBot()
+        return IsmctsBot(_iterations(detail) if colon else None)
     if name in _NAMES:
         if colon:
             raise UsageError(f"The bot '{name}' takes nothing after a colon")
@@ -28,6 +29,14 @@ def make_bot(spec: str) -> Bot:
         did_you_mean(name[:100], _NAMES) or f"; use {', '.join(_NAMES)}, ismcts:200 or package.module:Class"
     )
     raise UsageError(f"There is no bot {spec!r:.100}{hint}")
+
+
+def _iterations(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and 1 <= int(text) <= MOST_ITERATIONS):
+        raise UsageError(
+            f"ismcts takes 1 to {MOST_ITERATIONS:,} iterations, as in ismcts:200, not {text!r:.40}"
+        )
+    return int(text)
 
 
 def _imported(module_name: str, name: str) -> Bot:

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from random import Random
+
 from attrs import frozen
 
+from shogun_rules.engine import inspection
 from shogun_rules.engine.actions import Action
+from shogun_rules.engine.game import Game
+from shogun_rules.errors import ResampleError
 from shogun_rules.lab.bots.turn import Turn
+
+MOST_TRIED = 200
+"""At a decision with no hints, greedy tries a sample of at most this many actions."""
 
 
 @frozen
@@ -18,11 +27,41 @@ class RandomBot:
 
 @frozen
 class GreedyBot:
+    """Takes what the hints rate highest or, where there are none, what does best at once."""
+
     name = "greedy"
 
     def choose(self, turn: Turn) -> Action:
+        actions = turn.actions
+        if len(actions) == 1:
+            return actions[0]
         ratings = turn.ratings
-        if ratings is None:
-            return turn.rng.choice(turn.actions)
-        best = max(ratings)
-        return turn.rng.choice([a for a, rating in zip(turn.actions, ratings, strict=True) if rating == best])
+        if ratings is not None:
+            return best_of(actions, ratings, turn.rng)
+        try:
+            guess = turn.resample()
+        except ResampleError:
+            return turn.rng.choice(actions)
+        tried = actions if len(actions) <= MOST_TRIED else turn.rng.sample(actions, MOST_TRIED)
+        return best_of(tried, [_outcome(guess.copy(), turn.player, action) for action in tried], turn.rng)
+
+
+def best_of(
+    actions: Sequence[Action], ratings: Sequence[int] | Sequence[tuple[int, int]], rng: Random
+) -> Action:
+    best = max(ratings)
+    if ratings.count(best) == 1:
+        return actions[ratings.index(best)]
+    return rng.choice([action for action, rating in zip(actions, ratings, strict=True) if rating == best])
+
+
+def _outcome(game: Game, player: str, action: Action) -> tuple[int, int]:
+    """Whether the step wins or loses, and then the score that it leaves."""
+    game.apply(player, action)
+    scores = inspection.scores(game)
+    own = scores.pop(player)
+    if game.rules.plays_for_score:
+        return 0, own
+    winners = game.result.winners if game.result else ()
+    verdict = 1 if player in winners else -1 if winners else 0
+    return verdict, own * max(1, len(scores)) - sum(scores.values())

@@ -9,6 +9,7 @@ from shogun_rules.engine import inspection
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
+from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Prompt
 from shogun_rules.engine.rules import Rules
 from shogun_rules.errors import Error, UsageError, printable
@@ -74,12 +75,14 @@ def decide(bot: Bot, game: Game, player: str, rng: Random) -> Action:
     legal = turn.actions
     if not legal:
         raise UsageError(f"{player} has nothing to decide now")
+    if player == CHANCE:
+        raise UsageError("A bot cannot act for chance: draw an outcome by its probability")
     answer: object = bot.choose(turn)
     for action in legal:
         if action is answer:
             return action
     for action in legal:
-        if answer in (action, str(action)) if isinstance(answer, Action | str) else False:
+        if isinstance(answer, Action | str) and answer in (action, str(action)):
             return action
     reason = game.why_not(player, answer) if isinstance(answer, Action | str) else None
     raise BotError(

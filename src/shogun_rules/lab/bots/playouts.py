@@ -1,0 +1,103 @@
+"""Plays imagined games on, and says what they are worth to each player."""
+
+from __future__ import annotations
+
+from math import exp
+from random import Random
+from statistics import fmean
+
+from shogun_rules.engine import inspection
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.machine import CHANCE
+from shogun_rules.lab.bots.simple import best_of
+
+Payoffs = dict[str, float]
+
+# Work is counted and never timed, so that a seed gives the same game on any machine.
+# The unit is one step of random play.
+RATING_WORK = 12
+
+LONGEST_PLAYOUT = 2_000
+_STEPS_BEFORE_STANDING = 30
+_STEPS_BEFORE_SCORE = 200
+_LONGEST_WITH_STANDING = 400
+_DECISIVE_LEAD = 0.15
+"""A lead of this share of the mean standing is read as odds of e to 1."""
+
+
+class Playouts:
+    """The playouts of one search. They stop at the same round's end, so that their values compare."""
+
+    def __init__(self, root: Game, player: str) -> None:
+        program = inspection.program_of(root.rules)
+        self.work = 0
+        self._player = player
+        self._for_score = program.plays_for_score
+        self._longest = _LONGEST_WITH_STANDING if program.standing else LONGEST_PLAYOUT
+        self._shortest = (
+            _STEPS_BEFORE_STANDING
+            if program.standing
+            else _STEPS_BEFORE_SCORE
+            if program.score
+            else self._longest
+        )
+        self._last_round: int | None = None
+        self._lead = max(1.0, _DECISIVE_LEAD * fmean(map(abs, _standings(root).values())))
+
+    def is_finished(self, game: Game) -> bool:
+        return game.over or (self._last_round is not None and game.round > self._last_round)
+
+    def mover(self, game: Game, step: int) -> str:
+        """Negotiators take turns. Secret choices come in any order, so the searcher's come first."""
+        waiting = game.to_act
+        if len(waiting) == 1:
+            return waiting[0]
+        if self._player in waiting and inspection.block_kind(game) == "together":
+            return self._player
+        return waiting[step % len(waiting)]
+
+    def ratings(self, game: Game, player: str) -> list[int] | None:
+        ratings = inspection.ratings(game, player, peek=True)
+        if ratings is not None:
+            self.work += RATING_WORK
+        return ratings
+
+    def step(self, game: Game, player: str, rng: Random) -> None:
+        actions = game.actions(player)
+        self.work += 1
+        if len(actions) == 1:
+            action = actions[0]
+        elif player == CHANCE:
+            action = rng.choices(actions, [float(outcome.probability or 0) for outcome in actions])[0]
+        elif ratings := self.ratings(game, player):
+            action = best_of(actions, ratings, rng)
+        else:
+            action = rng.choice(actions)
+        game.apply(player, action)
+
+    def play(self, game: Game, rng: Random) -> Payoffs:
+        for step in range(self._longest):
+            if self._last_round is None and step >= self._shortest:
+                self._last_round = game.round
+            if self.is_finished(game):
+                break
+            self.step(game, self.mover(game, step), rng)
+        return self._payoffs(game)
+
+    def _payoffs(self, game: Game) -> Payoffs:
+        """Scores in a game played for score; else each player's chance of winning."""
+        result = game.result
+        if self._for_score:
+            return dict(result.scores if result else _standings(game))
+        if result:
+            winners = result.winners or game.players
+            return {player: (player in winners) / len(winners) for player in game.players}
+        standings = _standings(game)
+        top = max(standings.values())
+        odds = {player: exp((standing - top) / self._lead) for player, standing in standings.items()}
+        total = sum(odds.values())
+        return {player: share / total for player, share in odds.items()}
+
+
+def _standings(game: Game) -> dict[str, int]:
+    return inspection.standings(game) or inspection.scores(game)
