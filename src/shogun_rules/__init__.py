@@ -6,13 +6,14 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.questions import Option, Prompt, Refusal
+from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.rules import Rules, load
 from shogun_rules.engine.views import Result
 from shogun_rules.errors import (
     Diagnostic,
     Error,
     IllegalAction,
+    Refusal,
     ResampleError,
     RulesError,
     RulesNotFound,

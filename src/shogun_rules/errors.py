@@ -30,6 +30,18 @@ class Diagnostic:
         return printable(f"{head}\n{self.excerpt}" if self.excerpt else head)
 
 
+@attrs.frozen
+class Refusal:
+    """Why an action is not legal. `condition` names the one that fails, and `source` is its `file:line`."""
+
+    condition: str
+    text: str
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.condition}, {self.source})"
+
+
 class Error(Exception):
     """The base of every error that the library raises on purpose."""
 
@@ -51,6 +63,10 @@ class RulesNotFound(RulesError):
 
 class IllegalAction(Error):
     """The rules do not allow this now. The game is unchanged."""
+
+    def __init__(self, message: str, refusal: Refusal | None = None) -> None:
+        super().__init__(message)
+        self.refusal = refusal
 
 
 class UnknownAction(IllegalAction):

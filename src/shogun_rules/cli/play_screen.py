@@ -63,7 +63,7 @@ class Screen:
         self.line(text, "yellow")
 
     def pairs(self, pairs: Mapping[str, str]) -> None:
-        self._draw(two_columns(pairs.items()))
+        self._draw(two_columns(pairs.items(), self._console.width))
 
     def clear(self) -> None:
         """The lines that have scrolled away go too."""

@@ -5,7 +5,8 @@ State that shares an index shares a table. What is empty, or hidden without a si
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from rich import box
@@ -30,13 +31,25 @@ def safe(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def two_columns(pairs: Iterable[tuple[str, str]]) -> Table:
+def two_columns(pairs: Collection[tuple[str, str]], width: int) -> Table:
     table = Table.grid(padding=(0, _GAP))
-    table.add_column(style="bold", overflow="fold", max_width=30)
+    left = min(_WIDEST_COLUMN, max((cell_len(label) for label, _ in pairs), default=0))
+    table.add_column(style="bold", overflow="fold", max_width=left)
     table.add_column(overflow="fold")
     for label, text in pairs:
-        table.add_row(safe(label), safe(text))
+        table.add_row(safe(label), safe(_broken_between_items(text, width - left - _GAP)))
     return table
+
+
+def _broken_between_items(text: str, width: int) -> str:
+    first, *items = re.split(r"(?<=[,;]) ", text)
+    lines = [first]
+    for item in items:
+        if cell_len(lines[-1]) > width or cell_len(item) > width or cell_len(f"{lines[-1]} {item}") <= width:
+            lines[-1] += f" {item}"
+        else:
+            lines.append(item)
+    return "\n".join(lines)
 
 
 class _Cell(NamedTuple):
@@ -76,7 +89,7 @@ class Vocabulary:
         parts = [
             f"{spaced(column)}: {text}"
             for column, value in self.tables[table][row].items()
-            if column != "title" and (text := self.cell(value, columns[column].type).text)
+            if column != "title" and (text := self.cell(value, columns[column].type.items).text)
         ]
         parts += [
             f"{spaced(name)}: {', '.join(self.title(table, other) for other in links[row])}"
@@ -144,7 +157,7 @@ class Sections:
             if changed := [row for row in rows if before.get(f"row {name} {row[0]}") != (head, row)]:
                 drawings.append(_grid(head, changed))
         if facts := [fact for fact in self._facts.items() if before.get(f"fact {fact[0]}") != fact[1]]:
-            drawings.append(two_columns(facts))
+            drawings.append(two_columns(facts, self._width))
         return drawings, now
 
     def _sort(self, variable: VariableInfo, value: Json, groups: dict[str, _Group]) -> None:
@@ -164,8 +177,11 @@ class Sections:
                 parts.setdefault(keys[axis], []).extend([f"{rest}: {cell.text}"] if cell.text else [])
             joined = {row: _Cell("; ".join(texts)) for row, texts in parts.items()}
             groups.setdefault(tables[axis], {})[label] = joined
+        elif tables:
+            rows = {", ".join(keys): cell for keys, cell in cells.items()}
+            groups.setdefault(", ".join(["player"] * len(tables)), {})[label] = rows
         else:
-            self._facts |= {_label(label, keys): cell.text for keys, cell in cells.items() if cell.text}
+            self._facts[label] = cells[()].text
 
     def _leaves(self, tables: tuple[str, ...], value: Json) -> Iterator[tuple[tuple[str, ...], Json]]:
         if not tables:
@@ -191,12 +207,12 @@ class Sections:
                 cell = cells.get(name, _Cell(""))
                 if cell_len(cell.text) > room and cell.brief:
                     if not cell.text.endswith(" hidden"):
-                        self._facts[_label(label, [name])] = cell.text
+                        self._facts[f"{label} ({name})"] = cell.text
                     cell = _Cell(cell.brief)
                 row.append(cell.text or cell.blank)
             rows += [row] if any(row[1:]) else []
             if absent := _listing({name: cell for name, cell in cells.items() if name not in self._players}):
-                self._facts[_label(label, ["others"])] = absent
+                self._facts[f"{label} (others)"] = absent
         self._grids[""] = [["", *self._players], *rows]
 
     def _by_row(self, table: str, group: _Group) -> None:
@@ -229,10 +245,6 @@ class Sections:
             batches[-1].append(label)
             used += needed
         return batches
-
-
-def _label(name: str, keys: Iterable[str]) -> str:
-    return f"{name} ({', '.join(keys)})" if keys else name
 
 
 def _listing(cells: Mapping[str, _Cell]) -> str:

@@ -10,6 +10,7 @@ from shogun_rules.compiler import program
 from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.program import CODE_FILE, Line, Point, Program
 from shogun_rules.compiler.routines import RoutineWriter, waits
+from shogun_rules.compiler.splicing import splice
 from shogun_rules.compiler.unit import Unit, strides
 from shogun_rules.errors import RulesError
 from shogun_rules.ruleset import typed
@@ -59,6 +60,7 @@ class _Assembler:
         descriptions = self._descriptions()
         self._statics()
         points = (Point("chance", Line(start.at, "chance"), (), None), *unit.labels.finish())
+        splice(unit.pieces, {point for point in unit.pieces if points[point].decision is None})
         with self.w.into([]) as memos:
             for memo in unit.memos.values():
                 self.w.write("memo = {}", memo=memo)

@@ -106,6 +106,8 @@ class DecisionWriter:
         action = w.constant(
             family.first_id - sum(d.lowest * n for d, n in zip(family.domains, places, strict=True))
         )
+        # A bag is sorted, so its repeats are cheapest to drop after the conditions, by the last id alone.
+        in_order = bool(option.parameters) and option.parameters[-1].items.type.kind == "bag"
         with ExitStack() as stack:
             for depth, conditions in enumerate(stages):
                 if depth:
@@ -113,7 +115,8 @@ class DecisionWriter:
                     name = self.unit.name_of(parameter.local)
                     w.at(parameter.at)
                     items = self.values.items(parameter.items, charge)
-                    items = items if is_distinct(parameter.items) else w.call("unique", items)
+                    if not (is_distinct(parameter.items) or (in_order and depth == len(option.parameters))):
+                        items = w.call("unique", items)
                     stack.enter_context(w.block("for x in items", x=name, items=items))
                     action = w.expression("a + x * n" if stride > 1 else "a + x", a=action, x=name, n=stride)
                 for condition in conditions:
@@ -121,7 +124,10 @@ class DecisionWriter:
                     stack.enter_context(w.block("if test", test=self.values.of(condition.test)))
             for parameter, domain in zip(option.parameters, family.domains, strict=True):
                 self._check_number(parameter, domain)
-            w.write("ids.append(action)", action=action)
+            pattern = (
+                "if not ids or ids[-1] != action: ids.append(action)" if in_order else "ids.append(action)"
+            )
+            w.write(pattern, action=w.keep(action) if in_order else action)
 
     def _check_number(self, parameter: typed.Loop, domain: Domain) -> None:
         if domain.type.kind == "int" and not isinstance(parameter.items, typed.Literal):

@@ -19,7 +19,7 @@ _PATTERNS = {
     "not": "not a",
     "abs": "abs(a)",
     "as": "a",
-    "need": "need(a)",
+    "need": "missing() if a is None else a",
     "need_all": "need_all(a)",
     "..": "span(a, b)",
     "min": "a if a < b else b",
@@ -42,12 +42,12 @@ _PATTERNS = {
     "to_bag": "to_bag(a)",
     "merged": "merged(a)",
     "repeated": "repeated(a, b)",
-    "contains": "contains(a, b)",
+    "contains": "not b or (b[0] in a and contains(a, b))",
     "bag+": "bag_plus(a, b)",
-    "bag-": "minus(a, b)",
+    "bag-": "minus(a, b) if b else a",
     "bag*": "bag_times(a, b)",
     "list+": "limited(a + b)",
-    "list-": "minus(a, b)",
+    "list-": "minus(a, b) if b else a",
     "player_count": "player_count",
     "seated": "seated(a, b)",
     "clockwise": "clockwise(a, b)",
@@ -58,7 +58,19 @@ _PATTERNS = {
     "mask_of_all": "mask_of_all(a)",
     "either_mask": "a | b",
 }
-_USED_TWICE = {"min", "max", "first", "last", "position", "take", "mask_of_any"}
+_USED_TWICE = {
+    "need",
+    "contains",
+    "bag-",
+    "list-",
+    "min",
+    "max",
+    "first",
+    "last",
+    "position",
+    "take",
+    "mask_of_any",
+}
 # Python itself refuses `None` in these, at the same line, so no test for it is needed.
 _REFUSES_NONE = {
     "+",
@@ -199,6 +211,8 @@ class Values:
             operands = tuple(map(_unchecked, operands))
         values = [self.kept(operand) if name in _USED_TWICE else self.of(operand) for operand in operands]
         pattern = _PATTERNS[name]
+        if name in ("need", "mask_of_any") and isinstance(values[0], ast.Constant):
+            values[0] = w.named(values[0])  # Python warns of `3 is None`.
         if name in ("==", "!=") and any(isinstance(v, ast.Constant) and v.value is None for v in values):
             if not all(isinstance(v, ast.Constant) for v in values):
                 other = values[isinstance(values[0], ast.Constant)]

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from shogun_rules.compiler.program import MAX_CALL_DEPTH, STEP_LIMIT, Frame, State
 from shogun_rules.ruleset.types import MAX_ITEMS, MAX_NUMBER
+from shogun_rules.syntax.source import Position
 
 Items = tuple[Any, ...]
 
@@ -19,12 +20,18 @@ class Fault(Exception):
     """A rule cannot go on. `{cell}` and `{items}` in the message stand for the slot and the items."""
 
     def __init__(
-        self, message: str, slot: int | None = None, items: Items = (), frame: Frame | None = None
+        self,
+        message: str,
+        slot: int | None = None,
+        items: Items = (),
+        frame: Frame | None = None,
+        at: Position | None = None,
     ) -> None:
         self.message = message
         self.slot = slot
         self.items = items
         self.frame = frame
+        self.at = at
 
 
 class Runaway(Fault):
@@ -85,10 +92,6 @@ def _too_many() -> NoReturn:
     raise Fault(f"a bag or list here grows beyond {MAX_ITEMS:,} items")
 
 
-def need(value: Any) -> Any:
-    return missing() if value is None else value
-
-
 def need_all(items: Items) -> Items:
     return missing() if None in items else items
 
@@ -141,8 +144,6 @@ def bag_times(bag: Items, count: int) -> Items:
 
 
 def minus(items: Items, unwanted: Items) -> Items:
-    if not unwanted:
-        return items
     left = list(items)
     for item in unwanted:
         if item in left:
@@ -151,8 +152,6 @@ def minus(items: Items, unwanted: Items) -> Items:
 
 
 def contains(bag: Items, wanted: Items) -> bool:
-    if len(wanted) > len(bag):
-        return False
     previous = None
     for item in wanted:
         if item != previous:
@@ -198,7 +197,7 @@ class Routes(dict[int, Sequence[int | None]]):
         self._graph = graph
 
     def __missing__(self, start: int) -> Sequence[int | None]:
-        found = {need(start): 0}
+        found = {start: 0}
         queue = [start]
         for place in queue:
             for neighbour in self._graph[place]:
@@ -219,6 +218,9 @@ def move_one(s: State, item: Any, source: int, destination: int) -> None:
     place = bag.index(item)
     s[source] = bag[:place] + bag[place + 1 :]
     bag = s[destination]
+    if not bag:
+        s[destination] = (item,)
+        return
     place = bisect(bag, item)
     s[destination] = limited(bag[:place] + (item,) + bag[place:])  # noqa: RUF005 - faster than unpacking
 
@@ -252,7 +254,7 @@ def namespace() -> dict[str, Any]:
     """The globals of compiled rules. Python's own built-ins are left out."""
     helpers = (
         *(exhausted, deeper, missing, stuck, not_seated, unlisted, out_of_bounds, bounded, limited),
-        *(need, need_all, remember, span, item_at, repeated, to_bag, merged, bag_plus, bag_times, minus),
+        *(need_all, remember, span, item_at, repeated, to_bag, merged, bag_plus, bag_times, minus),
         *(contains, ranked, mask_of_all, clockwise, seated, Routes, move_one, held, move),
         *(abs, len, max, min, range, tuple, frozenset, KeyError),
     )

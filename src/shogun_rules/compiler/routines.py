@@ -73,7 +73,7 @@ class RoutineWriter:
 
     def _begin(self, label: Label) -> None:
         """Go on writing in a new piece."""
-        piece = self.w.define(f"piece{label.point}", ["s", "f"])
+        piece = self.unit.pieces[label.point] = self.w.define(f"piece{label.point}", ["s", "f"])
         self.unit.definitions.append(piece)
         self.w.out = piece.body
         self.labels.unpack(label)

@@ -24,6 +24,7 @@ class Unit:
         self.costs = Costs(rules.tables)
         self.labels = Labels(self.w, self.name_of)
         self.definitions: list[ast.FunctionDef] = []
+        self.pieces: dict[int, ast.FunctionDef] = {}
         self.memos: dict[typed.Function, str] = {}
         self.inline_sizes: dict[typed.Function, int] = {}
         self.events: list[EventSite] = []

@@ -57,8 +57,9 @@ class Writer:
 
     def keep(self, value: ast.expr) -> ast.expr:
         """The value in a form that is cheap to use twice."""
-        if isinstance(value, ast.Name | ast.Constant):
-            return value
+        return value if isinstance(value, ast.Name | ast.Constant) else self.named(value)
+
+    def named(self, value: ast.expr) -> ast.expr:
         name = self.fresh()
         self.write("x = value", x=name, value=value)
         return self.expression("x", x=name)

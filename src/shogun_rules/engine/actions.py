@@ -44,21 +44,24 @@ def spelled(argument: Argument) -> str:
     return str(argument).lower() if isinstance(argument, bool) else str(argument)
 
 
-class Catalogue(dict[int, Action]):
+class Catalogue:
     """Each action by its id, made when first asked for."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
+        self.made: dict[int, Action] = {}
         self._first_ids = [family.first_id for family in program.families]
         self._row_indexes = {name: {r: i for i, r in enumerate(t.rows)} for name, t in program.tables.items()}
         self.size = sum(family.size for family in program.families)
         self._parsed = lru_cache(maxsize=20_000)(self._parse)
 
-    def __missing__(self, action_id: int) -> Action:
+    def __getitem__(self, action_id: int) -> Action:
+        if action_id in self.made:
+            return self.made[action_id]
         family = self.family(action_id)
         arguments = map(self._argument, family.domains, self.held_as(action_id))
         parameters = tuple(domain.name for domain in family.domains)
-        return self.setdefault(action_id, Action(family.name, parameters, tuple(arguments), action_id))
+        return self.made.setdefault(action_id, Action(family.name, parameters, tuple(arguments), action_id))
 
     def family(self, action_id: int) -> FamilyInfo:
         return self._program.families[bisect(self._first_ids, action_id) - 1]

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
+from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import EVERYONE, FUEL, STEP_LIMIT, Program, State, VariableInfo
 from shogun_rules.ruleset.types import default_of
+
+MAX_STARTING_ITEMS = 1_000_000
 
 
 class Cell(NamedTuple):
@@ -27,6 +30,7 @@ class Cells:
         self.of: dict[str, list[Cell]] = {}
         self.members: dict[str, list[list[str]]] = {}
         """For each variable, the names along each of its indexes."""
+        items = 0
         for variable in program.variables:
             first = variable.first_slot
             blank[first : first + variable.cell_count] = [default_of(variable.type)] * variable.cell_count
@@ -45,6 +49,11 @@ class Cells:
                 cells.append(cell._replace(masks=self.masks(blank, cell)) if variable.fixed_seers else cell)
                 if variable.initial:
                     blank[slot] = code[variable.initial](blank, *indexes)
+                    items += size_of(blank[slot])
+                    if items > MAX_STARTING_ITEMS:
+                        raise Fault(
+                            f"the state starts with over {MAX_STARTING_ITEMS:,} items", at=variable.at
+                        )
         self.at = {cell.slot: cell for cells in self.of.values() for cell in cells}
         self.secret = [cell for cell in self.at.values() if cell.variable.secret]
 

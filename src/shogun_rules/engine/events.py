@@ -89,7 +89,7 @@ def told(machine: Machine, entry: Entry) -> Event:
     if entry[0] == ACTION:
         _, seat, action_id, point = entry
         player, action = machine.names[seat], machine.catalogue[action_id]
-        data = {"player": player, "action": str(action)}
+        data = {"player": player, "action": str(action), "name": action.name, "arguments": action.data}
         return Event(
             "chose",
             data,

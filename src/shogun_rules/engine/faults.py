@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _MOST_RULES_NAMED = 8
 _MEANINGS: dict[type[BaseException], str] = {
     TypeError: "a value here is none, where a real one is needed",
+    IndexError: "this reads an item of a hidden list",
     ZeroDivisionError: "this divides by zero",
     OverflowError: "a range here is too long",
     RecursionError: "rules run each other too deep",
@@ -29,9 +30,10 @@ def explained(machine: Machine, error: BaseException) -> BaseException:
     for python_frame, number in walk_tb(error.__traceback__):
         if python_frame.f_code.co_filename == CODE_FILE:
             lines.append(program.lines[number - 1])
-            frame = frame or python_frame.f_locals.get("f")
+            frame = frame or python_frame.f_locals.get("k")
     if isinstance(error, Fault):
         frame = error.frame or frame
+        lines += [Line(error.at, "")] if error.at else []
         message = _filled(machine, error)
     elif lines and type(error) in _MEANINGS:
         message = _MEANINGS[type(error)]

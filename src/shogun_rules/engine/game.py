@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import itemgetter
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, State
@@ -12,12 +14,12 @@ from shogun_rules.engine.chance import CHANCE_SEAT, checked_seed
 from shogun_rules.engine.events import Cursor, Event
 from shogun_rules.engine.faults import explained
 from shogun_rules.engine.history import LOG_LENGTH, Entry, History, is_input, rewound
-from shogun_rules.engine.machine import Machine
-from shogun_rules.engine.questions import Prompt, Refusal
+from shogun_rules.engine.machine import Block, Machine
+from shogun_rules.engine.questions import Prompt
 from shogun_rules.engine.resampling import Resampler
 from shogun_rules.engine.undoing import without_last_step
 from shogun_rules.engine.views import Result
-from shogun_rules.errors import IllegalAction, UnknownAction, UsageError
+from shogun_rules.errors import IllegalAction, Refusal, UnknownAction, UsageError
 
 if TYPE_CHECKING:
     from shogun_rules.engine.rules import Rules
@@ -76,6 +78,12 @@ class Game:
     def phase(self) -> str | None:
         return self._state[PHASE]  # type: ignore[no-any-return]
 
+    @property
+    def time_limit(self) -> int | None:
+        """The seconds that the running phase allows in all, after which the frontend calls `expire`."""
+        block: Block | None = self._state[BLOCK]
+        return block.seconds if block else None
+
     def prompt(self, player: str | None) -> Prompt | None:
         """What is being asked of the player, with words for each legal action."""
         asked = self._machine.asked(self._state, self._machine.seat(player))
@@ -91,7 +99,11 @@ class Game:
                 return ()
         if asked[0] == CHANCE_SEAT:
             return questions.outcomes(machine, self._state, asked)
-        return tuple(map(machine.action_of, asked[2]))
+        ids = asked[2]
+        try:
+            return itemgetter(*ids)(machine.made_actions) if len(ids) > 1 else (machine.made_actions[ids[0]],)
+        except KeyError:
+            return tuple(machine.catalogue[action_id] for action_id in ids)
 
     def apply(self, player: str, action: Action | str) -> None:
         """Take an action. An illegal one raises `IllegalAction` and changes nothing."""
@@ -102,7 +114,7 @@ class Game:
             and asked is not None
             and machine.names[asked[0]] == player
             and (answer := action.id) in asked[2]
-            and machine.catalogue.get(answer) is action
+            and machine.made_actions.get(answer) is action
             and asked[0] != CHANCE_SEAT
         ):
             asked, answer = self._judged(player, action)
@@ -121,9 +133,8 @@ class Game:
             raise IllegalAction(str(error)) from None
         verdict = questions.judge(self._machine, self._state, seat, action)
         if isinstance(verdict, Refusal):
-            raise (UnknownAction if verdict.condition == questions.UNKNOWN_ACTION else IllegalAction)(
-                str(verdict)
-            )
+            unknown = verdict.condition == questions.UNKNOWN_ACTION
+            raise (UnknownAction if unknown else IllegalAction)(str(verdict), verdict)
         return verdict
 
     def _rolled_back(self, logged: int, error: BaseException) -> BaseException:
@@ -140,7 +151,7 @@ class Game:
     def expire(self) -> None:
         """The frontend's clock has run out. Raises `IllegalAction` if no time limit is running."""
         s = self._state
-        if s[BLOCK] is None or s[BLOCK].seconds is None:
+        if self.time_limit is None:
             raise IllegalAction("No time limit is running")
         logged = len(s[LOG])
         try:
@@ -205,9 +216,9 @@ class Game:
         """Whether the player's last step showed nothing new, and nobody has acted on it."""
         return self._without_last_step(player) is not None
 
-    def undo(self, player: str | None = None) -> None:
+    def undo(self, player: str | EllipsisType = ...) -> None:
         """Take back the game's last input, whatever it showed; or, if they may, the player's last step."""
-        if player is None:
+        if player is ...:  # Not `None`, which elsewhere means a spectator.
             if not any(map(is_input, self._history.backwards(self._state))):
                 raise IllegalAction("There is nothing to take back")
             self._restore(*rewound(self._machine, self._history, self._state, 1))
@@ -226,7 +237,7 @@ class Game:
         """The game as JSON text, for `loads`. It holds every secret."""
         from shogun_rules.engine.saves import dumps  # It needs cattrs, which is slow to import.
 
-        return dumps(self._machine, self._history, self._state)
+        return dumps(self)
 
     def __repr__(self) -> str:
         now = "over" if self.over else f"round {self.round}, {self.phase}, to act: {', '.join(self.to_act)}"

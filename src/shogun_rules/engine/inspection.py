@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from shogun_rules.compiler.program import BLOCK, LOG, Program, State
@@ -146,6 +146,21 @@ def standings(game: Game) -> dict[str, int] | None:
         return {
             machine.names[seat]: machine.code[machine.program.standing](s, seat) for seat in machine.seats
         }
+
+
+def information_set(game: Game, player: str) -> Hashable:
+    """Equal for two positions in which the player is asked the same question and sees the same state."""
+    machine, s, seat = game._machine, game._state, game._machine.seat(player)
+    with machine.running(s):
+        seen = views.observed(machine, s, seat)
+    if machine.cells.secret:
+        seen = [("hidden", *value) if type(value) is list else value for value in seen]
+    _, frame, ids = machine.asked(s, seat) or (seat, (), [])
+    return seat, frame, tuple(ids), game.round, tuple(seen)
+
+
+def secret_cell_count(game: Game) -> int:
+    return len(game._machine.cells.secret)
 
 
 def shapes(game: Game, player: str | None) -> list[Shape]:

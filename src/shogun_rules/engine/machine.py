@@ -78,7 +78,7 @@ class Machine:
         self.bundle = bundle
         self.program = program
         self.catalogue = catalogue
-        self.action_of = catalogue.__getitem__
+        self.made_actions = catalogue.made
         self.code = code = primitives.namespace() | dict(extras)
         self.wording = Wording(program, code)
         self.blank: State = [None] * program.slot_count

@@ -11,7 +11,7 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.wording import Json, listed, spaced
-from shogun_rules.errors import printable
+from shogun_rules.errors import Refusal, printable
 from shogun_rules.syntax.suggest import did_you_mean
 
 
@@ -36,18 +36,6 @@ class Prompt:
 
     def __str__(self) -> str:
         return self.text
-
-
-@frozen
-class Refusal:
-    """Why an action is not legal. `condition` names the one that fails, and `source` is its `file:line`."""
-
-    condition: str
-    text: str
-    source: str
-
-    def __str__(self) -> str:
-        return f"{self.text} ({self.condition}, {self.source})"
 
 
 UNKNOWN_ACTION = "unknown_action"

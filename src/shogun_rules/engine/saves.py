@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import cattrs
 from attrs import frozen
@@ -39,6 +40,15 @@ class _Layer:
 
 
 @frozen
+class Finding:
+    """What is wrong with a game that `playtest` saved."""
+
+    message: str
+    input: tuple[str, str] | None
+    """The next input, if it is that one which meets a fault."""
+
+
+@frozen
 class _Save:
     format: int
     game: str
@@ -48,6 +58,7 @@ class _Save:
     """Decimal text, since many JSON readers round long numbers. `None` where chance is manual."""
     snapshot: snapshots.Snapshot | None
     inputs: list[tuple[str, str]]
+    finding: Finding | None
     digest: str
     sources: list[_Layer]
 
@@ -63,7 +74,8 @@ def _state_digest(machine: Machine, s: State) -> str:
     return _digest({"round": s[ROUND], "state": declared_state(machine, s, {})})
 
 
-def dumps(machine: Machine, history: History, s: State) -> str:
+def dumps(game: Game, finding: Finding | None = None) -> str:
+    machine, history, s = game._machine, game._history, game._state
     origin, program = history.origin, machine.program
     save = _Save(
         format=FORMAT,
@@ -73,6 +85,7 @@ def dumps(machine: Machine, history: History, s: State) -> str:
         seed=None if origin.seed is None else str(origin.seed),
         snapshot=snapshots.written(machine, origin) if origin.snapshot else None,
         inputs=[as_input(machine, entry) for entry in history.inputs(s)],
+        finding=finding,
         digest=_state_digest(machine, s),
         sources=[
             _Layer(name, [_File(file.name, file.text) for file in files])
@@ -83,18 +96,45 @@ def dumps(machine: Machine, history: History, s: State) -> str:
     return json.dumps(fields | {"checksum": _digest(fields)}, separators=(",", ":"))
 
 
-def loads(text: str | bytes, rules: Rules | None = None) -> Game:
+class Recording(NamedTuple):
+    """A save that has been read and not yet played."""
+
+    start: Game
+    inputs: list[Input]
+    finding: Finding | None
+    digest: str | None
+    """`None` under other rules than the saved ones, where the state may well differ."""
+
+    def steps(self) -> Iterator[tuple[Input, Game]]:
+        """Each input, with the one game that they all change. Raises `SaveError` at the first that fails."""
+        game = self.start.copy()
+        for number, step in enumerate(self.inputs, 1):
+            try:
+                step.give_to(game)
+            except (IllegalAction, RulesError) as error:
+                what = "is not legal" if isinstance(error, IllegalAction) else "meets a fault"
+                words = printable(f"{step.player:.40}: {step.text:.100}")
+                raise SaveError(
+                    f"action {number} ({words}), in round {game.round}, {what}: {error}"
+                ) from error
+            yield step, game
+        if self.digest not in (None, _state_digest(game._machine, game._state)):
+            raise SaveError("playing the saved actions again gives another state than the one that was saved")
+
+
+def read(text: str | bytes, rules: Rules | None = None) -> Recording:
     save = _parsed(text)
-    game = _started(save, rules or _saved_rules(save))
-    for number, (player, action) in enumerate(save.inputs, 1):
-        try:
-            Input(player, action).give_to(game)
-        except (IllegalAction, RulesError) as error:
-            what = "is not legal" if isinstance(error, IllegalAction) else "meets a fault"
-            step = printable(f"{player:.40}: {action:.100}")
-            raise SaveError(f"action {number} ({step}), in round {game.round}, {what}: {error}") from error
-    if rules is None and _state_digest(game._machine, game._state) != save.digest:
-        raise SaveError("playing the saved actions again gives another state than the one that was saved")
+    start = _started(save, rules or _saved_rules(save))
+    return Recording(
+        start, [Input(*step) for step in save.inputs], save.finding, None if rules else save.digest
+    )
+
+
+def loads(text: str | bytes, rules: Rules | None = None) -> Game:
+    recording = read(text, rules)
+    game = recording.start
+    for _, game in recording.steps():  # noqa: B007 - the last one is wanted
+        pass
     return game
 
 

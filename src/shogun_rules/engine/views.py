@@ -34,6 +34,16 @@ class Unseen(tuple[()]):
     def __bool__(self) -> bool:
         return False
 
+    # Remembered defs are looked up by their arguments, so this must never pass for a real empty bag.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unseen) and other.size == self.size
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return self.size
+
 
 def result(machine: Machine, s: State) -> Result | None:
     if s[ENDING] is None:

@@ -1,0 +1,1 @@
+"""Pictures and pages: boards, replays, the rulebook and the lab's report."""

@@ -134,7 +134,7 @@ def _joins(read: list[Token], below: Line, indent: int) -> _Guess | None:
         return None
     if following.kind == NAME:
         return "keyword" if following.text in _FIRST_WORDS else None
-    return "keyword" if following.kind == QUOTE or following.text == "+" else None
+    return "keyword" if following.kind == QUOTE or following.text in ("+", "-") else None
 
 
 def _stands_alone(lines: Sequence[Line], row: int, indent: int) -> bool:

@@ -1,0 +1,1 @@
+"""Whether a ruleset is sound, and what an edit changes."""

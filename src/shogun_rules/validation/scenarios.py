@@ -15,9 +15,8 @@ from shogun_rules.engine.actions import Catalogue, spelled
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.machine import Machine
-from shogun_rules.engine.questions import Refusal
 from shogun_rules.engine.wording import listed
-from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.errors import Diagnostic, Refusal, RulesError
 from shogun_rules.ruleset.checker import check
 from shogun_rules.ruleset.merged import Ruleset
 from shogun_rules.ruleset.types import Type

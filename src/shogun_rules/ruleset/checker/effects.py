@@ -107,8 +107,6 @@ def spread_among_rules(world: World, score: typed.Variable | None) -> None:
     for node in (node for rule in rules for node in nodes[rule]):
         if isinstance(node, typed.Together):
             _check_block(world, node)
-        elif isinstance(node, typed.Ask) and node.skip_if_forced:
-            _check_skip(world, node)
 
 
 def _mark_cycles(edges: dict[typed.Function, list[typed.Function]]) -> None:
@@ -135,23 +133,3 @@ def _check_block(world: World, block: typed.Together) -> None:
         through = f" ('{node.function.name}' has one)" if isinstance(node, typed.Run) else ""
         for effect in sorted(effects_of(node) & _NOT_IN_BLOCKS.keys()):
             world.report(node.at, _NOT_IN_BLOCKS[effect].format(word) + through)
-
-
-def _check_skip(world: World, ask: typed.Ask) -> None:
-    pending: list[typed.Node] = []
-    for option in ask.options:
-        pending += [*option.parameters, *(condition.test for condition in option.conditions)]
-    followed: set[typed.Function] = set()
-    while pending:
-        nodes = list(typed.walk(pending.pop()))
-        only_sized = [n.operands[0] for n in nodes if isinstance(n, typed.Operation) and n.name == "size"]
-        for node in nodes:
-            if isinstance(node, typed.Apply) and node.function not in followed:
-                followed.add(node.function)
-                pending += node.function.body
-            elif isinstance(node, typed.Cell) and node.variable.secret:
-                sizes = node.variable.size_seers
-                if not (node in only_sized and isinstance(sizes, typed.Literal) and sizes.value == -1):
-                    leak = f"skipping this would tell the table about '{node.variable.name}', which is secret"
-                    world.report(ask.at, f"{leak}; leave out 'skip if forced'")
-                    return

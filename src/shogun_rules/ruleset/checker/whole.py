@@ -12,6 +12,7 @@ from shogun_rules.ruleset.checker import components, effects, state, steps
 from shogun_rules.ruleset.checker.expressions import Expressions
 from shogun_rules.ruleset.checker.routines import Routines
 from shogun_rules.ruleset.checker.scope import Scope
+from shogun_rules.ruleset.checker.secrecy import Secrecy
 from shogun_rules.ruleset.checker.shows import shows
 from shogun_rules.ruleset.checker.statements import block
 from shogun_rules.ruleset.checker.world import Lazy, Mistake, Symbol, World
@@ -62,10 +63,12 @@ class _Checker:
         self._descriptions()
         self._unattached()
         effects.spread_among_rules(world, score_variable)
+        secrecy = Secrecy(world)
+        secrecy.check_skips()
         self._limits()
         self._stop_at_faults()
 
-        warnings = self._unused()
+        warnings = self._unused() + secrecy.warnings(main)
         counts = range(players.fewest, players.most + 1)
         scenarios = (
             [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []

@@ -1,0 +1,95 @@
+"""Ways of giving a secret away that show in the text of the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from shogun_rules.errors import Diagnostic
+from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker.effects import effects_of
+from shogun_rules.ruleset.checker.world import World
+from shogun_rules.syntax.source import Position
+
+
+class Secrecy:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._read_by: dict[typed.Function, list[typed.Variable]] = {}
+
+    def check_skips(self) -> None:
+        for node in (
+            node for function in self._world.functions for node in typed.walk_statements(*function.body)
+        ):
+            if isinstance(node, typed.Ask) and node.skip_if_forced:
+                tests = [condition.test for option in node.options for condition in option.conditions]
+                lists = [parameter for option in node.options for parameter in option.parameters]
+                if secrets := self._secrets(*tests, *lists):
+                    leak = f"skipping this would tell the table about '{secrets[0].name}', which is secret"
+                    self._world.report(node.at, f"{leak}; leave out 'skip if forced'")
+
+    def warnings(self, main: typed.Function) -> list[Diagnostic]:
+        """For the rules that run in everyone's sight: a player's part of a block may know their secrets."""
+        found: list[tuple[Position, str]] = []
+        functions, blocks = {main}, [main.body]
+        for block in blocks:
+            found += self._in_block(block)
+            for node in block:
+                if isinstance(node, typed.Run) and node.function not in functions:
+                    functions.add(node.function)
+                    blocks.append(node.function.body)
+                elif isinstance(node, typed.If):
+                    blocks += [node.then, node.otherwise]
+                elif isinstance(node, typed.For | typed.While):
+                    blocks.append(node.body)
+                elif isinstance(node, typed.Ask):
+                    blocks += [option.body for option in node.options]
+        return [self._world.files[at.file].diagnostic(at, message, "warning") for at, message in found]
+
+    def _in_block(self, block: typed.Block) -> Iterator[tuple[Position, str]]:
+        asks = [any("decision" in effects_of(n) for n in typed.walk_statements(node)) for node in block]
+        for index, node in enumerate(block):
+            if asks[index] and isinstance(node, typed.If | typed.While | typed.For):
+                head = node.loops if isinstance(node, typed.For) else (node.condition,)
+                if secret := self._never_shown(*head):
+                    advice = "always ask, and let the player pass"
+                    yield (
+                        node.at,
+                        f"who is asked here tells the table about '{secret}', which is secret; {advice}",
+                    )
+            elif (
+                isinstance(node, typed.Assign)
+                and isinstance(node.target, typed.Read)
+                and True in asks[index:]
+            ):
+                local, secret = node.target.local, self._never_shown(node.value)
+                later = typed.walk(*block[asks.index(True, index) :]) if secret else ()
+                if any(isinstance(use, typed.Read) and use.local is local for use in later):
+                    kept = f"'{local.name}' keeps what it read of the secret '{secret}' across a decision"
+                    yield node.at, f"{kept}, where a bot could find it; use a def, or secret state"
+
+    def _never_shown(self, *nodes: typed.Node) -> str | None:
+        """A secret that they read, leaving out those that everyone may have been shown by now."""
+        for variable in self._secrets(*nodes):
+            assert variable.seers
+            if not any(_is_everyone(node) for node in typed.walk(variable.seers)):
+                return variable.name
+        return None
+
+    def _secrets(self, *roots: typed.Node) -> list[typed.Variable]:
+        nodes = list(typed.walk(*roots))
+        only_sized = {n.operands[0] for n in nodes if isinstance(n, typed.Operation) and n.name == "size"}
+        found = []
+        for node in nodes:
+            if isinstance(node, typed.Apply):
+                if node.function not in self._read_by:
+                    self._read_by[node.function] = self._secrets(*node.function.body)
+                found += self._read_by[node.function]
+            elif isinstance(node, typed.Cell) and node.variable.secret:
+                public = node in only_sized and _is_everyone(node.variable.size_seers)
+                if not public:
+                    found.append(node.variable)
+        return list(dict.fromkeys(found))
+
+
+def _is_everyone(mask: typed.Node | None) -> bool:
+    return isinstance(mask, typed.Literal) and mask.value == -1
