@@ -1,17 +1,14 @@
-"""Opens generated pages in headless Chromium. Import both fixtures: `chromium` and `open_page`.
-
-Without a browser the tests are skipped, unless REQUIRE_BROWSER=1 makes that a failure.
-"""
+"""Opens generated pages in headless Chromium."""
 
 from __future__ import annotations
 
-import os
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pytest
+
+from support.settings import program
 
 DESKTOP = (1280, 900)
 PHONE = (390, 844)
@@ -35,23 +32,13 @@ class Visit:
     requests: list[str] = field(default_factory=list)
 
 
-def _missing(reason: str) -> None:
-    if os.environ.get("REQUIRE_BROWSER") == "1":
-        pytest.fail(f"REQUIRE_BROWSER=1, but {reason}")
-    pytest.skip(f"browser test skipped: {reason}")
-
-
 @pytest.fixture(scope="module")
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        _missing("there is no chromium on PATH")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        _missing("the playwright package is not installed")
+    path = program("chromium", "chromium-browser", "google-chrome")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
         yield browser
         browser.close()
 
