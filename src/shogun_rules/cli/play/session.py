@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from random import Random
 
-from shogun_rules.cli.play_keyboard import Keyboard, TimeUp
-from shogun_rules.cli.play_screen import Screen, numbered
+from shogun_rules.cli.play.keyboard import Keyboard, TimeUp
+from shogun_rules.cli.play.screen import Screen, numbered
 from shogun_rules.engine import inspection
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game

@@ -11,13 +11,15 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from shogun_rules.cli.play_tables import Sections, Vocabulary, safe, two_columns
+from shogun_rules.cli.play.tables import drawn, safe, two_columns
 from shogun_rules.engine import inspection
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.wording import listed, spaced
 from shogun_rules.lab.bots import Bot
+from shogun_rules.render.view_tables import ViewTables
+from shogun_rules.render.vocabulary import Vocabulary
 from shogun_rules.syntax.suggest import did_you_mean
 
 _WIDEST = 100
@@ -152,8 +154,8 @@ class Screen:
         """The whole view when a phase starts, and after that the parts of it that have changed."""
         moment = (viewer, self._game.round, self._game.phase)
         before = self._shown[1] if self._shown[0] == moment else {}
-        sections = Sections(self._words, self._game.view(viewer), self._console.width)
-        drawings, now = sections.drawn(before)
+        tables = ViewTables(self._words, self._game.view(viewer), self._console.width)
+        drawings, now = drawn(tables, before, self._console.width)
         for drawing in drawings:
             self.line()
             self._draw(drawing)

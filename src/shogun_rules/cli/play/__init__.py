@@ -22,9 +22,9 @@ from shogun_rules.cli.common import (
     variant_option,
     write_atomically,
 )
-from shogun_rules.cli.play_keyboard import Keyboard
-from shogun_rules.cli.play_screen import Screen
-from shogun_rules.cli.play_session import Quit, Session
+from shogun_rules.cli.play.keyboard import Keyboard
+from shogun_rules.cli.play.screen import Screen
+from shogun_rules.cli.play.session import Quit, Session
 from shogun_rules.engine import inspection, saves
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load

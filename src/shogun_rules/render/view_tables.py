@@ -1,0 +1,129 @@
+"""A player's view of any game, as tidy tables.
+
+State that shares an index shares a table. What is empty, or hidden without a size, is left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rich.cells import cell_len
+
+from shogun_rules.compiler.program import VariableInfo
+from shogun_rules.engine.wording import Json, spaced
+from shogun_rules.render.vocabulary import Cell, Vocabulary
+
+WIDEST_COLUMN = 24
+GAP = 2
+
+_Group = dict[str, dict[str, Cell]]
+"""By the variable's label, and then by the row's."""
+
+
+class ViewTables:
+    """`grids` holds each table as its heading and then its rows; `facts` holds the rest, by label.
+
+    All of it is plain text, not escaped. `width` is the characters that fit across.
+    """
+
+    def __init__(self, words: Vocabulary, view: Mapping[str, Any], width: int) -> None:
+        self._words, self._width = words, width
+        self._players = [words.title(words.program.player_table, player) for player in view["players"]]
+        self.facts: dict[str, str] = {}
+        self.grids: dict[str, list[list[str]]] = {}
+        groups: dict[str, _Group] = {}
+        for variable in words.program.variables:
+            self._sort(variable, view["state"][variable.name], groups)
+        if of_players := groups.pop(words.program.player_table, None):
+            self._by_player(of_players)
+        for table, group in groups.items():
+            self._by_row(table, group)
+
+    def _sort(self, variable: VariableInfo, value: Json, groups: dict[str, _Group]) -> None:
+        """A variable goes by its first index that is not a player, if it has one."""
+        words, tables, label = self._words, variable.index_tables, spaced(variable.name)
+        cells = {keys: words.cell(leaf, variable.type) for keys, leaf in self._leaves(tables, value)}
+        if not any(cell.text for cell in cells.values()) and variable.name != words.program.score_name:
+            return
+        others = [n for n, table in enumerate(tables) if table != words.program.player_table]
+        if len(tables) == 1:
+            rows = {keys[0]: cell for keys, cell in cells.items()}
+            groups.setdefault(tables[0], {})[label] = rows
+        elif others:
+            axis, parts = others[0], dict[str, list[str]]()
+            for keys, cell in cells.items():
+                rest = " ".join(keys[:axis] + keys[axis + 1 :])
+                parts.setdefault(keys[axis], []).extend([f"{rest}: {cell.text}"] if cell.text else [])
+            joined = {row: Cell("; ".join(texts)) for row, texts in parts.items()}
+            groups.setdefault(tables[axis], {})[label] = joined
+        elif tables:
+            rows = {", ".join(keys): cell for keys, cell in cells.items()}
+            groups.setdefault(", ".join(["player"] * len(tables)), {})[label] = rows
+        else:
+            self.facts[label] = cells[()].text
+
+    def _leaves(self, tables: tuple[str, ...], value: Json) -> Iterator[tuple[tuple[str, ...], Json]]:
+        if not tables:
+            yield (), value
+            return
+        titles = [self._words.title(tables[0], row) for row in value]
+        # Rows may share a title.
+        names = titles if len(set(titles)) == len(titles) else list(value)
+        for name, inner in zip(names, value.values(), strict=True):
+            for keys, leaf in self._leaves(tables[1:], inner):
+                yield (name, *keys), leaf
+
+    def _by_player(self, group: _Group) -> None:
+        """A column for each player. What does not fit in one is told below the table."""
+        room = (self._width - min(WIDEST_COLUMN, max(map(cell_len, group)))) // len(self._players) - GAP
+        if room < 5:
+            self._by_row(self._words.program.player_table, group)
+            return
+        rows = []
+        for label, cells in group.items():
+            row = [label]
+            for name in self._players:
+                cell = cells.get(name, Cell(""))
+                if cell_len(cell.text) > room and cell.brief:
+                    if not cell.text.endswith(" hidden"):
+                        self.facts[f"{label} ({name})"] = cell.text
+                    cell = Cell(cell.brief)
+                row.append(cell.text or cell.blank)
+            rows += [row] if any(row[1:]) else []
+            if absent := _listing({name: cell for name, cell in cells.items() if name not in self._players}):
+                self.facts[f"{label} (others)"] = absent
+        self.grids[""] = [["", *self._players], *rows]
+
+    def _by_row(self, table: str, group: _Group) -> None:
+        """A line for each row, in as many tables as the width calls for."""
+        names = list(dict.fromkeys(name for cells in group.values() for name in cells))
+        for batch in self._batches(group, max(map(cell_len, [table, *names]))):
+            if len(batch) == 1:
+                self.facts[batch[0]] = _listing(group[batch[0]])
+                continue
+            rows = [(name, [group[label].get(name, Cell("")) for label in batch]) for name in names]
+            self.grids[f"{table} {batch[0]}"] = [
+                [spaced(table), *batch],
+                *(
+                    [name, *(c.text or c.blank for c in cells)]
+                    for name, cells in rows
+                    if any(c.text for c in cells)
+                ),
+            ]
+
+    def _batches(self, group: _Group, first: int) -> list[list[str]]:
+        batches: list[list[str]] = []
+        used = self._width
+        for label, cells in group.items():
+            needed = GAP + min(WIDEST_COLUMN, max(map(cell_len, [label, *(c.text for c in cells.values())])))
+            if used + needed > self._width:
+                batches.append([])
+                used = min(WIDEST_COLUMN, first)
+            batches[-1].append(label)
+            used += needed
+        return batches
+
+
+def _listing(cells: Mapping[str, Cell]) -> str:
+    return "; ".join(f"{name}: {cell.text}" for name, cell in cells.items() if cell.text)
