@@ -1,0 +1,85 @@
+"""The library's values and errors as JSON."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import asdict
+
+from shogun_rules import errors
+from shogun_rules.adapters.protocol.lines import ProtocolError
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.questions import Prompt
+from shogun_rules.engine.rules import Rules
+
+Object = dict[str, Any]
+
+_ERROR_KINDS = {
+    errors.UnknownAction: "unknown_action",
+    errors.IllegalAction: "illegal_action",
+    errors.RulesError: "rules",
+    errors.SaveError: "save",
+    errors.ResampleError: "resample",
+    errors.UsageError: "usage",
+}
+
+
+def action(taken: Action) -> Object:
+    fields = {"text": str(taken), "name": taken.name, "data": taken.data, "id": taken.id}
+    odds = taken.probability
+    return fields if odds is None else fields | {"probability": [odds.numerator, odds.denominator]}
+
+
+def prompt(asked: Prompt) -> Object:
+    options = [{"action": action(o.action), "text": o.text, "data": o.data} for o in asked.options]
+    return {
+        "text": asked.text,
+        "data": asked.data,
+        "options": options,
+        "rule": asked.rule,
+        "source": asked.source,
+    }
+
+
+def status(name: str, game: Game) -> Object:
+    """Only what is public."""
+    return {
+        "game": name,
+        "players": game.players,
+        "round": game.round,
+        "phase": game.phase,
+        "to_act": game.to_act,
+        "time_limit": game.time_limit,
+        "over": game.over,
+        "result": (result := game.result) and asdict(result),
+    }
+
+
+def description(rules: Rules) -> Object:
+    return {
+        "name": rules.name,
+        "title": rules.title,
+        "variants": rules.variants,
+        "players": list(rules.players),
+        "plays_for_score": rules.plays_for_score,
+        "constants": dict(rules.constants),
+        "tables": rules.tables,
+        "graphs": rules.graphs,
+        "subsets": {str(count): rules.subsets(count) for count in rules.players},
+        "descriptions": rules.descriptions,
+    }
+
+
+def error(raised: Exception) -> Object:
+    if isinstance(raised, ProtocolError):
+        return {"kind": raised.kind, "message": str(raised)}
+    kind = next((kind for type_, kind in _ERROR_KINDS.items() if isinstance(raised, type_)), None)
+    if kind is None:
+        return {"kind": "internal", "message": f"this is a fault in shogun-rules: {raised!r:.300}"}
+    fields: Object = {"kind": kind, "message": str(raised)}
+    if isinstance(raised, errors.IllegalAction) and raised.refusal:
+        fields["refusal"] = asdict(raised.refusal)
+    if isinstance(raised, errors.RulesError):
+        fields["diagnostics"] = [asdict(diagnostic) for diagnostic in raised.diagnostics]
+    return fields

@@ -1,0 +1,154 @@
+"""The protocol's methods. Each public method of `Session` is one, and its parameters are the request's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from itertools import count
+from typing import Literal
+
+from attrs import asdict
+
+import shogun_rules
+from shogun_rules.adapters.protocol import replies
+from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
+from shogun_rules.adapters.protocol.replies import Object
+from shogun_rules.adapters.protocol.shelf import Shelf
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.rules import Rules
+
+VERSION = 1
+MAX_GAMES = 100_000
+ACTIONS_PER_REPLY = 10_000
+
+
+class Session:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._games: dict[str, Game] = {}
+        self._numbers = count(1)
+
+    def about(self) -> Object:
+        default = self._shelf.default
+        return {
+            "protocol": VERSION,
+            "version": version("shogun-rules"),
+            "default": default and {"rules": default.name, "variants": default.variants},
+            "games": list(self._games),
+            "limits": {"line_bytes": MAX_LINE_BYTES, "games": MAX_GAMES},
+        }
+
+    def list(self) -> Sequence[Object]:
+        return [
+            {
+                "name": name,
+                "title": game.outline.description or name,
+                "variants": [{"name": v, "description": h.outline.description} for v, h in variants.items()],
+            }
+            for name, (game, variants) in self._shelf.offers().items()
+        ]
+
+    def describe(
+        self, rules: str | None = None, variants: Sequence[str] = (), game: str | None = None
+    ) -> Object:
+        return replies.description(self._rules(rules, variants, game))
+
+    def all_actions(
+        self, rules: str | None = None, variants: Sequence[str] = (), game: str | None = None, start: int = 0
+    ) -> Object:
+        actions = self._rules(rules, variants, game).actions
+        page = actions[start : start + ACTIONS_PER_REPLY]
+        return {"total": len(actions), "actions": [replies.action(action) for action in page]}
+
+    def new_game(
+        self,
+        players: int,
+        rules: str | None = None,
+        variants: Sequence[str] = (),
+        seed: int | str | None = None,
+        chance: Literal["seeded", "manual"] = "seeded",
+    ) -> Object:
+        return self._hold(self._rules(rules, variants).new_game(players, _number(seed), chance))
+
+    def loads(self, save: str, rules: str | None = None, variants: Sequence[str] = ()) -> Object:
+        other = self._rules(rules, variants) if rules is not None or variants else None
+        return self._hold(shogun_rules.loads(save, other))
+
+    def copy(self, game: str) -> Object:
+        return self._hold(self._game(game).copy())
+
+    def resample(self, game: str, player: str | None, seed: int | str | None = None) -> Object:
+        return self._hold(self._game(game).resample(player, _number(seed)))
+
+    def close(self, game: str) -> None:
+        self._game(game)
+        del self._games[game]
+
+    def status(self, game: str) -> Object:
+        return replies.status(game, self._game(game))
+
+    def view(self, game: str, player: str | None) -> Object:
+        return self._game(game).view(player)
+
+    def events(self, game: str, player: str | None, since: int = 0) -> Sequence[Object]:
+        return [asdict(event) for event in self._game(game).events(player, since)]
+
+    def prompt(self, game: str, player: str | None) -> Object | None:
+        prompt = self._game(game).prompt(player)
+        return replies.prompt(prompt) if prompt else None
+
+    def actions(self, game: str, player: str | None) -> Sequence[Object]:
+        return [replies.action(action) for action in self._game(game).actions(player)]
+
+    def why_not(self, game: str, player: str, action: str) -> Object | None:
+        refusal = self._game(game).why_not(player, action)
+        return asdict(refusal) if refusal else None
+
+    def apply(self, game: str, player: str, action: str) -> Object:
+        self._game(game).apply(player, action)
+        return self.status(game)
+
+    def expire(self, game: str) -> Object:
+        self._game(game).expire()
+        return self.status(game)
+
+    def can_undo(self, game: str, player: str) -> bool:
+        return self._game(game).can_undo(player)
+
+    def undo(self, game: str, player: str) -> Object:
+        self._game(game).undo(player)
+        return self.status(game)
+
+    def undo_last(self, game: str) -> Object:
+        """Apart from `undo`, so that a client which forgets 'player' does not get a referee's powers."""
+        self._game(game).undo()
+        return self.status(game)
+
+    def dumps(self, game: str) -> str:
+        return self._game(game).dumps()
+
+    def _rules(self, name: str | None, variants: Sequence[str], game: str | None = None) -> Rules:
+        if game is None:
+            return self._shelf.rules(name, tuple(dict.fromkeys(variants)))
+        if name is not None or variants:
+            raise ProtocolError("usage", "give either 'game', or 'rules' and 'variants'")
+        return self._game(game).rules
+
+    def _game(self, name: str) -> Game:
+        if name not in self._games:
+            raise ProtocolError("unknown_game", f"no game {name!r:.100} is open")
+        return self._games[name]
+
+    def _hold(self, game: Game) -> Object:
+        if len(self._games) >= MAX_GAMES:
+            raise ProtocolError("too_many_games", f"{MAX_GAMES:,} games are open; 'close' one first")
+        status = replies.status(f"g{next(self._numbers)}", game)
+        self._games[status["game"]] = game
+        return status
+
+
+METHODS = {name: method for name, method in vars(Session).items() if not name.startswith("_")}
+
+
+def _number(seed: int | str | None) -> int | None:
+    return None if seed is None else int(seed)
