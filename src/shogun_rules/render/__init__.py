@@ -1,1 +1,14 @@
-"""Pictures and pages: boards, replays, the rulebook and the lab's report."""
+"""Pictures and pages: boards, replays, rulebooks and reports. `board` is the public part."""
+
+from __future__ import annotations
+
+from shogun_rules.engine.game import Game
+
+__all__ = ["board"]
+
+
+def board(game: Game, player: str | None = None) -> str:
+    """The game as a standalone SVG picture, with only what the player may know. `None` is a spectator."""
+    from shogun_rules.render.drawing.pictures import whole_picture  # It needs NumPy, which is slow to import.
+
+    return whole_picture(game, player)
