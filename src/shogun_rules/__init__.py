@@ -51,3 +51,12 @@ def loads(text: str | bytes, rules: Rules | None = None) -> Game:
     from shogun_rules.engine import saves  # It needs cattrs, which is slow to import.
 
     return saves.loads(text, rules)
+
+
+def _picture(game: Game) -> str:
+    from shogun_rules.render.notebook import picture
+
+    return picture(game)
+
+
+Game._picture = _picture

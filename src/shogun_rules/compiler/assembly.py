@@ -21,7 +21,7 @@ from shogun_rules.syntax.source import Position
 
 
 def compile_rules(rules: typed.TypedRuleset, *, probes: bool = False) -> Program:
-    """With `probes`, the code calls `ran(branch)` in each branch, and `wrote(state, line)` after a change."""
+    """With `probes`, the code calls `ran` in each branch, `wrote` after a change, `telling` before an event."""
     assembler = _Assembler(rules, probes)
     try:
         return assembler.assemble()
@@ -53,7 +53,12 @@ class _Assembler:
         self.w.rule = ""
         variables = tuple(map(self._variable, rules.variables))
         invariants = tuple(
-            program.Named(node.name, node.at, self._formula(node.at, (), node.condition) or "")
+            program.InvariantInfo(
+                node.name,
+                node.at,
+                self._formula(node.at, (), node.condition) or "",
+                _state_read(node.condition),
+            )
             for node in rules.invariants
         )
         shows = tuple(map(self._show, rules.shows))
@@ -164,9 +169,9 @@ class _Assembler:
             if is_number and (variable.at_least or variable.at_most)
             else None,
             only=self._formula(at, (*indexes, variable.only[0]), variable.only[1]) if variable.only else None,
-            fixed_only=not (variable.only and reads_of(variable.only[1])),
             required=None if is_number else formula(variable.at_least),
             refill=formula(variable.refill and typed.Operation(at, INT, "slot", (variable.refill,))),
+            clause_reads=_state_read(low, high, variable.only and variable.only[1]),
         )
 
     def _show(self, show: typed.Show) -> program.ShowInfo:
@@ -200,6 +205,10 @@ class _Assembler:
                 infos.append(program.DescriptionInfo(description.at, description.subject, shown))
             self.w.write("return known")
         return tuple(infos)
+
+
+def _state_read(*values: typed.Expression | None) -> tuple[str, ...]:
+    return tuple(sorted(variable.name for variable in reads_of(*filter(None, values)) if variable))
 
 
 def _may_grow(value: typed.Expression) -> bool:

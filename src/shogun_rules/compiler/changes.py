@@ -8,6 +8,7 @@ from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.program import EVERYONE
 from shogun_rules.compiler.writer import Piece
 from shogun_rules.ruleset import typed
+from shogun_rules.ruleset.checker.effects import reads_of
 from shogun_rules.ruleset.types import INT, MAX_NUMBER, Template
 from shogun_rules.syntax.source import Position
 
@@ -35,6 +36,7 @@ class Changes:
             return
         if isinstance(target, typed.Progress):
             w.write("s[ROUND] = value", value=value)
+            self.wrote()
             return
         variable = target.variable
         if variable.type != INT and variable not in unit.origins:
@@ -57,7 +59,7 @@ class Changes:
 
     def wrote(self) -> None:
         if self.unit.probes:
-            self.w.write("wrote(s, line)", line=self.w.line_number)
+            self.w.write("wrote(s)")
 
     def _about(self, cell: typed.Cell, clause: typed.Expression | None, default: int) -> ast.expr:
         """A clause of a state's declaration, for this cell."""
@@ -119,9 +121,23 @@ class Changes:
         self.wrote()
 
     def announce(self, node: typed.Announce) -> None:
-        site = self.unit.event(node.kind, node.at, node.text.template, automatic=False)
+        site = self.unit.event(node.kind, node.at, node.text.template, automatic=False, reveals=node.reveals)
+        if self.unit.probes and not node.reveals:
+            self._probe_words(node)
         entry: list[Piece] = [site, *map(self.values.of, (node.audience, *node.text.values))]
         self.w.write("s[LOG].append(entry)", entry=self.w.tuple_of(entry))
+
+    def _probe_words(self, node: typed.Announce) -> None:
+        w = self.w
+        if secrets := tuple(sorted(v.name for v in reads_of(*node.text.values) if v and v.secret)):
+            words = w.define(w.fresh("words"), ["s"])
+            with w.into(words.body):
+                w.write("return values", values=self.values.all(node.text.values))
+            w.out.append(words)
+            audience = self.values.of(node.audience)
+            w.write(
+                "telling(s, to, secrets, words)", to=audience, secrets=w.constant(secrets), words=words.name
+            )
 
     def enter_phase(self, node: typed.EnterPhase) -> None:
         site, name = self.unit.event("phase", node.at, Template((node.name,))), self.w.constant(node.name)

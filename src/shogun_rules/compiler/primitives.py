@@ -38,6 +38,14 @@ class Runaway(Fault):
     """Rules that do not come to an end."""
 
 
+class Stuck(Fault):
+    """A decision with no legal action."""
+
+    def __init__(self, s: State, frame: Frame) -> None:
+        super().__init__("a player must decide here, and has no legal action", frame=frame)
+        self.state = s
+
+
 def exhausted() -> NoReturn:
     raise Runaway(f"the rules took over {STEP_LIMIT:,} steps without reaching a decision or the end")
 
@@ -55,8 +63,8 @@ def missing() -> NoReturn:
     raise Fault("a value here is none, where a real one is needed")
 
 
-def stuck() -> NoReturn:
-    raise Fault("a player must decide here, and has no legal action")
+def stuck(s: State, frame: Frame) -> NoReturn:
+    raise Stuck(s, frame)
 
 
 def not_seated() -> NoReturn:

@@ -73,9 +73,10 @@ class VariableInfo(NamedTuple):
     size_seers: str | None
     bounds: str | None
     only: str | None
-    fixed_only: bool
     required: str | None
     refill: str | None
+    clause_reads: tuple[str, ...]
+    """The state that its bounds, `only if` and `at least` depend on."""
 
 
 class FamilyInfo(NamedTuple):
@@ -120,14 +121,16 @@ class EventSite(NamedTuple):
     line: Line
     template: Template
     automatic: bool
+    reveals: bool = False
+    """Whether it tells a secret on purpose."""
 
 
-class Named(NamedTuple):
-    """Something with a compiled function: an invariant or a drawing."""
-
+class InvariantInfo(NamedTuple):
     name: str
     at: Position
     function: str
+    reads: tuple[str, ...]
+    """The state that it depends on, apart from the round."""
 
 
 class PoolInfo(NamedTuple):
@@ -211,7 +214,7 @@ class Program(NamedTuple):
     constants: dict[str, StaticInfo]
     subsets: dict[str, StaticInfo]
     graphs: dict[str, StaticInfo]
-    invariants: tuple[Named, ...]
+    invariants: tuple[InvariantInfo, ...]
     pools: tuple[PoolInfo, ...]
     shows: tuple[ShowInfo, ...]
     descriptions: tuple[DescriptionInfo, ...]

@@ -63,7 +63,7 @@ class RoutineWriter:
                 self._begin(self.entries[function])
             if charge := unit.costs.entry_charge(function):
                 self.values.charge(charge)
-            if not function.for_scenarios and function is not unit.rules.main:
+            if function in unit.probed:
                 unit.branch(function.at, function.kind)
             self._block(function.body, context)
             if waits(function):
@@ -107,9 +107,9 @@ class RoutineWriter:
             elif isinstance(node, typed.Run) and node.result:
                 context = context.seeing(node.result)
 
-    def _branch(self, nodes: typed.Block, context: _Context, kind: str = "branch") -> None:
-        if nodes and not self.function.for_scenarios and self.function is not self.unit.rules.main:
-            self.unit.branch(nodes[0].at, kind)
+    def _branch(self, nodes: typed.Block, context: _Context) -> None:
+        if nodes and self.function in self.unit.probed:
+            self.unit.branch(nodes[0].at, "branch")
         self._block(nodes, context)
 
     def _immediate(self, node: typed.Statement, context: _Context) -> None:
@@ -281,7 +281,7 @@ class RoutineWriter:
         )
         if node.skip_if_forced:
             w.write("if len(ids) == 1: s[ANSWER] = ids[0]; s[CHOOSER] = p; return f", p=chooser)
-        w.write("s[ASKED] = (p, f, ids or stuck()); return None", p=chooser)
+        w.write("s[ASKED] = (p, f, ids or stuck(s, f)); return None", p=chooser)
 
         self._begin(label)
         w.write("answer = s[ANSWER]")

@@ -20,6 +20,7 @@ class Unit:
     def __init__(self, rules: typed.TypedRuleset, probes: bool) -> None:
         self.rules = rules
         self.probes = probes
+        self.probed = _rules_of_play(rules) if probes else set()
         self.w = Writer()
         self.costs = Costs(rules.tables)
         self.labels = Labels(self.w, self.name_of)
@@ -59,8 +60,10 @@ class Unit:
     def extents(self, variable: typed.Variable) -> list[int]:
         return [len(self.rules.tables[index.local.type.table].rows) for index in variable.indexes]
 
-    def event(self, kind: str, at: Position, template: Template, *, automatic: bool = True) -> int:
-        self.events.append(EventSite(kind, self.w.at(at), template, automatic))
+    def event(
+        self, kind: str, at: Position, template: Template, *, automatic: bool = True, reveals: bool = False
+    ) -> int:
+        self.events.append(EventSite(kind, self.w.at(at), template, automatic, reveals))
         return len(self.events) - 1
 
     def branch(self, at: Position, kind: str) -> None:
@@ -81,6 +84,21 @@ class Unit:
 
 def strides(extents: list[int]) -> tuple[int, ...]:
     return tuple(math.prod(extents[index + 1 :]) for index in range(len(extents)))
+
+
+def _rules_of_play(rules: typed.TypedRuleset) -> set[typed.Function]:
+    """Every rule, and the defs that they use. Those that only serve hints, drawings or tests are left out."""
+    pending = [f for f in rules.functions if f.kind == "rule" and not f.for_scenarios]
+    found = set(pending)
+    for function in pending:
+        nodes: list[typed.Node] = list(function.body)
+        for node in nodes:
+            hint = node.hint if isinstance(node, typed.Option) else None
+            nodes += (child for child in typed.children(node) if child is not hint)
+            if isinstance(node, typed.Apply) and node.function not in found:
+                found.add(node.function)
+                pending.append(node.function)
+    return found - {rules.main}
 
 
 def _secrets_chosen(rules: typed.TypedRuleset) -> set[typed.Variable]:

@@ -27,6 +27,8 @@ class Action:
     """Its place in `Rules.actions`. For an outcome of chance, the row's place in its table, or the number."""
     probability: Fraction | None = field(default=None, eq=False)
     """Set on the outcomes of chance."""
+    types: tuple[str, ...] = field(default=(), eq=False)
+    """Each argument's type: "Int", "Bool", or the name of its table."""
 
     @property
     def data(self) -> dict[str, Argument]:
@@ -61,7 +63,9 @@ class Catalogue:
         family = self.family(action_id)
         arguments = map(self._argument, family.domains, self.held_as(action_id))
         parameters = tuple(domain.name for domain in family.domains)
-        return self.made.setdefault(action_id, Action(family.name, parameters, tuple(arguments), action_id))
+        types = tuple(str(domain.type) for domain in family.domains)
+        action = Action(family.name, parameters, tuple(arguments), action_id, types=types)
+        return self.made.setdefault(action_id, action)
 
     def family(self, action_id: int) -> FamilyInfo:
         return self._program.families[bisect(self._first_ids, action_id) - 1]

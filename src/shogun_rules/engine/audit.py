@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from shogun_rules.compiler.primitives import Items, contains, held, minus
-from shogun_rules.compiler.program import PoolInfo, State, VariableInfo
+from shogun_rules.compiler.program import ROUND, InvariantInfo, PoolInfo, State, VariableInfo
 from shogun_rules.engine.machine import Machine
 from shogun_rules.ruleset.types import bag_of
 from shogun_rules.syntax.source import Position
@@ -19,20 +20,44 @@ class Breach(NamedTuple):
     message: str
 
 
+class Auditor:
+    """Follows one game, and looks again only at what depends on state that has changed."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._last: State | None = None
+        program = machine.program
+        self._spans = [(v.name, slice(v.first_slot, v.first_slot + v.cell_count)) for v in program.variables]
+        self._checks: list[tuple[set[str], Callable[[State], Iterator[Breach]]]] = [
+            *(({*i.reads}, partial(_broken, machine, i)) for i in program.invariants),
+            *(({*pool.holders}, partial(_unconserved, machine, pool)) for pool in program.pools),
+            *(({v.name, *v.clause_reads}, partial(_against_clauses, machine, v)) for v in program.variables),
+        ]
+
+    def breaches(self, s: State) -> list[Breach]:
+        last, checks = self._last, self._checks
+        if last is not None and last[ROUND] == s[ROUND]:
+            changed = {name for name, span in self._spans if s[span] != last[span]}
+            checks = [check for check in checks if not changed.isdisjoint(check[0])]
+        self._last = None
+        with self._machine.running(s):
+            found = [breach for _, check in checks for breach in check(s)]
+        self._last = None if found else s[:]
+        return found
+
+
 def breaches(machine: Machine, s: State) -> list[Breach]:
-    with machine.running(s):
-        found = list(broken_invariants(machine, s))
-        for pool in machine.program.pools:
-            found += _unconserved(machine, s, pool)
-        for variable in machine.program.variables:
-            found += _against_clauses(machine, s, variable)
-    return found
+    return Auditor(machine).breaches(s)
 
 
 def broken_invariants(machine: Machine, s: State) -> Iterator[Breach]:
     for invariant in machine.program.invariants:
-        if not machine.code[invariant.function](s):
-            yield Breach(invariant.name, invariant.at, f"the invariant '{invariant.name}' does not hold")
+        yield from _broken(machine, invariant, s)
+
+
+def _broken(machine: Machine, invariant: InvariantInfo, s: State) -> Iterator[Breach]:
+    if not machine.code[invariant.function](s):
+        yield Breach(invariant.name, invariant.at, f"the invariant '{invariant.name}' does not hold")
 
 
 def _contents(machine: Machine, s: State, pool: PoolInfo) -> Items:
@@ -43,7 +68,7 @@ def _contents(machine: Machine, s: State, pool: PoolInfo) -> Items:
     return tuple(sorted(items))
 
 
-def _unconserved(machine: Machine, s: State, pool: PoolInfo) -> Iterator[Breach]:
+def _unconserved(machine: Machine, pool: PoolInfo, s: State) -> Iterator[Breach]:
     now, start = _contents(machine, s, pool), _contents(machine, machine.blank, pool)
     if now != start:
         bag = bag_of(next(v.type.items for v in machine.program.variables if v.name in pool.holders))
@@ -54,7 +79,7 @@ def _unconserved(machine: Machine, s: State, pool: PoolInfo) -> Iterator[Breach]
         yield Breach(pool.name, pool.at, f"the pool '{pool.name}' has {words}")
 
 
-def _against_clauses(machine: Machine, s: State, variable: VariableInfo) -> Iterator[Breach]:
+def _against_clauses(machine: Machine, variable: VariableInfo, s: State) -> Iterator[Breach]:
     code, cells, words = machine.code, machine.cells.of[variable.name], machine.wording.words
     if len(cells) < variable.cell_count:
         for slot in range(variable.first_slot, variable.first_slot + variable.cell_count):

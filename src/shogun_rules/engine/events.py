@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from copy import deepcopy
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
 from shogun_rules.compiler.program import EVERYONE, EventSite, State
 from shogun_rules.engine.cells import Cell
+from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import Entry, History
-from shogun_rules.engine.machine import ACTION, PART, PARTS_DONE, SECRET_PARTS, Machine
+from shogun_rules.engine.machine import (
+    ACTION,
+    CLOCK_STARTED,
+    EXPIRY,
+    PART,
+    PARTS_DONE,
+    RECOUNTED,
+    SECRET_PARTS,
+    Machine,
+)
 from shogun_rules.engine.wording import Json, spaced
 from shogun_rules.ruleset.types import bag_of, list_of, row_of
-
-RECOUNTED = -6
-"""Starts an entry that holds its audience and a finished `Event`, from a saved resample."""
 
 
 @frozen
@@ -24,12 +33,9 @@ class Event:
     """Something that happened. `source` is the `file:line` of the rule that did it."""
 
     kind: str
-    data: dict[str, Json]
+    data: dict[str, Json] = field(hash=False)
     text: str
     source: str
-
-    def __hash__(self) -> int:
-        return hash((self.kind, self.text, self.source))
 
     def __str__(self) -> str:
         return self.text
@@ -71,6 +77,8 @@ def read(
                     entry = (tag, viewer, *entry[2:])
                 # Others' doings come when all have finished, in seat order, whoever was quickest.
                 held_back.append((part, entry)) if in_secret and part != seat else known.append(entry)
+            elif tag in (CLOCK_STARTED, EXPIRY):
+                known.append(entry)
             elif tag in (ACTION, PART):
                 part = entry[1]
                 if tag == ACTION and part == seat and viewer != machine.spectator:
@@ -80,6 +88,13 @@ def read(
                 known += [entry for _, entry in sorted(held_back, key=itemgetter(0))]
                 held_back = []
     return known, Cursor(index, len(entries), seen + len(known), in_secret, part, tuple(held_back))
+
+
+def everything(machine: Machine, history: History, s: State) -> Iterator[Event]:
+    """Every player's events, secret or not, from the latest back."""
+    for entry in chain(history.backwards(s), reversed(history.origin.told)):
+        if entry[0] not in (SECRET_PARTS, PART, PARTS_DONE) and entry[:2] != (ACTION, CHANCE_SEAT):
+            yield told(machine, entry)
 
 
 def told(machine: Machine, entry: Entry) -> Event:
@@ -96,6 +111,11 @@ def told(machine: Machine, entry: Entry) -> Event:
             f"{player} chooses {spaced(str(action))}.",
             str(machine.program.points[point].line.at),
         )
+    if entry[0] in (CLOCK_STARTED, EXPIRY):
+        source = str(machine.program.points[entry[2]].line.at)
+        if entry[0] == EXPIRY:
+            return Event("time_ran_out", {}, "Time has run out.", source)
+        return Event("clock_started", {"seconds": entry[3]}, f"The clock starts: {entry[3]} seconds.", source)
     site, values = machine.program.events[entry[0]], entry[2:]
     tell = _AUTOMATIC.get(site.kind, _as_written) if site.automatic else _as_written
     return Event(site.kind, *tell(machine, site, values), str(site.line.at))
@@ -137,14 +157,16 @@ def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
     _, source, destination, count, got = values
     deck, hand = machine.cells.at[source], machine.cells.at[destination]
     bag, items = bag_of(deck.variable.type.items), got and tuple(sorted(got))
-    data = {
+    data: dict[str, Json] = {
         "from": _address(machine, deck),
         "to": _address(machine, hand),
         "count": count,
         "items": items and machine.wording.json(items, bag),
     }
-    route = f"{count} drawn from {_in_words(machine, deck)} to {_in_words(machine, hand)}"
-    return data, f"{route}: {machine.wording.words(items, bag)}." if items else f"{route}."
+    what, origin = machine.wording.words(items, bag) if items else str(count), _in_words(machine, deck)
+    if hand.variable.index_tables == (machine.program.player_table,):
+        return data, f"{spaced(data['to'][1])} draws {what} from {origin}."
+    return data, f"Drawn from {origin} for '{', '.join(map(spaced, data['to']))}': {what}."
 
 
 def _rolled(machine: Machine, site: EventSite, values: Entry) -> _Told:

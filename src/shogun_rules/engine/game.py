@@ -15,7 +15,7 @@ from shogun_rules.engine.events import Cursor, Event
 from shogun_rules.engine.faults import explained
 from shogun_rules.engine.history import LOG_LENGTH, Entry, History, is_input, rewound
 from shogun_rules.engine.machine import Block, Machine
-from shogun_rules.engine.questions import Prompt
+from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.resampling import Resampler
 from shogun_rules.engine.undoing import without_last_step
 from shogun_rules.engine.views import Result
@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 class Game:
     """One game, from `Rules.new_game` or `loads`. Use each from one thread at a time."""
 
-    __slots__ = ("__weakref__", "_history", "_machine", "_notes", "_resampler", "_rules", "_state")
+    __slots__ = ("__weakref__", "_cursors", "_history", "_machine", "_resampler", "_rules", "_state")
 
-    _picture: ClassVar[Callable[[Game], str] | None] = None
+    _picture: ClassVar[Callable[[Game], str]]
+    """Set by the package, since drawing stands above the engine."""
 
     def __init__(self, rules: Rules, machine: Machine, history: History, state: State) -> None:
         self._rules = rules
@@ -41,8 +42,8 @@ class Game:
         self._history = history
         self._state = state
         # How far each player's events have been read. Copies share it, so it is replaced and never changed.
-        self._notes: dict[tuple[int | None, bool], tuple[Cursor, tuple[Entry, ...]]] = {}
-        self._resampler: tuple[object, Resampler] | None = None
+        self._cursors: dict[int | None, Cursor] = {}
+        self._resampler: Resampler | None = None
 
     @property
     def rules(self) -> Rules:
@@ -105,7 +106,7 @@ class Game:
         except KeyError:
             return tuple(machine.catalogue[action_id] for action_id in ids)
 
-    def apply(self, player: str, action: Action | str) -> None:
+    def apply(self, player: str, action: Action | Option | str) -> None:
         """Take an action. An illegal one raises `IllegalAction` and changes nothing."""
         machine, s = self._machine, self._state
         asked = s[ASKED]
@@ -119,6 +120,7 @@ class Game:
         ):
             asked, answer = self._judged(player, action)
         logged = len(s[LOG])
+        self._resampler = None
         try:
             machine.answer(s, asked[0], asked[1], answer)
         except BaseException as error:
@@ -127,11 +129,7 @@ class Game:
             self._history = self._history.sealing(s)
 
     def _judged(self, player: str, action: object) -> tuple[Any, int]:
-        try:
-            seat = self._machine.seat(player)
-        except UsageError as error:
-            raise IllegalAction(str(error)) from None
-        verdict = questions.judge(self._machine, self._state, seat, action)
+        verdict = questions.judge(self._machine, self._state, player, action)
         if isinstance(verdict, Refusal):
             unknown = verdict.condition == questions.UNKNOWN_ACTION
             raise (UnknownAction if unknown else IllegalAction)(str(verdict), verdict)
@@ -143,9 +141,9 @@ class Game:
         self._restore(*rewound(self._machine, self._history, self._state, 0))
         return explained(self._machine, error)
 
-    def why_not(self, player: str, action: Action | str) -> Refusal | None:
+    def why_not(self, player: str, action: Action | Option | str) -> Refusal | None:
         """`None` if the action is legal; else the condition that it fails."""
-        verdict = questions.judge(self._machine, self._state, self._machine.seat(player), action)
+        verdict = questions.judge(self._machine, self._state, player, action)
         return verdict if isinstance(verdict, Refusal) else None
 
     def expire(self) -> None:
@@ -154,10 +152,13 @@ class Game:
         if self.time_limit is None:
             raise IllegalAction("No time limit is running")
         logged = len(s[LOG])
+        self._resampler = None
         try:
             self._machine.expire(s)
         except BaseException as error:
             raise self._rolled_back(logged, error) from None
+        if logged > LOG_LENGTH:
+            self._history = self._history.sealing(s)
 
     def view(self, player: str | None) -> dict[str, Any]:
         """All that the player may know of the present, ready for JSON. `None` is a spectator."""
@@ -167,13 +168,19 @@ class Game:
         """What has happened, as the player may know it, leaving out their first `since` events."""
         if type(since) is not int or since < 0:
             raise UsageError("'since' is the number of events already read: 0 or more")
-        machine, seat = self._machine, self._machine.seat(player)
-        cursor, _ = self._notes.get((seat, False), (Cursor(), ()))
-        start = cursor if cursor.seen <= since else Cursor()
-        entries, cursor = events.read(machine, self._history, self._state, seat, start)
-        self._notes = self._notes | {(seat, False): (cursor, ())}
+        machine = self._machine
+        entries, _ = self._read(machine.seat(player), since)
         with machine.running(self._state):
-            return [events.told(machine, entry) for entry in entries[since - start.seen :]]
+            return [events.told(machine, entry) for entry in entries]
+
+    def _read(self, seat: int | None, since: int | None) -> tuple[list[Entry], int]:
+        """The seat's entries after the first `since`, or after the last read; and how many it has in all."""
+        start = self._cursors.get(seat, Cursor())
+        if since is not None and since < start.seen:
+            start = Cursor()
+        entries, cursor = events.read(self._machine, self._history, self._state, seat, start)
+        self._cursors = self._cursors | {seat: cursor}
+        return entries[0 if since is None else since - start.seen :], cursor.seen
 
     def copy(self) -> Game:
         """An independent game."""
@@ -181,7 +188,7 @@ class Game:
         twin._rules = self._rules
         twin._machine = self._machine
         twin._history = self._history
-        twin._notes = self._notes
+        twin._cursors = self._cursors
         twin._resampler = None
         twin._state = s = self._state[:]
         s[LOG] = s[LOG][:]
@@ -202,15 +209,10 @@ class Game:
 
     def resample(self, player: str | None, seed: int | None = None) -> Game:
         """A game that looks the same to the player, with all that is hidden from them drawn afresh."""
-        machine, s, seat = self._machine, self._state, self._machine.seat(player)
-        position = (seat, len(self._history.chunks), len(s[LOG]))
-        if self._resampler is None or self._resampler[0] != position:
-            cursor, told = self._notes.get((seat, True), (Cursor(), ()))
-            entries, cursor = events.read(machine, self._history, s, seat, cursor)
-            told += tuple(entries)
-            self._notes = self._notes | {(seat, True): (cursor, told)}
-            self._resampler = position, Resampler(machine, self._history, s, seat, told)
-        return Game(self._rules, machine, *self._resampler[1].resample(checked_seed(seed)))
+        machine, seat = self._machine, self._machine.seat(player)
+        if self._resampler is None or self._resampler.seat != seat:
+            self._resampler = Resampler(machine, self._history, self._state, seat)
+        return Game(self._rules, machine, *self._resampler.resample(checked_seed(seed)))
 
     def can_undo(self, player: str) -> bool:
         """Whether the player's last step showed nothing new, and nobody has acted on it."""
@@ -226,7 +228,7 @@ class Game:
             self._restore(*earlier)
         else:
             raise IllegalAction(
-                f"{player} cannot take back a step: each showed something, or has been acted on"
+                f"{player or 'A spectator'} has no step that showed nothing new, and that nobody has acted on"
             )
 
     def _without_last_step(self, player: str) -> tuple[History, State] | None:
@@ -243,9 +245,8 @@ class Game:
         now = "over" if self.over else f"round {self.round}, {self.phase}, to act: {', '.join(self.to_act)}"
         return f"<Game of {self._rules.name}: {now}>"
 
-    def _repr_html_(self) -> str | None:
-        picture = Game._picture
-        return picture(self) if picture else None
+    def _repr_html_(self) -> str:
+        return Game._picture(self)
 
 
 def _unpickled(rules: Rules, players: int, history: History, state: State) -> Game:

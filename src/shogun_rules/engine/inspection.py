@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from shogun_rules.compiler.program import BLOCK, LOG, Program, State
-from shogun_rules.engine import audit, questions, views
+from shogun_rules.compiler.program import BLOCK, Program, State
+from shogun_rules.engine import audit, events, questions, views
 from shogun_rules.engine.audit import Breach
 from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.history import Entry, History
-from shogun_rules.engine.machine import EXPIRY, Machine
+from shogun_rules.engine.machine import ACTION, EXPIRY, Machine
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import Json
 from shogun_rules.ruleset.bundle import Bundle
@@ -32,22 +33,20 @@ class Input(NamedTuple):
             game.apply(self.player, self.text)
 
 
-class Shape(NamedTuple):
-    """One pass of a `show` declaration. `words` has each property as people read it."""
-
-    name: str
-    shape: str
-    at: Position
-    values: dict[str, Json]
-    words: dict[str, str]
-
-
 def program_of(rules: Rules) -> Program:
     return rules._program
 
 
 def bundle_of(rules: Rules) -> Bundle:
     return rules._bundle
+
+
+def workings(game: Game) -> tuple[Machine, State]:
+    return game._machine, game._state
+
+
+def machine_of(rules: Rules, players: int) -> Machine:
+    return rules._machine(players)
 
 
 def described(rules: Rules) -> dict[Position, str]:
@@ -65,6 +64,16 @@ def as_input(machine: Machine, entry: Entry) -> Input:
 
 def inputs(game: Game) -> list[Input]:
     return [as_input(game._machine, entry) for entry in game._history.inputs(game._state)]
+
+
+def latest_events(game: Game) -> Iterator[Event]:
+    """Every player's events, secret or not, from the latest back."""
+    return events.everything(game._machine, game._history, game._state)
+
+
+def event_count(game: Game, player: str | None) -> int:
+    """As `len(game.events(player))`, without putting any into words."""
+    return game._read(game._machine.seat(player), None)[1]
 
 
 def restarted(game: Game) -> Game:
@@ -163,34 +172,17 @@ def secret_cell_count(game: Game) -> int:
     return len(game._machine.cells.secret)
 
 
-def shapes(game: Game, player: str | None) -> list[Shape]:
-    machine, wording, found = game._machine, game._machine.wording, []
-    with machine.running(game._state):
-        known = views.masked(machine, game._state, machine.seat(player))
-        for show in machine.program.shows:
-            for values in machine.code[show.function](known):
-                typed = list(zip(show.keys, values, show.types, strict=True))
-                data = {key: wording.json(value, type_) for key, value, type_ in typed}
-                words = {key: wording.words(value, type_) for key, value, type_ in typed}
-                found.append(Shape(show.name, show.shape, show.at, data, words))
-    return found
-
-
-def watch_writes(game: Game, step: Input, seen: Callable[[Game, int], None]) -> None:
-    """Give an input to a game of probed rules, calling `seen(game so far, line index)` after each change."""
-    machine = game._machine
-    quiet = machine.code["wrote"]
-
-    def wrote(s: State, line: int) -> None:
-        midway = s[:]
-        midway[LOG] = []
-        seen(Game(game.rules, machine, game._history, midway), line - 1)
-
-    machine.code["wrote"] = wrote
-    try:
-        step.give_to(game)
-    finally:
-        machine.code["wrote"] = quiet
+def has_repeated(game: Game, player: str, times: int) -> bool:
+    """Whether the player has taken their latest action so many times in the running phase."""
+    seat, sites, latest = game._machine.seat_of[player], game._machine.program.events, None
+    for entry in game._history.backwards(game._state):
+        if entry[0] >= 0 and sites[entry[0]].kind == "phase":
+            break
+        if entry[0] == ACTION and entry[1] == seat and latest in (None, entry[2]):
+            latest, times = entry[2], times - 1
+            if not times:
+                return True
+    return False
 
 
 def question(game: Game, player: str) -> tuple[int, tuple[int, ...]]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from shogun_rules.compiler import primitives
-from shogun_rules.compiler.primitives import Fault, Items
+from shogun_rules.compiler.primitives import Fault, Items, Stuck
 from shogun_rules.compiler.program import (
     ANSWER,
     ASKED,
@@ -42,10 +42,12 @@ CHANCE = "(chance)"
 
 # A log entry starts with an event's site, or with one of these.
 ACTION = -1  # seat, action id, point
-EXPIRY = -2
+EXPIRY = -2  # audience, point
 SECRET_PARTS = -3
 PART = -4  # seat
 PARTS_DONE = -5
+RECOUNTED = -6  # audience, and a finished `Event` from a saved resample
+CLOCK_STARTED = -7  # audience, point, seconds
 
 Asked = tuple[int, Frame, list[int]]
 
@@ -160,7 +162,7 @@ class Machine:
                 self.run(s, self._close(s))
 
     def expire(self, s: State) -> None:
-        s[LOG].append((EXPIRY,))
+        s[LOG].append((EXPIRY, EVERYONE, s[BLOCK].then[0]))
         s[FUEL] = STEP_LIMIT
         self.run(s, self._close(s))
 
@@ -193,7 +195,7 @@ class Machine:
         try:
             ids = self.options(s, frame)
             if not ids:
-                raise Fault(f"{self.names[seat]} must decide here, and has no legal action", frame=frame)
+                raise Stuck(s, frame)
         except Exception as error:
             raise explained(self, error) from None
         asked = s[ASKED] = (seat, frame, ids)
@@ -233,6 +235,8 @@ class Machine:
         self, s: State, negotiated: bool, seconds: int | None, starts: dict[int, Frame], then: Frame
     ) -> Frame | None:
         s[BLOCK] = Block(negotiated, seconds, starts, then)
+        if seconds is not None:
+            s[LOG].append((CLOCK_STARTED, EVERYONE, then[0], seconds))
         if not negotiated:
             s[LOG].append((SECRET_PARTS,))
         parts: dict[int, Frame] = {}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from attrs import frozen
+from attrs import field, frozen
 
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, Decision, State
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.wording import Json, listed, spaced
-from shogun_rules.errors import Refusal, printable
+from shogun_rules.errors import Refusal, UsageError, printable
 from shogun_rules.syntax.suggest import did_you_mean
 
 
@@ -21,7 +21,7 @@ class Option:
 
     action: Action
     text: str
-    data: dict[str, Json]
+    data: dict[str, Json] = field(hash=False)
 
 
 @frozen
@@ -29,7 +29,7 @@ class Prompt:
     """What is being asked of a player. `rule` and `source` tell which rule asks."""
 
     text: str
-    data: dict[str, Json]
+    data: dict[str, Json] = field(hash=False)
     options: tuple[Option, ...]
     rule: str
     source: str
@@ -43,8 +43,10 @@ UNKNOWN_ACTION = "unknown_action"
 
 def outcome(machine: Machine, site: int, value: int, probability: Fraction | None = None) -> Action:
     event = machine.program.events[site]
-    shown = machine.wording.json(value, event.template.types[0].items)
-    return Action("draw" if event.kind == "drew" else "roll", ("outcome",), (shown,), value, probability)
+    name, type_ = "draw" if event.kind == "drew" else "roll", event.template.types[0].items
+    return Action(
+        name, ("outcome",), (machine.wording.json(value, type_),), value, probability, (str(type_),)
+    )
 
 
 def outcomes(machine: Machine, s: State, asked: Asked) -> tuple[Action, ...]:
@@ -97,8 +99,13 @@ def _option(machine: Machine, s: State, asked: Asked, decision: Decision, action
     return Option(action, text[:1].upper() + text[1:], {})
 
 
-def judge(machine: Machine, s: State, seat: int | None, action: object) -> tuple[Asked, int] | Refusal:
+def judge(machine: Machine, s: State, player: object, action: object) -> tuple[Asked, int] | Refusal:
     """The question and the id of this answer to it, or why it is none."""
+    try:
+        seat = machine.seat(player)
+    except UsageError as error:
+        return Refusal("seated", str(error), str(machine.program.lines[0].at))
+    action = action.action if isinstance(action, Option) else action
     asked = machine.asked(s, seat)
     if asked is None:
         return _not_asked(machine, s, seat)

@@ -20,8 +20,7 @@ from shogun_rules.compiler.program import (
     STEP_LIMIT,
     State,
 )
-from shogun_rules.engine import events
-from shogun_rules.engine.audit import broken_invariants
+from shogun_rules.engine import audit, events
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import Pending
 from shogun_rules.engine.faults import explained
@@ -39,13 +38,11 @@ _LONGEST_PART = 1_000
 class Resampler:
     """All that one player knows of one position. It can give any number of games."""
 
-    def __init__(
-        self, machine: Machine, history: History, s: State, seat: int | None, told: tuple[Entry, ...]
-    ) -> None:
+    def __init__(self, machine: Machine, history: History, s: State, seat: int | None) -> None:
         self._machine = machine
         self._now = copied(s)
-        self._seat = seat
-        self._told = told
+        self.seat = seat
+        self._told = tuple(events.read(machine, history, s, seat, events.Cursor())[0])
         self._excused: set[str] | None = None
         self._block_start: State | None = None
         with machine.running(s):
@@ -56,13 +53,13 @@ class Resampler:
 
     def _find_block_start(self, history: History, s: State) -> None:
         inputs = list(self._since_block_start(history, s))[::-1]
-        self._own_inputs = [entry for entry in inputs if entry[1] == self._seat]
+        self._own_inputs = [entry for entry in inputs if entry[1] == self.seat]
         start = self._block_start = rewound(self._machine, history, s, len(inputs))[1]
         # What the player has been shown since must stay as it is.
         hidden_now = {cell.slot for cell, _ in self._hidden}
         self._hidden_at_start = [
             (cell, sized)
-            for cell, sized in self._machine.cells.hidden(start, self._machine.viewer(self._seat))
+            for cell, sized in self._machine.cells.hidden(start, self._machine.viewer(self.seat))
             if cell.slot in hidden_now or start[cell.slot] != s[cell.slot]
         ]
 
@@ -105,7 +102,7 @@ class Resampler:
         redraw(machine, s, hidden, rng)
         if s[BLOCK] and s[BLOCK].negotiated:
             parts = dict(s[PARTS])
-            for seat in sorted(s[PARTS].keys() - {self._seat}):
+            for seat in sorted(s[PARTS].keys() - {self.seat}):
                 machine.start_part(s, parts, seat, s[BLOCK].starts[seat])
             s[PARTS] = parts
         if s[BLOCK]:
@@ -139,18 +136,18 @@ class Resampler:
         machine, start = self._machine, self._redrawn(real, self._hidden_at_start, rng)
         s, block = copied(start), start[BLOCK]
         for entry in self._own_inputs:
-            asked = machine.asked(s, self._seat)
+            asked = machine.asked(s, self.seat)
             if not asked or entry[2] not in asked[2] or s[BLOCK] is not block:
                 raise Misdeal("the player's own step was not legal")
             machine.redo(s, entry)
         for seat in start[PARTS]:
-            if seat != self._seat:
+            if seat != self.seat:
                 finished = seat not in self._now[PARTS]
                 for _ in range(_LONGEST_PART if finished else rng.randrange(4) * progress):
                     if s[BLOCK] is not block or not (asked := machine.asked(s, seat)):
                         break
                     machine.answer(s, seat, asked[1], rng.choice(asked[2]))
-        again, _ = events.read(machine, History(Origin(None)), s, self._seat, events.Cursor())
+        again, _ = events.read(machine, History(Origin(None)), s, self.seat, events.Cursor())
         before = len(self._told) - len(again)
         if s[BLOCK] is not block or list(self._told[before:]) != again:
             raise Misdeal("the player's events differed")
@@ -161,13 +158,13 @@ class Resampler:
         s[FUEL] = STEP_LIMIT
         if (
             machine.to_act(s) != machine.to_act(self._now)
-            or observed(machine, s, self._seat) != self._observed
+            or observed(machine, s, self.seat) != self._observed
         ):
             raise Misdeal("the player's view differed")
         for seat in s[PARTS] or ():
             machine.asked(s, seat)
-        for breach in broken_invariants(machine, s):
+        for breach in audit.broken_invariants(machine, s):
             if self._excused is None:  # What the real game breaks, no deal can mend.
-                self._excused = {real.name for real in broken_invariants(machine, self._now)}
+                self._excused = {real.name for real in audit.broken_invariants(machine, self._now)}
             if breach.name not in self._excused:
                 raise Misdeal(f"{breach.at}: {breach.message}")

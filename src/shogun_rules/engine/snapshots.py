@@ -22,9 +22,9 @@ from shogun_rules.compiler.program import (
 )
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
-from shogun_rules.engine.events import RECOUNTED, Event
+from shogun_rules.engine.events import Event
 from shogun_rules.engine.history import Origin
-from shogun_rules.engine.machine import ACTION, SECRET_PARTS, Block, Ending, Machine
+from shogun_rules.engine.machine import ACTION, RECOUNTED, SECRET_PARTS, Block, Ending, Machine
 from shogun_rules.ruleset.types import MAX_ITEMS, Type, list_of
 
 

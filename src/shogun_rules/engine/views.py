@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from attrs import frozen
+from attrs import field, frozen
 
 from shogun_rules.compiler.program import BLOCK, ENDING, PHASE, ROUND, State
 from shogun_rules.engine.cells import Cell, size_of
@@ -18,7 +18,7 @@ class Result:
     """How a game ended. `reason` is the name that the rules give to that ending."""
 
     winners: tuple[str, ...]
-    scores: dict[str, int]
+    scores: dict[str, int] = field(hash=False)
     reason: str
     text: str
 

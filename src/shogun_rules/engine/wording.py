@@ -74,7 +74,7 @@ class Wording:
 
     def fill(self, template: Template, values: Sequence[Any]) -> str:
         words = [self.words(value, type_) for value, type_ in zip(values, template.types, strict=True)]
-        parts = [part if isinstance(part, str) else words[part] for part in template.parts]
+        parts = template.filled(words)
         if sum(map(len, parts)) > MAX_TEXT:
             raise Fault(f"a text here grows beyond {MAX_TEXT:,} characters")
         return "".join(parts)

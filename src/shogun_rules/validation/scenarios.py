@@ -21,6 +21,7 @@ from shogun_rules.ruleset.checker import check
 from shogun_rules.ruleset.merged import Ruleset
 from shogun_rules.ruleset.types import Type
 from shogun_rules.syntax.source import Position
+from shogun_rules.validation.probes import Probes
 
 MAX_DECISIONS = 100_000
 """In one scenario."""
@@ -43,9 +44,10 @@ class ScenarioResult:
 class Scenarios:
     """A ruleset compiled with its scenarios. Raises `RulesError` if the rules themselves have a fault."""
 
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, *, traced: bool = False) -> None:
         self._bundle = ruleset.bundle
-        self._program = compile_rules(check(ruleset, scenarios=True))
+        self._probes = Probes()
+        self._program = compile_rules(check(ruleset, scenarios=True), probes=traced)
         self._catalogue = Catalogue(self._program)
         self._machines: dict[int, Machine] = {}
         self._scenarios = {scenario.name: scenario for scenario in self._program.scenarios}
@@ -60,12 +62,20 @@ class Scenarios:
             return ScenarioResult(name, scenario.at, "stale", scenario.faults)
         try:
             if scenario.players not in self._machines:
-                extras = {"progress": _progress}
+                extras = {"progress": _progress, **self._probes.functions}
                 machine = Machine(self._bundle, self._program, self._catalogue, scenario.players, extras)
                 self._machines[scenario.players] = machine
+            self._probes.ran.clear()
             return _Run(self._machines[scenario.players], scenario).result(scenario.function)
         except RulesError as error:
             return ScenarioResult(name, scenario.at, "failed", error.diagnostics)
+
+    def trace(self, name: str) -> list[Position]:
+        """The scenario's place and, if these are `traced`, that of each rule and branch that it runs."""
+        self._machines.clear()  # A def whose value is remembered would not run again.
+        self._probes.ran.clear()
+        at = self.run(name).at
+        return [at, *(self._program.branches[number].line.at for number in self._probes.ran)]
 
 
 def _progress(s: State, name: str) -> object:
@@ -132,7 +142,9 @@ class _Run:
         self._refresh()
         shown = map(self.machine.wording.json, arguments, step.types[1:])
         text = " ".join([step.name, *map(spelled, shown)])
-        return f"{self.machine.names[seat]} {{}} '{text}'", questions.judge(self.machine, self.s, seat, text)
+        return f"{self.machine.names[seat]} {{}} '{text}'", questions.judge(
+            self.machine, self.s, self.machine.names[seat], text
+        )
 
     def _words(self, value: Any, type_: Type) -> str:
         return "none" if value is None else self.machine.wording.words(value, type_)

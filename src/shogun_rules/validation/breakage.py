@@ -1,0 +1,44 @@
+"""The scenarios that an edit breaks, each with the changes that touch it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from attrs import frozen
+
+from shogun_rules.errors import RulesError
+from shogun_rules.ruleset.merged import Ruleset
+from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.validation.difference import Difference
+from shogun_rules.validation.footprints import Footprint, Footprints
+from shogun_rules.validation.scenarios import ScenarioResult, Scenarios
+
+
+@frozen
+class Broken:
+    result: ScenarioResult
+    excused: bool
+    """It passes once the variants' `set` lines are taken back: it only states the old numbers."""
+    touched_by: tuple[Difference, ...]
+
+
+def breakage(
+    failed: Sequence[ScenarioResult], before: Ruleset | None, after: Ruleset, changes: Sequence[Difference]
+) -> list[Broken]:
+    footprints = {result.name: Footprint(frozenset(), frozenset()) for result in failed}
+    for ruleset in (before, after) if before and failed else ():
+        with suppress(RulesError):  # A variant may mend a base that does not load.
+            scenarios, index = Scenarios(ruleset, traced=True), Footprints(ruleset)
+            for name in footprints.keys() & scenarios.names:
+                footprints[name] = footprints[name].joined(index.of(scenarios.trace(name), traced=True))
+    excused = _passing_without_sets(after, list(footprints))
+    return [Broken(r, r.name in excused, footprints[r.name].touched_by(changes)) for r in failed]
+
+
+def _passing_without_sets(ruleset: Ruleset, names: list[str]) -> set[str]:
+    if names and any(change.verb == "set" for change in ruleset.changes):
+        with suppress(RulesError):
+            scenarios = Scenarios(overlay(ruleset.bundle, keep_sets=False))
+            return {name for name in names if scenarios.run(name).status == "passed"}
+    return set()

@@ -1,0 +1,67 @@
+"""How the players of a generated game choose. A plan fixes the whole game."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from random import Random
+from typing import NamedTuple
+
+from shogun_rules.engine import inspection
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.inspection import CLOCK, Input
+
+POLICIES = ("random", "hinted", "mixed", "lopsided")
+"""Hints reach the positions of a real game, and sensible players among random ones reach routs.
+
+A lopsided player favours some kinds of action and shuns others, which piles things up to their limits.
+"""
+
+_SLIPS = 0.1
+"""How often a sensible player chooses at random."""
+_EXPIRIES = 0.005
+"""How often, at each decision under a time limit, the time runs out."""
+# A bias can stall a sound game, so it lasts only this long.
+_BIASED_ROUNDS = 20
+_BIASED_DECISIONS_IN_A_ROUND = 1_000
+
+
+class Plan(NamedTuple):
+    players: int
+    policy: str
+    seed: int
+    deviations: tuple[tuple[int, int], ...]
+    """At these decisions, the action at that place among the legal ones is taken instead."""
+
+
+class Players:
+    def __init__(self, plan: Plan, names: tuple[str, ...]) -> None:
+        self._rng = rng = Random(plan.seed)
+        self._deviations = dict(plan.deviations)
+        self._lopsided = plan.policy == "lopsided"
+        self._liking: defaultdict[str, float] = defaultdict(lambda: rng.choice((0.05, 1, 1, 20)))
+        count = {"hinted": len(names), "mixed": rng.randint(1, max(1, len(names) - 1))}.get(plan.policy, 0)
+        self._sensible = rng.sample(names, count)
+
+    def next_input(self, game: Game, decision: int, decision_in_round: int) -> Input:
+        rng = self._rng
+        if game.time_limit is not None and rng.random() < _EXPIRIES:
+            return Input(CLOCK, "expire")
+        player = rng.choice(game.to_act)
+        actions = game.actions(player)
+        if decision in self._deviations:
+            action = actions[self._deviations[decision] % len(actions)]
+        elif game.round > _BIASED_ROUNDS or decision_in_round > _BIASED_DECISIONS_IN_A_ROUND:
+            action = self._best(game, player, actions) if rng.random() < 0.5 else rng.choice(actions)
+        elif self._lopsided:
+            action = rng.choices(actions, [self._liking[action.name] for action in actions])[0]
+        elif player in self._sensible and rng.random() > _SLIPS:
+            action = self._best(game, player, actions)
+        else:
+            action = rng.choice(actions)
+        return Input(player, str(action))
+
+    def _best(self, game: Game, player: str, actions: tuple[Action, ...]) -> Action:
+        ratings = inspection.ratings(game, player) or [0] * len(actions)
+        best = max(ratings)
+        return self._rng.choice([a for a, rating in zip(actions, ratings, strict=True) if rating == best])

@@ -1,0 +1,42 @@
+"""Which steps get the costly checks: every kind at first, and then ever fewer of the common kinds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from random import Random
+
+Occasion = tuple[str, Hashable]
+"""A check, and the kind of step or question that it is made on."""
+
+
+class Sampler:
+    def __init__(self, rng: Random) -> None:
+        self.rng = rng
+        self.checks = 0
+        self.latest: Occasion | None = None
+        self._seen: Counter[Occasion] = Counter()
+
+    def is_due(self, check: str, kinds: Iterable[Hashable], eagerness: float) -> bool:
+        """The nth time that its rarest kind comes up, the odds are `eagerness` in n."""
+        occasions = [(check, kind) for kind in kinds]
+        self._seen.update(occasions)
+        rarest = min(occasions, key=self._seen.__getitem__)
+        if self.rng.random() * self._seen[rarest] >= eagerness:
+            return False
+        self.checks += 1
+        self.latest = rarest
+        return True
+
+
+class Focus(Sampler):
+    """While a failure is shrunk, only the check that found it is made, and on every occasion."""
+
+    def __init__(self, rng: Random, occasion: Occasion | None) -> None:
+        super().__init__(rng)
+        self.latest = occasion
+
+    def is_due(self, check: str, kinds: Iterable[Hashable], eagerness: float) -> bool:
+        due = self.latest is not None and self.latest[0] == check and self.latest[1] in kinds
+        self.checks += due
+        return due

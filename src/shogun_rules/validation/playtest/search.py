@@ -1,0 +1,183 @@
+"""Hypothesis draws each game's plan, and shrinks one that fails. The engine plays the rest."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from random import Random
+from tempfile import TemporaryDirectory
+
+import hypothesis
+from attrs import frozen
+from hypothesis import strategies
+from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.errors import NoSuchExample
+
+from shogun_rules.compiler.assembly import compile_rules
+from shogun_rules.engine import inspection
+from shogun_rules.engine.rules import Rules
+from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.ruleset.checker import check
+from shogun_rules.ruleset.finding import without_scenario_files
+from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.validation.playtest.coverage import Coverage, coverage
+from shogun_rules.validation.playtest.findings import Failure, Finding
+from shogun_rules.validation.playtest.policies import POLICIES, Plan
+from shogun_rules.validation.playtest.sampling import Focus, Occasion, Sampler
+from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Bench, Trial
+from shogun_rules.validation.probes import Probes
+
+DEFAULT_GAMES = 48
+SHRINKING_WORK = 30_000
+"""In decisions. Work is counted and never timed, so that a seed gives the same report on any machine."""
+
+_WORK_OF_A_CHECK = 30
+_WORK_OF_A_GAME = 100
+_SEEDS = 2**32
+
+
+@frozen
+class Playtest:
+    games: dict[int, int]
+    """How many were played at each player count."""
+    decisions: int
+    failure: Failure | None
+    """The search stops at the first."""
+    warnings: tuple[Finding, ...]
+    coverage: Coverage
+
+
+def playtest(
+    bundle: Bundle,
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    players: int | None = None,
+    max_rounds: int = MAX_ROUNDS,
+    shrinking: int = SHRINKING_WORK,
+    progress: Callable[[int], object] | None = None,
+) -> Playtest:
+    """Raises `RulesError` if the rules do not load. `progress` is told how many games are done."""
+    bundle, probes = without_scenario_files(bundle), Probes()
+    program = compile_rules(check(overlay(bundle)), probes=True)
+    rules = Rules(bundle, program, probes.functions)
+    counts = rules.players if players is None else [len(inspection.players_of(rules, players))]
+    search = _Search(Bench(rules, probes, max_rounds), counts, games, seed, shrinking, progress)
+    search.run()
+    return Playtest(
+        {count: search.played[count] for count in counts},
+        search.decisions,
+        search.failure,
+        tuple(search.bench.warnings.values()),
+        coverage(program.branches, probes.ran),
+    )
+
+
+class _Search:
+    def __init__(
+        self,
+        bench: Bench,
+        counts: Sequence[int],
+        games: int,
+        seed: int,
+        shrinking: int,
+        progress: Callable[[int], object] | None,
+    ) -> None:
+        self.bench = bench
+        self.played: Counter[int] = Counter()
+        self.decisions = 0
+        self.failure: Failure | None = None
+        self._counts = counts
+        self._games = games
+        self._seed = seed
+        self._shrinking = shrinking
+        self._progress = progress
+        self._sampler = Sampler(Random(seed))
+        self._occasion: Occasion | None = None
+        self._kinds: Counter[tuple[int, str]] = Counter()
+        self._seeds: set[int] = set()
+        # Hypothesis requires the same answer whenever it asks again.
+        self._verdicts: dict[Plan, bool] = {}
+
+    def run(self) -> None:
+        deviation = strategies.tuples(strategies.integers(0, 2_000), strategies.integers(0, 100))
+        plans = strategies.builds(
+            Plan,
+            strategies.sampled_from(self._counts),
+            strategies.sampled_from(POLICIES),
+            strategies.integers(0, _SEEDS - 1).map(lambda drawn: self._seed * _SEEDS + drawn),
+            strategies.lists(deviation, max_size=4).map(tuple),
+        )
+        rng = Random(self._seed)
+        with _no_files_left():
+            while self.failure is None and self.played.total() < self._games:
+                settings = hypothesis.settings(
+                    hypothesis.settings.get_profile("default"),
+                    max_examples=100,
+                    database=None,
+                    deadline=None,
+                    derandomize=False,
+                    phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+                    verbosity=hypothesis.Verbosity.quiet,
+                )
+                with suppress(NoSuchExample):
+                    hypothesis.find(plans, self._fails, settings=settings, random=rng)
+
+    def _fails(self, plan: Plan) -> bool:
+        if plan not in self._verdicts:
+            self._verdicts[plan] = self._shrinks(plan, self.failure) if self.failure else self._explore(plan)
+        return self._verdicts[plan]
+
+    def _explore(self, plan: Plan) -> bool:
+        if not self._is_wanted(plan):
+            return False
+        self._seeds.add(plan.seed)
+        self._kinds[plan.players, plan.policy] += 1
+        self.played[plan.players] += 1
+        trial = Trial(self.bench, plan, self._sampler)
+        self.failure = trial.run()
+        self.decisions += trial.decisions
+        self._occasion = self._sampler.latest
+        if self._progress:
+            self._progress(self.played.total())
+        return self.failure is not None
+
+    def _is_wanted(self, plan: Plan) -> bool:
+        """Hypothesis favours small values and near repeats. Games are costly, so share them out evenly."""
+        done, mine = self.played.total(), self.played[plan.players]
+        return (
+            done < self._games
+            and plan.seed not in self._seeds
+            and mine < math.ceil(self._games / len(self._counts))
+            and mine <= done // len(self._counts)
+            and self._kinds[plan.players, plan.policy] <= mine // len(POLICIES)
+        )
+
+    def _shrinks(self, plan: Plan, best: Failure) -> bool:
+        """Whether the plan meets the same finding, in no more decisions."""
+        if self._shrinking <= 0 or best.finding.kind == "no_end":
+            return False
+        focus = Focus(Random(plan.seed), self._occasion)
+        trial = Trial(self.bench, plan, focus)
+        failure = trial.run(best.decisions + 1)
+        self._shrinking -= _WORK_OF_A_GAME + trial.decisions + _WORK_OF_A_CHECK * focus.checks
+        if (
+            failure
+            and failure.finding.identity == best.finding.identity
+            and failure.decisions <= best.decisions
+        ):
+            self.failure = failure
+        return self.failure is failure
+
+
+@contextmanager
+def _no_files_left() -> Iterator[None]:
+    """Hypothesis would keep a cache in the user's folder."""
+    with TemporaryDirectory() as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
