@@ -10,7 +10,7 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -81,17 +81,23 @@ def _is_private(status: os.stat_result) -> bool:
 
 @cache
 def _fingerprint() -> str:
-    package = Path(__file__).parent
     grammar = Path(import_module("shogun_rules.grammar").__path__[0])
-    files = [*grammar.glob("*.lark"), *package.glob("*.py")]
-    for part in ("syntax", "ruleset", "compiler"):
-        files += (package / part).rglob("*.py")
-    marks = [sys.version, str(package)]
+    code = code_version("*.py", "syntax/*.py", "ruleset/**/*.py", "compiler/*.py")
+    return "\n".join([sys.version, code, *_marks(grammar.glob("*.lark"))])
+
+
+@cache
+def code_version(*patterns: str) -> str:
+    """Changes with these files of the library. A key needs it for code beyond the compiler."""
+    package = Path(__file__).parent
+    return "\n".join(_marks(file for pattern in patterns for file in package.glob(pattern)))
+
+
+def _marks(files: Iterable[Path]) -> Iterator[str]:
     for name in sorted(map(str, files)):
         with suppress(OSError):
             status = os.stat(name)
-            marks.append(f"{name} {status.st_size} {status.st_mtime_ns}")
-    return "\n".join(marks)
+            yield f"{name} {status.st_size} {status.st_mtime_ns}"
 
 
 def _read(entry: Path) -> object:

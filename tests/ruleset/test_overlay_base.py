@@ -85,7 +85,7 @@ def test_phases_place_themselves():
         ("const goal = 1", "const goal"),
         ("def goal = 1", "const goal"),
         ("const secret = 2", "private const"),
-        ("fixture pay = 1", "rule pay"),
+        ("fixture opener = 1", "fixture opener"),
         ("state points: Int", "points[player]"),
         ("town ash\n  size 1", "ash    3"),
         ("invariant sane: true", "invariant sane"),

@@ -291,7 +291,7 @@ def test_changing_something_missing_suggests_a_name(line, meant):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("set wage = 3", "def 'wage' is not a constant; use 'replace def'"),
+        ("set wage = 3", "def 'wage' is not a constant; use 'adjust wage to ...' or 'replace def'"),
         ("set town.size = 3", "'town' is a table"),
         ("set a.b.c.d = 3", "'set' takes"),
         ("set goal = 1\nset goal = 2", "changed twice: here and at a.rules:2"),
@@ -302,8 +302,8 @@ def test_changing_something_missing_suggests_a_name(line, meant):
         ("remove require awake", "write 'remove require RULE.OPTION.NAME'"),
         ("extend table road", "graph 'road' is not a table"),
         ("replace after pay", "as NAME"),
-        ("replace fixture pay", "cannot be replaced by a fixture"),
-        ("const goal = 1", f"already exists, at {place_of('const goal')}; use 'replace'"),
+        ("replace fixture pay", "there is no fixture 'pay'"),
+        ("after pay as tip", f"already exists, at {place_of('after pay')}; use 'replace'"),
     ],
 )
 def test_faults(text, message):

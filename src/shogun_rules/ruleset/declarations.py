@@ -18,11 +18,16 @@ def add(draft: Draft, node: tree.Declaration, order: Order, owner: RowItem | Non
     if key:
         node = _kept_apart(draft, node, key)
         key = key_of(node)
+    item = Item(node, draft.layer, draft.layer, order, key, owner)
     if key and not node.private:
-        if kind_of(node) not in ("scenario", "fixture"):
-            draft.claim(key, "add", label(kind_of(node), key[1]), node.at)
+        is_test = kind_of(node) in ("scenario", "fixture")
+        if (namesake := draft.find(key, draft.layer)) is None:
+            if not is_test:
+                draft.claim(key, "add", label(kind_of(node), key[1]), node.at)
+            item.home = draft.former_homes.pop(key, item.home)
+        elif not is_test and not isinstance(node, tree.Hint):
+            draft.namesakes.append((item, namesake))
         draft.revive(key)
-    item = Item(node, draft.layer, order, key, owner)
     draft.items.append(item)
     if key:
         draft.named[key][draft.layer] = item
@@ -49,8 +54,6 @@ def replace(draft: Draft, node: tree.Declaration, at: Position) -> None:
         return add(draft, node, draft.order, None)
     item = draft.target(key, kind, _name_position(node))
     old_kind = kind_of(item.node)
-    if (kind == "fixture") != (old_kind == "fixture"):
-        raise Refusal(at, f"{label(old_kind, key[1])} cannot be replaced by a {kind}")
     if kind != "scenario":
         draft.claim(key, "replace", label(old_kind, key[1]), at, item.owner)
     before = _shown(item)
@@ -102,12 +105,15 @@ def set_constant(draft: Draft, change: tree.Set) -> None:
     before = item.node
     if not isinstance(before, tree.Const):
         kind = kind_of(before)
+        how = {"def": f"'adjust {name.text} to ...' or ", "state": "'after setup' or "}.get(kind, "")
         raise Refusal(
-            name.at, f"{label(kind, name.text)} is not a constant; use 'replace {kind}' to change it"
+            name.at, f"{label(kind, name.text)} is not a constant; use {how}'replace {kind}' to change it"
         )
     draft.claim(key, "set", label("const", name.text), change.at, item.owner)
     description = change.description or before.description
-    item.node = evolve(before, value=change.value, assumed=change.assumed, description=description)
+    item.node = evolve(
+        before, value=tables.new_value(change, before.value), assumed=change.assumed, description=description
+    )
     draft.record("set", "const", name.text, change.at, before, item.node)
 
 
@@ -118,6 +124,9 @@ def extend(draft: Draft, addition: tree.Declaration, at: Position) -> None:
     item = draft.target((NAMESPACES[kind], name.text), kind, name.at)
     if kind_of(item.node) != kind:
         raise Refusal(name.at, f"{label(kind_of(item.node), name.text)} is not a {kind}")
+    if isinstance(addition, tree.Table) and addition.columns:
+        tables.add_columns(draft, item, addition)
+        return
     if isinstance(addition, tree.Table):
         for row in addition.rows:
             try:
@@ -190,10 +199,10 @@ def _name_position(node: tree.Declaration) -> Position:
 
 
 def _kept_apart(draft: Draft, node: tree.Declaration, key: Key) -> tree.Declaration:
-    """The declaration in a form that shares no name with another, or else a refusal.
+    """The declaration in a form that can stand beside its namesakes, or else a refusal.
 
-    Test code never stops a game from loading: a scenario whose name another layer has becomes
-    `variant.name`, and such a fixture becomes private.
+    A variant may reuse a name of what it builds on, so that a later release of that can add names freely.
+    A scenario whose name another layer has becomes `variant.name`.
     """
     what = label(kind_of(node), key[1])
     others = draft.named.get(key, {})
@@ -205,14 +214,19 @@ def _kept_apart(draft: Draft, node: tree.Declaration, key: Key) -> tree.Declarat
             raise draft.duplicate(what, node.at, own.node.at)
         return evolve(node, name=evolve(node.name, text=name))
     for other in others.values():
-        if not isinstance(node, SINGLE) and (node.private or other.node.private):
-            continue
-        if kind_of(node) == "fixture":
-            return evolve(node, private=True)
-        if kind_of(other.node) != "fixture":
+        if not _may_share_a_name(draft, node, other):
             raise draft.duplicate(what, node.at, other.node.at)
-        other.node = evolve(other.node, private=True)
     return node
+
+
+def _may_share_a_name(draft: Draft, node: tree.Declaration, other: Item) -> bool:
+    if isinstance(node, SINGLE):
+        return False
+    if node.private or other.node.private or kind_of(node) == "fixture":
+        return True
+    if isinstance(node, tree.Hook | tree.Adjust) and node.target == getattr(other.node, "target", None):
+        return False  # One name on one target is no chance: 'replace' is missing.
+    return other.layer in draft.lineages[draft.layer]
 
 
 def _scenario_key(draft: Draft, name: str) -> Key:

@@ -37,6 +37,8 @@ class Item:
 
     node: tree.Declaration
     layer: int
+    home: int
+    """The layer that the name belongs to. It is an earlier one if the name was removed and declared again."""
     order: Order
     key: Key | None
     owner: RowItem | None = None
@@ -49,6 +51,8 @@ class Item:
     cuts: dict[frozenset[str], int] = Factory(dict)
     """For each removed link, how many of `links` had been written by then."""
     holders: list[tree.Name] = Factory(list)
+    positional: tuple[tree.Column, ...] = ()
+    """The columns that a row lists in order. Those that an extension adds are not among them."""
 
 
 @define(eq=False)
@@ -109,6 +113,8 @@ class Draft:
         self.tables_with_row: dict[str, dict[Item, None]] = defaultdict(dict)
         self.rules_with_action: dict[str, dict[Item, None]] = defaultdict(dict)
         self.hooks_on: dict[str, list[Item]] = defaultdict(list)
+        self.namesakes: list[tuple[Item, Item]] = []
+        self.former_homes: dict[Key, int] = {}
         self.placed: list[tree.Routine] = []
         self.removals: dict[Key, list[Removal]] = defaultdict(list)
         self.changes: list[tuple[Order, Change]] = []
@@ -192,9 +198,12 @@ class Draft:
         return self.bundle.layers[layer].name
 
     def find(self, key: Key, layer: int) -> Item | None:
-        """What the name means in that layer: its own declaration, or else the public one."""
+        """What the name means in that layer: its own declaration, or else the nearest public one."""
         items = self.named.get(key, {})
-        return items.get(layer) or next((item for item in items.values() if not item.node.private), None)
+        public = (item for item in items.values() if not item.node.private)
+        return items.get(layer) or max(
+            public, key=lambda item: (item.layer in self.lineages[layer], item.layer), default=None
+        )
 
     def visible(self, namespace: str) -> Iterable[Item]:
         found = (self.find(key, self.layer) for key in self.named if key[0] == namespace)
@@ -289,6 +298,8 @@ class Draft:
                 if gone.key:
                     del self.named[gone.key][gone.layer]
                     private_to = gone.layer if gone.node.private else None
+                    if private_to is None:
+                        self.former_homes[gone.key] = gone.home
                     self.note_removal(gone.key, at, by_name=by_name, private_to=private_to)
 
     def drop_members(self, row: RowItem, at: Position) -> None:

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 
-from shogun_rules.errors import RulesError
+from shogun_rules.errors import RulesError, UsageError
 from shogun_rules.ruleset import catalogue
 from shogun_rules.ruleset.bundle import Bundle, Layer
 from shogun_rules.ruleset.catalogue import ShippedGame, ShippedVariant, shipped
@@ -39,7 +39,7 @@ def gather(
     A `str` that is a known name means that, whatever the current folder holds; write "./name" for the folder.
     """
     places = [Path(place) for place in _several(search_path)]
-    first = _find_source(source, places)
+    first = _find_source(_name_or_path(source), places)
     if first.outline.name is None:
         raise RulesError(first.faults)
     game = first if first.base is None else _find_base(first, places)
@@ -142,7 +142,14 @@ def _same(one: Head, other: Head) -> bool:
 
 
 def _several(given: _Given | Iterable[_Given]) -> list[_Given]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+    several = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [_name_or_path(each) for each in several]
+
+
+def _name_or_path(given: object) -> _Given:
+    if not (isinstance(given, str | os.PathLike) and isinstance(os.fspath(given), str)):
+        raise UsageError(f"a game, variant or folder is given by its name or path, not as {given!r:.40}")
+    return given
 
 
 def _is_name(text: str) -> bool:

@@ -41,7 +41,8 @@ class Ruleset:
     - An added option stands at the end of its rule's `Menu`.
     - There is at most one `Players`, `Score` and `Goal`, and one `Schedule` for each part, which lists the
       phases that placed themselves.
-    - Names are unique, except that a private declaration may share its name with another layer's.
+    - A name is unique within a layer, apart from fixtures. Layers may share one: see `namesakes`, and
+      any private declaration.
     """
 
     name: str
@@ -53,6 +54,12 @@ class Ruleset:
     removed: Mapping[str, Position]
     """Each name that a variant took away, and where it did."""
     bundle: Bundle
+    lineages: tuple[frozenset[int], ...]
+    """For each layer, those whose names it sees: itself, the base, and all that it builds on."""
+    homes: Mapping[Position, int]
+    """For each declaration that took an earlier one's place, the layer that the name belongs to."""
+    namesakes: tuple[tuple[tree.Declaration, tree.Declaration], ...]
+    """What a variant declares under a public name that it can already see, and what else has that name."""
 
     def all(self, kind: type[_Kind]) -> list[_Kind]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]

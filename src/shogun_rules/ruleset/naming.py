@@ -9,9 +9,9 @@ Key = tuple[str, ...]
 
 NAMESPACES = {
     **dict.fromkeys(("const", "state", "table", "subset", "graph"), "name"),
-    **dict.fromkeys(("def", "rule", "phase", "fixture"), "name"),
-    **dict.fromkeys(("before", "after", "adjust"), "hook"),
-    **{kind: kind for kind in ("invariant", "pool", "scenario", "show", "hint", "its")},
+    **dict.fromkeys(("def", "rule", "phase"), "name"),
+    **dict.fromkeys(("before", "after", "instead", "adjust"), "hook"),
+    **{kind: kind for kind in ("invariant", "pool", "scenario", "fixture", "show", "hint", "its")},
     **{kind: kind for kind in ("players", "score", "play", "setup", "round")},
 }
 """The namespace of each declaration's first word."""
@@ -76,6 +76,10 @@ def key_of(declaration: tree.Declaration) -> Key | None:
         return None
     namespace = NAMESPACES.get(kind_of(declaration))
     return None if namespace is None else (namespace, name_of(declaration))
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def label(kind: str, name: str) -> str:

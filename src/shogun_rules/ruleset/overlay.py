@@ -28,6 +28,7 @@ class _Stage(IntEnum):
     REMOVE_DECLARATIONS = auto()
     REMOVE_ROWS = auto()
     TABLES = auto()
+    COLUMNS = auto()
     ROWS = auto()
     DECLARATIONS = auto()
     REMOVE_OPTIONS = auto()
@@ -77,6 +78,11 @@ def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
         changes=tuple(change for _, change in sorted(draft.changes, key=lambda entry: entry[0])),
         removed=removed_names(draft),
         bundle=bundle,
+        lineages=tuple(draft.lineages),
+        homes={item.node.at: item.home for item in draft.items if item.home != draft.author(item.node.at)},
+        namesakes=tuple(
+            (own.node, other.node) for own, other in draft.namesakes if own.alive and other.alive
+        ),
     )
 
 
@@ -150,6 +156,8 @@ def _stage(node: tree.Declaration) -> _Stage:
             return _Stage.REMOVE_DECLARATIONS if node.kind.text in NAMESPACES else _Stage.REMOVE_ROWS
         case tree.Table() | tree.Subset():
             return _Stage.TABLES
+        case tree.Extend(addition=tree.Table(columns=columns)) if columns:
+            return _Stage.COLUMNS
         case tree.Entry() | tree.Extend(addition=tree.Table()):
             return _Stage.ROWS
         case tree.AddedOption() | tree.Extend():
@@ -163,6 +171,7 @@ def _apply(draft: Draft, step: _Step) -> list[_Step]:
     if draft.layer == 0 and isinstance(node, tree.Set | tree.Replace | tree.Remove):
         word = type(node).__name__.lower()
         raise Refusal(node.at, f"only a variant can say '{word}'; in the game, edit the declaration itself")
+    members: list[_Step] = []
     inner = node.replacement if isinstance(node, tree.Replace) else node
     match node:
         case _ if isinstance(inner, (*_HEADERS, tree.BuildsOn)):
@@ -183,11 +192,14 @@ def _apply(draft: Draft, step: _Step) -> list[_Step]:
             tables.set_cell(draft, node)
         case tree.Extend():
             declarations.extend(draft, node.addition, node.at)
+            if isinstance(node.addition, tree.Table) and node.addition.columns:
+                for change in tables.cells_of(draft, node.addition):
+                    members.append(step._replace(node=change))
         case tree.AddedOption():
             options.add_option(draft, node, step.owner)
         case _:
             declarations.add(draft, node, step.applies, step.owner)
-    return []
+    return members
 
 
 def _apply_remove(draft: Draft, node: tree.Remove) -> None:

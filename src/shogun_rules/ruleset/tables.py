@@ -8,6 +8,7 @@ from shogun_rules.ruleset.draft import Draft, Item, Refusal, RowItem
 from shogun_rules.ruleset.naming import NAMESPACES, dotted, kind_of, label, name_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.walk import rewrite, walk
 
 MOST_CELLS = 500_000
 """In all tables together. Defaults count, since a short file can ask for very many of them."""
@@ -32,7 +33,7 @@ def built_table(item: Item) -> tree.Table:
 
 def fill_table(draft: Draft, item: Item, table: tree.Table) -> None:
     """Give a new or replaced table its columns and rows. A row that remains keeps its members."""
-    item.columns = {}
+    item.columns, item.positional = {}, table.columns
     for column in table.columns:
         first = item.columns.setdefault(column.name.text, column)
         if first is not column:
@@ -53,6 +54,44 @@ def fill_table(draft: Draft, item: Item, table: tree.Table) -> None:
                 member.owner = row
             if row.members and row.node.description is None:
                 row.node = evolve(row.node, description=kept.node.description)
+
+
+def add_columns(draft: Draft, table: Item, addition: tree.Table) -> None:
+    """Every row gets the defaults. `cells_of` gives the rest."""
+    for column in addition.columns:
+        name = f"{addition.name.text}.{column.name.text}"
+        if first := table.columns.get(column.name.text):
+            advice = f"table '{addition.name.text}' already has this column, at {draft.place(first.at)}"
+            raise Refusal(column.at, f"{advice}; 'set' changes its cells")
+        if column.default is None:
+            raise Refusal(column.at, "an added column needs a default for the other rows, as in 'Int = 0'")
+        key = ("name", addition.name.text, f"+{column.name.text}")
+        draft.claim(key, "add", label("column", name), column.at, table.owner)
+        _count_cells(draft, len(table.rows), column.at)
+        table.columns[column.name.text] = column
+        for row in table.rows.values():
+            marked = column.assumed or addition.assumed
+            row.cells[column.name.text] = tree.Cell(column.at, column.name, column.default, marked)
+        assert isinstance(table.node, tree.Table)
+        table.node = evolve(table.node, columns=(*table.node.columns, column))
+        draft.record("add", "column", name, column.at, None, column)
+
+
+def cells_of(draft: Draft, addition: tree.Table) -> list[tree.Set]:
+    """The rows under added columns, as the `set` lines that they stand for."""
+    changes = []
+    for row in addition.rows:
+        if len(row.cells) > len(addition.columns):
+            message = (
+                f"this gives only the {_counted(len(addition.columns), 'new column')} of an existing row"
+            )
+            draft.fault(row.cells[len(addition.columns)].at, message)
+        for column, cell in zip(addition.columns, row.cells, strict=False):
+            marked = row.assumed or column.assumed or addition.assumed
+            changes.append(
+                tree.Set(cell.at, (addition.name, row.name, column.name), cell.value, assumed=marked)
+            )
+    return changes
 
 
 def add_row(draft: Draft, table: Item, written: tree.Row) -> RowItem:
@@ -97,10 +136,26 @@ def set_cell(draft: Draft, change: tree.Set) -> None:
     key = (*row.key, column.text)
     name = ".".join(key[1:])
     draft.claim(key, "set", label("cell", name), change.at, table.owner)
-    cell = tree.Cell(change.at, column, change.value, change.assumed)
-    draft.record("set", "cell", name, change.at, row.cells.get(column.text), cell)
+    before = row.cells.get(column.text)
+    cell = tree.Cell(
+        change.at, column, new_value(change, before.value) if before else change.value, change.assumed
+    )
+    draft.record("set", "cell", name, change.at, before, cell)
     row.cells[column.text] = cell
     row.node = evolve(row.node, assumed=row.node.assumed and change.assumed)
+
+
+def new_value(change: tree.Set, old: tree.Expression) -> tree.Expression:
+    """In `set limit = limit + 1`, the target on the right stands for its old value."""
+    target: tree.Expression = change.target[0]
+    for name in change.target[1:]:
+        target = tree.Member(name.at, target, name)
+    declared = [
+        node.name for node in walk(change.value) if isinstance(node, tree.Loop | tree.Call | tree.Member)
+    ]
+    if target in declared:
+        return change.value
+    return rewrite(change.value, lambda node: old if node == target else node)
 
 
 def _table_with(draft: Draft, row: tree.Name, column: tree.Name) -> Item:
@@ -178,8 +233,7 @@ def _read_row(draft: Draft, table: Item, row: tree.Row) -> tuple[tree.Row, dict[
 
 
 def _cells_by_position(draft: Draft, table: Item, row: tree.Row) -> tuple[tree.Row, dict[str, tree.Cell]]:
-    assert isinstance(table.node, tree.Table)
-    cells, columns = row.cells, table.node.columns
+    cells, columns = row.cells, table.positional
     if cells and row.description is None and isinstance(text := cells[-1].value, tree.Text):
         type_ = columns[len(cells) - 1].type if len(cells) <= len(columns) else None
         if type_ is None or type_.container or type_.name.text != "Text":

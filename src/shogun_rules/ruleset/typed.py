@@ -276,6 +276,7 @@ class Announce(Statement):
     kind: str
     audience: Expression
     text: Format
+    reveals: bool = False
 
 
 @define(eq=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 MAX_NUMBER = 10**15
@@ -69,12 +70,29 @@ def default_of(type_: Type) -> object:
     return () if type_.collection else {"int": 0, "bool": False}.get(type_.kind)
 
 
+class Plural(NamedTuple):
+    """A word that agrees with one of a template's values."""
+
+    value: int
+    one: str
+    many: str
+
+
 class Template(NamedTuple):
     """Text to fill in. A number among the parts stands for the value with that key and type."""
 
-    parts: tuple[str | int, ...]
+    parts: tuple[str | int | Plural, ...]
     keys: tuple[str, ...] = ()
     types: tuple[Type, ...] = ()
+
+    def filled(self, words: Sequence[str]) -> list[str]:
+        """The pieces of the text, given each value in words."""
+        pieces = []
+        for part in self.parts:
+            if isinstance(part, Plural):
+                part = part.one if words[part.value] == "1" else part.many
+            pieces.append(part if isinstance(part, str) else words[part])
+        return pieces
 
 
 class Domain(NamedTuple):

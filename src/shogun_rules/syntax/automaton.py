@@ -6,7 +6,7 @@ import io
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.resources import files
-from operator import itemgetter
+from itertools import chain
 from typing import Any, Optional
 
 import lark
@@ -22,17 +22,25 @@ END_OF_LINE, INDENT, DEDENT = "_NL", "_INDENT", "_DEDENT"
 
 
 class Automaton:
-    """Says which terminals may come next, and has Lark build the tree once they are all chosen."""
+    """Says which terminals may come next, and builds the tree once they are all chosen."""
 
     def __init__(self, parser: lark.Lark, builders: Mapping[str, Callable[..., Any]]) -> None:
-        self._lark = parser
         self.terminals = {terminal.pattern.value: terminal.name for terminal in parser.terminals}
         """The terminal for each keyword and symbol."""
         setup: Any = parser.parse_interactive("").parser_state.parse_conf
         self.start: Stack = (setup.start_state, None)
-        self._states: dict[int, dict[str, Any]] = setup.states
-        self._callbacks = {rule: _callback(rule, shape, builders) for rule, shape in setup.callbacks.items()}
-        self._reductions = {id(rule): (len(rule.expansion), rule.origin.name) for rule in setup.callbacks}
+        self._states: dict[int, dict[str, Any]] = {
+            state: {str(symbol): step for symbol, step in steps.items()}
+            for state, steps in setup.states.items()
+        }
+        # By identity, since Lark's rules are slow to hash.
+        self._reductions = {
+            id(rule): (len(rule.expansion), str(rule.origin.name)) for rule in setup.callbacks
+        }
+        self._callbacks = {
+            id(rule): _callback(rule, shape, builders) for rule, shape in setup.callbacks.items()
+        }
+        self._end: int = setup.end_state
 
     def advance(self, stack: Stack, terminal: str) -> Stack | None:
         """The stack after this terminal, or None if it cannot come next."""
@@ -57,11 +65,24 @@ class Automaton:
         return len(state) == 1 and INDENT in state
 
     def build(self, tokens: Iterable[Token]) -> Any:
-        state: Any = self._lark.parse_interactive("").parser_state
-        state.parse_conf.callbacks = self._callbacks
-        for token in tokens:
-            state.feed_token(token)
-        return state.feed_token(lark.Token("$END", ""), True)
+        """The tree of tokens that `advance` has accepted."""
+        states, reductions, callbacks = self._states, self._reductions, self._callbacks
+        path, values = [self.start[0]], list[Any]()
+        for token in chain(tokens, [None]):
+            terminal = token.type if token else "$END"
+            while path[-1] != self._end:
+                action, argument = states[path[-1]][terminal]
+                if action is Shift:
+                    path.append(argument)
+                    values.append(token)
+                    break
+                size, origin = reductions[id(argument)]
+                first = len(values) - size
+                if callback := callbacks[id(argument)]:
+                    values[first:] = [callback(values[first:])]
+                del path[first + 1 :]
+                path.append(states[path[-1]][origin][1])
+        return values[0]
 
 
 def _callback(rule: Any, shape: Callable[[Any], Any], builders: Mapping[str, Callable[..., Any]]) -> Any:
@@ -69,18 +90,21 @@ def _callback(rule: Any, shape: Callable[[Any], Any], builders: Mapping[str, Cal
     name = str(rule.alias or rule.origin.name)
     if name not in builders:
         passes_on = rule.options.expand1 and len(rule.expansion) == 1
-        return itemgetter(0) if passes_on else shape
+        return None if passes_on else shape
     builder = builders[name]
     return lambda parts: builder(getattr(parts[0], "at", None) if parts else None, *shape(parts).children)
 
 
 @cache
 def load_parser() -> lark.Lark:
-    return lark.Lark.load(io.BytesIO(cached("grammar", lark.__version__, _analyse)))
+    made: list[lark.Lark] = []
 
+    def analyse() -> bytes:
+        grammar = files("shogun_rules.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
+        made.append(lark.Lark(grammar, parser="lalr", lexer="basic"))
+        saved = io.BytesIO()
+        made[0].save(saved)
+        return saved.getvalue()
 
-def _analyse() -> bytes:
-    grammar = files("shogun_rules.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
-    saved = io.BytesIO()
-    lark.Lark(grammar, parser="lalr", lexer="basic").save(saved)
-    return saved.getvalue()
+    saved = cached("grammar", lark.__version__, analyse)
+    return made[0] if made else lark.Lark.load(io.BytesIO(saved))

@@ -69,6 +69,7 @@ SMALL_PARTS: Builders = {
     "number": lambda at, digits: tree.Number(at, int(digits.text)),
     "text": _text,
     "placeholder": lambda at, key, value: tree.Placeholder(at, key and key.text, value),
+    "plural": lambda at, forms: tree.Placeholder(at, None, tree.Plural(at, *forms.text.split("|"))),
     "about": lambda at, description, assumed: {"description": description, "assumed": bool(assumed)},
     "type": lambda at, name, maybe: tree.TypeName(at, name, None, bool(maybe)),
     "container_type": lambda at, container, name, maybe: tree.TypeName(at, name, container.text, bool(maybe)),
@@ -112,7 +113,9 @@ STATEMENTS: Builders = {
     "draw": tree.Draw,
     "roll": tree.Roll,
     "pick": lambda at, target, items: tree.Roll(at, None, items, target),
-    "announce": tree.Announce,
+    "announce": lambda at, word, kind, audience, text: tree.Announce(
+        at, kind, audience, text, word.text == "reveal"
+    ),
     "end": tree.End,
     "require": lambda at, name, condition, about: tree.Require(at, name, condition, **about),
     "label": tree.Label,

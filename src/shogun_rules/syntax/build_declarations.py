@@ -168,7 +168,7 @@ DECLARATIONS: Builders = {
     "guard": lambda at, condition, name: {"condition": condition, "name": name},
     "guard_name_first": lambda at, name, condition: {"condition": condition, "name": name},
     "hook": lambda at, moment, target, names, guard, about, body: tree.Hook(
-        at, moment.text, target, names, body=body, **guard, **about
+        at, moment.text.removesuffix(" of"), target, names, body=body, **guard, **about
     ),
     "adjust": lambda at, target, names, mode, value, guard, about: tree.Adjust(
         at, target, names, mode.text, value, **guard, **about
@@ -188,7 +188,9 @@ DECLARATIONS: Builders = {
     "remove": lambda at, kind, target, about: tree.Remove(at, kind, target, **about),
     "retire": lambda at, name, about: tree.Remove(at, tree.Name(at, "scenario"), (name,), **about),
     "extend": tree.Extend,
-    "extend_table": lambda at, name, about, rows: tree.Extend(at, tree.Table(at, name, (), rows, **about)),
+    "extend_table": lambda at, name, columns, about, rows: tree.Extend(
+        at, tree.Table(at, name, columns or (), rows, **about)
+    ),
     "extend_graph": lambda at, name, table, about, links: tree.Extend(
         at, tree.Graph(at, name, table or name, links, **about)
     ),

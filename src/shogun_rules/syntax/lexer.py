@@ -10,7 +10,7 @@ from shogun_rules.syntax import limits
 from shogun_rules.syntax.source import Position
 
 NAME, NUMBER, WORDS, QUOTE, UNQUOTE = "NAME", "NUMBER", "WORDS", "_QUOTE", "_UNQUOTE"
-SYMBOL, BAD = "symbol", "bad"
+PLURAL, SYMBOL, BAD = "PLURAL", "symbol", "bad"
 
 
 class Token:
@@ -50,6 +50,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _IN_TEXT = re.compile(r'\\["\\]|\{\{|\}\}|[{"“”»]')
+_PLURAL = re.compile(r'\{([^{}|"]*\|[^{}|"]*)\}')
 _CLOSING_QUOTES = {'"': ('"',), '\\"': ('\\"',), "«": ("»",), "„": ("“", "”")}
 _CURLY_CLOSERS = ("”", '"')
 _DEEPEST_TEXT = 5
@@ -59,7 +60,7 @@ _SLIPS = {
         "&& &": "write 'and'",
         "|| |": "write 'or'",
         "!": "write 'not'",
-        "%": "write 'mod'",
+        "%": "write 'mod' for a remainder, or '* 10 / 100' for a percentage",
         "//": "a comment starts with '#', and '/' rounds down",
         "*= /=": "only '=', '+=' and '-=' change a value",
         "->": "a result's type follows ':'",
@@ -178,6 +179,9 @@ class _Scanner:
         raise _Unclosed(start, f"this text has no closing quote{curly}")
 
     def _placeholder(self, offset: int, texts: int) -> int:
+        if plural := _PLURAL.match(self.line, offset):
+            self.tokens.append(Token(PLURAL, plural[1], self._at(offset)))
+            return plural.end()
         try:
             end = self._code(offset, texts)
         except _Unclosed:

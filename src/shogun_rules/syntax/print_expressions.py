@@ -26,6 +26,8 @@ def expression(node: tree.Node) -> str:
                 part.translate(_ESCAPES) if isinstance(part, str) else expression(part) for part in node.parts
             )
             return f'"{"".join(parts)}"'
+        case tree.Plural():
+            return f"{node.one}|{node.many}"
         case tree.Placeholder():
             inner = f"{node.key}: {value(node.value)}" if node.key else value(node.value)
             return f"{{ {inner} }}" if inner.startswith("{") else f"{{{inner}}}"

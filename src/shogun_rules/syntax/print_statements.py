@@ -72,7 +72,8 @@ def statement(node: tree.Statement) -> str:
             head = f"{'negotiate' if node.negotiated else 'together'} for {value(node.loop)}"
             return block(head + (f" within {value(node.seconds)} seconds" if node.seconds else ""), node.body)
         case tree.Announce():
-            return f"announce {node.kind.text}{optional(' to ', node.audience)} {value(node.text)}"
+            word = "reveal" if node.reveals else "announce"
+            return f"{word} {node.kind.text}{optional(' to ', node.audience)} {value(node.text)}"
         case tree.End():
             return (
                 f"end {node.reason.text}{optional(' won by ', node.winners)}{optional(' ', node.description)}"

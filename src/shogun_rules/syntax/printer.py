@@ -62,7 +62,8 @@ def _declaration(node: tree.Declaration) -> str:
         case tree.Its():
             return _with_body(f"its {node.name.text}{_renaming(node.parameters)}", end, node.body, True)
         case tree.Hook():
-            head = f"{node.moment} {_path(node.target)}{_renaming(node.parameters)}{_guard(node)}"
+            word = "instead of" if node.moment == "instead" else node.moment
+            head = f"{word} {_path(node.target)}{_renaming(node.parameters)}{_guard(node)}"
             return block(head + end, node.body)
         case tree.AddedOption():
             return option(node.option, f" in {node.rule.text}")

@@ -20,6 +20,12 @@ _BORROWED = {
     "func": "def",
     "foreach": "for",
     "is": "==",
+    "then": "expect",
+    "if": "when",
+    "when": "if",
+    "delete": "remove",
+    "change": "set",
+    "choose": "chooses",
     "=": "==",
     "==": "=",
 }
@@ -62,6 +68,8 @@ _FORMS = {
         "roll NUMBER of FACES into NAME",
         "pick NAME from ITEMS",
         'announce KIND "text"',
+        'reveal KIND to WHO "text"',
+        "instead of RULE when CONDITION",
         'end REASON won by WHO "text"',
         'require NAME: CONDITION "why"',
     )
@@ -201,6 +209,16 @@ def _describe(token: Token) -> str:
 def _advice(tokens: list[Token], column: int, accepted: set[str]) -> str:
     before = [token.text for token in tokens[:column]]
     found = tokens[column].text if column < len(tokens) else ""
+    if before[:1] == ["require"] and column == 2 and ":" in accepted:
+        return "; a condition has a name, as in: require affordable: coins >= 3"
+    if before[-2:] == ["for", "each"]:
+        return "; leave out 'each'"
+    if "move" in before and column > 1 and tokens[column - 1].kind == NUMBER and "from" in accepted:
+        return f"; for several of one item, write {{{found}: {before[-1]}}}"
+    if found in (",", ")") and accepted == {":"} and "(" in before:
+        return f"; each has a type, as in '{before[-1]}: Int'"
+    if found == "by" and "for" in accepted:
+        return "; 'by' follows a loop, as in highest(p for p in players by score[p])"
     if found == "=" and "==" in accepted and "=" not in before:
         return "; '==' compares"
     if found == "=" and before[-1:] == ['"']:

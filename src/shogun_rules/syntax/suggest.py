@@ -8,5 +8,7 @@ from difflib import get_close_matches
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a sentence: the closest known name as a question, or nothing."""
-    close = get_close_matches(name, sorted(set(known) - {name}), n=1)
+    others = sorted(set(known) - {name})
+    close = [other for other in others if other.casefold() == name.casefold()]
+    close = close or get_close_matches(name, others, n=1)
     return f"; did you mean '{close[0]}'?" if close else ""

@@ -44,6 +44,14 @@ class Placeholder(Node):
 
 
 @frozen
+class Plural(Expression):
+    """The value of a placeholder `{one|many}`, which follows the last number shown before it."""
+
+    one: str
+    many: str
+
+
+@frozen
 class Text(Expression):
     parts: tuple[str | Placeholder, ...]
 
@@ -288,6 +296,8 @@ class Announce(Statement):
     kind: Name
     audience: Expression | None
     text: Text
+    reveals: bool = False
+    """Written with `reveal`, so it is meant to tell a secret."""
 
 
 @frozen
@@ -563,7 +573,7 @@ class Its(Declaration):
 
 @frozen
 class Hook(Declaration):
-    moment: Literal["before", "after"]
+    moment: Literal["before", "after", "instead"]
     target: Path
     parameters: tuple[Name, ...] | None
     condition: Expression | None
@@ -642,6 +652,6 @@ class Remove(Declaration):
 
 @frozen
 class Extend(Declaration):
-    """More rows, links or holders: a `Table` with no columns, a `Graph` or a `Pool`."""
+    """More rows, columns, links or holders. With columns, a `Table` lists their cells for existing rows."""
 
     addition: Declaration

@@ -4,22 +4,34 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from shogun_rules.compiler.assembly import compile_rules
+from shogun_rules.cache import cached, code_version
 from shogun_rules.compiler.program import Program
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import listed
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.checker import check
-from shogun_rules.ruleset.overlay import overlay
-from shogun_rules.ruleset.typed import TypedRuleset
+
+if TYPE_CHECKING:
+    from shogun_rules.ruleset.typed import TypedRuleset
 
 
 def diagnose(bundle: Bundle) -> list[Diagnostic]:
     """The errors, or else the warnings. With no error, the rules load at every player count."""
+    paths = [file.path for file in bundle.files.values()]
+    code = code_version("engine/*.py", "validation/checking.py")
+    return cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
+
+
+def _diagnose(bundle: Bundle) -> list[Diagnostic]:
+    # With a warm cache, none of these is ever imported.
+    from shogun_rules.compiler.assembly import compile_rules
+    from shogun_rules.ruleset.checker import check
+    from shogun_rules.ruleset.overlay import overlay
+
     try:
         typed = check(overlay(bundle), scenarios=True)
         program = compile_rules(evolve(typed, scenarios=[]))
@@ -43,10 +55,10 @@ def _at_each_count(bundle: Bundle, program: Program) -> Iterable[Diagnostic]:
 
 
 def _stale(typed: TypedRuleset) -> Iterable[Diagnostic]:
-    """One warning for each fault, however many scenarios share it through a fixture."""
+    """A warning for each scenario's first fault, however many share it through a fixture."""
     names: dict[Diagnostic, list[str]] = defaultdict(list)
     for scenario in typed.scenarios:
-        for fault in scenario.faults:
+        for fault in scenario.faults[:1]:
             names[fault].append(scenario.name)
     for fault, (name, *others) in names.items():
         subject = f"scenario '{name}' " + (f"and {len(others)} more are" if others else "is")

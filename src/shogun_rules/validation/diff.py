@@ -168,8 +168,9 @@ def _table(old: tree.Table, new: tree.Table) -> Iterator[Difference]:
         elif (was.type, was.default) != (now.type, now.default):
             yield Difference("changed", "column", name, _column_text(was), _column_text(now), now.at)
     old_rows, new_rows = ({row.name.text: row for row in side.rows} for side in (old, new))
+    defaults = {column.name.text: column.default for column in new.columns}
     for old_row, new_row in _pairs(old_rows, new_rows):
-        yield from _row(table, old_row, new_row)
+        yield from _row(table, old_row, new_row, defaults)
     old_order, new_order = [n for n in old_rows if n in new_rows], [n for n in new_rows if n in old_rows]
     if old_order != new_order:
         yield Difference("reordered", "table", table, ", ".join(old_order), ", ".join(new_order), new.at)
@@ -179,7 +180,9 @@ def _column_text(column: tree.Column) -> str:
     return show(column.type) + (f" = {show(column.default)}" if column.default else "")
 
 
-def _row(table: str, old: tree.Row | None, new: tree.Row | None) -> Iterator[Difference]:
+def _row(
+    table: str, old: tree.Row | None, new: tree.Row | None, defaults: Mapping[str, tree.Expression | None]
+) -> Iterator[Difference]:
     def cells(row: tree.Row) -> dict[str, tree.Cell]:
         return {cell.column.text: cell for cell in row.cells if cell.column}
 
@@ -196,6 +199,8 @@ def _row(table: str, old: tree.Row | None, new: tree.Row | None) -> Iterator[Dif
             if _value(was.value) != _value(now.value):
                 yield Difference("changed", "cell", name, show(was.value), show(now.value), now.at)
             yield from _mark("cell", name, was.assumed, now.assumed, now.at)
+        elif now.value != defaults[column]:
+            yield _one_sided(True, "cell", name, show(now.value), now.at)
     yield from _description(table, row.name.text, old.description, new.description, new.at)
     if not new.cells:
         yield from _mark(table, row.name.text, old.assumed, new.assumed, new.at)

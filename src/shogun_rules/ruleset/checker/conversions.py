@@ -6,7 +6,8 @@ from typing import Any, cast
 
 from shogun_rules.ruleset import typed
 from shogun_rules.ruleset.checker.world import Mistake
-from shogun_rules.ruleset.types import INT, UNKNOWN, Type, list_of
+from shogun_rules.ruleset.naming import with_article
+from shogun_rules.ruleset.types import BOOL, INT, UNKNOWN, Type, list_of
 
 
 def operation(name: str, type_: Type, *operands: typed.Expression) -> typed.Expression:
@@ -21,8 +22,23 @@ def in_words(type_: Type) -> str:
     if type_.kind == "unknown":
         return str(type_)
     words = {"int": "a number", "bool": "true or false", "text": "text"}.get(type_.kind)
-    article = "an" if str(type_)[0] in "aeiou" else "a"
-    return (words or f"{article} {type_.required}") + " or none" * type_.optional
+    return (words or with_article(str(type_.required))) + " or none" * type_.optional
+
+
+def advice(have: Type, wanted: Type) -> str:
+    """The usual way from the one to the other, to end a message with."""
+    if wanted == BOOL and have.optional:
+        return "; compare it, as in 'x != none'"
+    if wanted == BOOL and (have == INT or have.collection):
+        return f"; compare it, as in '{'size(x)' if have.collection else 'x'} > 0'"
+    if wanted == INT and have.collection:
+        total = ", 'sum(...)' adds them up, and 'pick x from 1..6' rolls one die" * (have.item == INT)
+        return f"; 'size(...)' counts the items{total}"
+    if have.item and have.item.required == wanted.required:
+        return "; take one with 'first(...)', or each in turn with 'for'"
+    if wanted.item and wanted.item.required == have.required:
+        return f"; for one item, write {'{...}' if wanted.kind == 'bag' else '[...]'}"
+    return ""
 
 
 def common(one: Type, other: Type) -> Type | None:
@@ -44,7 +60,8 @@ def convert(value: typed.Expression, wanted: Type) -> typed.Expression:
     if have == wanted:
         return value
     if common(have, wanted) is None or (have == UNKNOWN.or_none and not wanted.optional):
-        raise Mistake(value.at, f"this is {in_words(have)}, where {in_words(wanted)} is needed")
+        message = f"this is {in_words(have)}, where {in_words(wanted)} is needed"
+        raise Mistake(value.at, message + advice(have, wanted))
     if have.optional and not wanted.optional:
         value = operation("need", have.required, value)
     if have.item and wanted.item:

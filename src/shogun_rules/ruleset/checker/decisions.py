@@ -102,7 +102,7 @@ class _OptionChecker:
 
         read = typed.Read(name.at, type_, local)
         among = typed.Operation(items.at, BOOL, "in", (read, values))
-        words = Template((0, f" is not in {show(items)}"), (name.text,), (type_,))
+        words = Template((0, " is not one of the choices here"), (name.text,), (type_,))
         self.outside.append(
             typed.Condition(items.at, name.text, among, typed.Format(name.at, TEXT, words, (read,)))
         )
@@ -143,6 +143,8 @@ class _OptionChecker:
         return self.scope.renamed(parameters, declaration.parameters, declaration.at)
 
     def _hook(self, hook: tree.Hook) -> typed.Block:
+        if hook.moment == "instead":
+            raise Mistake(hook.at, "'instead of' takes a rule or phase; for an option, use 'replace option'")
         scope = self._scope_for(hook)
         Expressions(scope).described(hook.description)
         lines = self._conditions(scope, hook.body, hook.condition) if hook.moment == "before" else hook.body

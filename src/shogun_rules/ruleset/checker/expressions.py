@@ -14,11 +14,11 @@ from shogun_rules.ruleset.checker.conversions import (
     present,
     unify,
 )
-from shogun_rules.ruleset.checker.functions import BUILT_IN, counted
+from shogun_rules.ruleset.checker.functions import BORROWED, BUILT_IN, counted
 from shogun_rules.ruleset.checker.operators import binary
 from shogun_rules.ruleset.checker.scope import Scope
 from shogun_rules.ruleset.checker.world import Mistake
-from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, TEXT, Template, Type, bag_of, list_of
+from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, TEXT, Plural, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
 
 
@@ -118,21 +118,29 @@ class Expressions:
         return typed.Gather(node.at, _list_type(value), "list", value, loops, key)
 
     def text(self, node: tree.Text) -> typed.Format:
-        parts: list[str | int] = []
-        written: list[tree.Placeholder] = []
-        keys: list[str] = []
+        parts: list[str | int | Plural] = []
+        places: dict[tree.Placeholder, int] = {}
+        values: dict[str, typed.Expression] = {}
+        types: list[Type] = []
+        number = None
         for part in node.parts:
             if isinstance(part, str):
                 parts.append(part)
-                continue
-            if part not in written:
-                key = part.key or _key_for(part.value)
-                keys.append(key if key not in keys else f"{key}_{len(keys) + 1}")
-                written.append(part)
-            parts.append(written.index(part))
-        values = tuple(self.value(placeholder.value) for placeholder in written)
-        template = Template(tuple(parts), tuple(keys), tuple(value.type for value in values))
-        return typed.Format(node.at, TEXT, template, values)
+            elif isinstance(part.value, tree.Plural):
+                if number is None:
+                    raise Mistake(part.at, "this word agrees with a number, so show one before it")
+                parts.append(Plural(number, part.value.one, part.value.many))
+            else:
+                if part not in places:
+                    key = part.key or _key_for(part.value)
+                    while key in values:
+                        key = f"{key}_{len(values) + 1}"
+                    places[part], values[key] = len(values), self.value(part.value)
+                    types.append(values[key].type)
+                parts.append(places[part])
+                number = places[part] if types[places[part]].kind == "int" else number
+        template = Template(tuple(parts), tuple(values), tuple(types))
+        return typed.Format(node.at, TEXT, template, tuple(values.values()))
 
     def described(self, node: tree.Text | None, *subject: str) -> typed.Format | None:
         """Check a description, and keep it for rulebooks."""
@@ -159,17 +167,21 @@ class Expressions:
 
     def graph(self, node: tree.Expression) -> typed.Static | None:
         if isinstance(node, tree.Name) and node.text not in self.scope.locals:
-            symbol = self.world.find(node)
+            symbol = self.scope.find(node)
             if symbol and isinstance(symbol.declaration, tree.Graph):
                 graph: typed.Static = symbol.meaning.get(node.at)
                 return graph
         return None
 
     def function(self, name: tree.Name) -> typed.Function | None:
-        symbol = self.world.find(name)
+        symbol = self.scope.find(name)
         if symbol and isinstance(symbol.declaration, tree.Routine):
-            return names.function_of(self.scope, symbol, name)
+            function: typed.Function = symbol.meaning.get(name.at)
+            return function
         return self.world.schedules.get(name.text) if self.scope.for_scenarios else None
+
+    def routines(self) -> list[str]:
+        return self.world.names(tree.Routine, fixtures=self.scope.for_scenarios)
 
     def arguments(self, call: tree.Call, function: typed.Function) -> tuple[typed.Expression, ...]:
         given = counted(call, [parameter.name for parameter in function.parameters])
@@ -190,14 +202,16 @@ class Expressions:
             raise Mistake(
                 name.at, f"'{name.text}' is a {function.kind}, which needs a line of its own; {how}"
             )
-        if self.world.find(name):
+        if self.scope.find(name):
             raise Mistake(name.at, f"'{name.text}' is not a def; state and graphs take square brackets")
-        raise self.world.unknown(name, "def", [*self.world.names(tree.Routine), *BUILT_IN])
+        if name.text in BORROWED:
+            raise Mistake(name.at, f"there is no def '{name.text}'; did you mean '{BORROWED[name.text]}'?")
+        raise self.world.unknown(name, "def", [*self.routines(), *BUILT_IN])
 
     def _index(self, node: tree.Index) -> typed.Expression:
         subject = node.subject
         if isinstance(subject, tree.Name):
-            symbol = self.world.find(subject)
+            symbol = self.scope.find(subject)
             local = self.scope.locals.get(subject.text)
             indexed_state = (
                 symbol and isinstance(symbol.declaration, tree.State) and symbol.declaration.indexes
@@ -218,8 +232,9 @@ class Expressions:
 
     def _cell(self, variable: typed.Variable, node: tree.Index) -> typed.Expression:
         if len(node.indexes) != len(variable.indexes):
+            due = "1 index" if len(variable.indexes) == 1 else f"{len(variable.indexes)} indexes"
             form = f"{variable.name}[{', '.join(index.local.name for index in variable.indexes)}]"
-            raise Mistake(node.at, f"{form} takes {len(variable.indexes)}, but is given {len(node.indexes)}")
+            raise Mistake(node.at, f"{form} takes {due}, but is given {len(node.indexes)}")
         pairs = zip(node.indexes, variable.indexes, strict=True)
         indexes = tuple(self.as_type(given, index.local.type) for given, index in pairs)
         return typed.Cell(node.at, variable.type, variable, indexes)
@@ -230,7 +245,7 @@ class Expressions:
         if isinstance(subject, tree.Name):
             local = self.scope.locals.get(subject.text)
             shadowed = local and local.type.table and name.text in world.tables[local.type.table].columns
-            symbol = world.find(subject)
+            symbol = self.scope.find(subject)
             if symbol and isinstance(symbol.declaration, tree.Table | tree.Subset) and not shadowed:
                 info = world.table(subject)
                 if name.text in info.indexes:
@@ -241,9 +256,12 @@ class Expressions:
             hint = Type("row", having[0].table.name) if len(having) == 1 else None
         value = self.value(subject, hint)
         if value.type.kind != "row":
-            raise Mistake(
-                name.at, f"{in_words(value.type)} has no '{name.text}'; only a table's rows have cells"
-            )
+            why = "only a table's rows have cells"
+            if value.type.kind == "bag" and name.text in world.rows:
+                why = f"'[{name.text}]' counts its copies"
+            elif value.type.collection and name.text in BUILT_IN:
+                why = f"write '{name.text}(...)'"
+            raise Mistake(name.at, f"{in_words(value.type)} has no '{name.text}'; {why}")
         info = world.tables[value.type.table]
         if name.text not in info.columns:
             raise world.unknown(name, f"column of {info.table.name} named", info.columns)

@@ -36,6 +36,8 @@ def _each(
         local = typed.Local("it", items.type.items, items.at)
         loop = typed.Loop(items.at, local, items)
         gather = typed.Gather(items.at, items.type, "list", typed.Read(items.at, local.type, local), (loop,))
+    if item == BOOL and gather.value.type.required != BOOL and call.name.text == "count":
+        raise Mistake(call.at, "'count' counts what is true; 'size' gives the number of items")
     if item:
         gather.value = convert(gather.value, item)
     gather.at = call.at
@@ -138,6 +140,9 @@ def _distance(checker: Expressions, call: tree.Call) -> typed.Expression:
         "distance", INT.or_none, table, checker.as_type(start, place), checker.as_type(end, place)
     )
 
+
+BORROWED = {"len": "size", "length": "size", "total": "sum", "sort": "sorted", "unique": "distinct"}
+"""What other languages call some of them."""
 
 BUILT_IN: dict[str, Callable[[Expressions, tree.Call], typed.Expression]] = {
     "size": _size,

@@ -27,36 +27,50 @@ def row(info: TableInfo, name: tree.Name) -> typed.Expression:
     return typed.Literal(name.at, row_of(info.table.name), info.indexes[name.text])
 
 
+def _row_layer(world: World, info: TableInfo, name: tree.Name) -> int:
+    return world.layers[info.declaration.rows[info.indexes[name.text]].at.file]
+
+
 def tables_with_row(world: World, name: tree.Name) -> list[TableInfo]:
-    """A later variant's row never makes an earlier file's name ambiguous."""
+    """Those of the nearest layer, so that no other layer's row makes the name ambiguous."""
     tables = world.rows.get(name.text, [])
-    layer = world.layers[name.at.file]
-    earlier = [t for t in tables if world.layers[t.declaration.rows[t.indexes[name.text]].at.file] <= layer]
-    return earlier or tables
+    if len(tables) < 2:
+        return tables
+    layers = [_row_layer(world, info, name) for info in tables]
+    ranks = [
+        layer if world.sees(name.at, layer, info.declaration.private) else -1
+        for info, layer in zip(tables, layers, strict=True)
+    ]
+    return [info for info, rank in zip(tables, ranks, strict=True) if rank == max(ranks)]
 
 
 def is_only_a_row(scope: Scope, name: tree.Expression) -> bool:
     return (
         isinstance(name, tree.Name)
         and name.text in scope.world.rows
-        and name.text not in scope.locals
-        and not _has_value(scope.world.find(name))
+        and not scope.has_local(name)
+        and not ((symbol := scope.find(name)) and symbol.has_value)
     )
 
 
 def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expression:
     world = scope.world
-    if name.text in scope.locals:
+    if scope.has_local(name):
         local = scope.locals[name.text]
         if local is None:
             raise Reported
         return typed.Read(name.at, local.type, local)
     wanted = world.tables.get(expected.table) if expected else None
-    if wanted and name.text in wanted.indexes:
+    # A later variant's row must not take over a name that already had a meaning here.
+    if (
+        wanted
+        and name.text in wanted.indexes
+        and (world.sees(name.at, _row_layer(world, wanted, name)) or not _could_be(scope, name, wanted))
+    ):
         return row(wanted, name)
-    symbol = world.find(name)
+    symbol = scope.find(name)
     tables = tables_with_row(world, name)
-    if symbol and (_has_value(symbol) or not tables):
+    if symbol and (symbol.has_value or not tables):
         return _declared(scope, symbol, name)
     if built_in := _built_in(scope, name):
         return built_in
@@ -65,17 +79,17 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
     if tables:
         spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables)
         raise Mistake(name.at, f"several tables have a row '{name.text}'; write {spelled}")
-    known = [*scope.locals, *world.symbols, *(wanted.indexes if wanted else world.rows), *_BUILT_IN]
+    declared = world.names(tree.Declaration, fixtures=scope.for_scenarios)
+    known = [*scope.locals, *declared, *(wanted.indexes if wanted else world.rows), *_BUILT_IN]
     raise world.unknown(name, wanted.table.name if wanted else "name", known)
 
 
-def _has_value(symbol: Symbol | None) -> bool:
-    match symbol and symbol.declaration:
-        case tree.State(indexes=indexes):
-            return not indexes
-        case tree.Routine(kind=kind, parameters=parameters, formula=formula):
-            return not parameters and (kind == "def" or (kind == "fixture" and formula))
-    return symbol is not None
+def _could_be(scope: Scope, name: tree.Name, info: TableInfo) -> bool:
+    """Whether the name is also that of a value from this table."""
+    symbol = scope.find(name)
+    return bool(
+        symbol and symbol.has_value and _declared(scope, symbol, name).type.items.table == info.table.name
+    )
 
 
 def _declared(scope: Scope, symbol: Symbol, name: tree.Name) -> typed.Expression:
@@ -89,21 +103,13 @@ def _declared(scope: Scope, symbol: Symbol, name: tree.Name) -> typed.Expression
             variable = symbol.meaning.get(name.at)
             return typed.Cell(name.at, variable.type, variable, ())
         case tree.Routine(parameters=parameters):
-            if not _has_value(symbol):
+            if not symbol.has_value:
                 wanted = ", ".join(parameter.name.text for parameter in parameters)
                 raise Mistake(name.at, f"'{name.text}' needs its brackets: {name.text}({wanted})")
-            function = function_of(scope, symbol, name)
+            function = symbol.meaning.get(name.at)
             assert function.result
             return typed.Apply(name.at, function.result, function, ())
     return fixed(symbol.meaning.get(name.at), name.at)
-
-
-def function_of(scope: Scope, symbol: Symbol, name: tree.Name) -> typed.Function:
-    assert isinstance(symbol.declaration, tree.Routine)
-    if symbol.declaration.kind == "fixture" and not scope.for_scenarios:
-        raise Mistake(name.at, f"'{name.text}' is a fixture, which only scenarios can use")
-    function: typed.Function = symbol.meaning.get(name.at)
-    return function
 
 
 def _built_in(scope: Scope, name: tree.Name) -> typed.Expression | None:

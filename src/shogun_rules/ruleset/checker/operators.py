@@ -6,6 +6,7 @@ import operator
 
 from shogun_rules.ruleset import typed
 from shogun_rules.ruleset.checker.conversions import (
+    advice,
     collection,
     common,
     convert,
@@ -34,9 +35,8 @@ def binary(symbol: str, left: typed.Expression, right: typed.Expression) -> type
         return operation(symbol, BOOL, convert(left, INT), convert(right, INT))
     if symbol in ("==", "!="):
         if common(left.type, right.type) is None:
-            raise Mistake(
-                right.at, f"this is {in_words(right.type)}, which never equals {in_words(left.type)}"
-            )
+            message = f"this is {in_words(right.type)}, which never equals {in_words(left.type)}"
+            raise Mistake(right.at, message + (advice(left.type, right.type) if left.type.collection else ""))
         return operation(symbol, BOOL, *unify(left, right)[1])
     if symbol in ("in", "not in"):
         right = collection(right)

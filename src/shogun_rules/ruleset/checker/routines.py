@@ -36,11 +36,14 @@ class Routines:
                 self._attached[f"the {name.text}"].append(node)
                 return
             if len(path) > 1 or not routine:
-                if world.symbols.get(name.text) and not symbol:
+                if len(path) > 1 and world.symbols.get(name.text) and not symbol:
                     raise world.unknown(name, "rule", ())
                 world.hooks[tuple(part.text for part in path)].append(node)
                 return
-        if not (symbol and routine) or routine.kind == "fixture":
+        if symbol and isinstance(node, tree.Adjust) and isinstance(symbol.declaration, tree.Const):
+            how = f"'set' it, or make it depend on the game with 'replace def {name.text} = ...'"
+            raise Mistake(name.at, f"'{name.text}' is a constant; {how}")
+        if not (symbol and routine):
             raise world.unknown(
                 name, "def" if isinstance(node, tree.Adjust) else "rule or def", world.names(tree.Routine)
             )
@@ -144,7 +147,7 @@ class Routines:
             with self.world.line(its.at):
                 if its.owner is None:
                     raise Mistake(its.at, "'its' belongs in an entry")
-                table, row = its.owner
+                table, row = self.world.table(tree.Name(its.at, its.owner[0])).table.name, its.owner[1]
                 if subject is None or subject.type.table != table:
                     raise Mistake(its.name.at, f"the first parameter of '{its.name.text}' must be a {table}")
                 inner = scope.renamed(function.parameters[1:], its.parameters, its.at)
@@ -189,22 +192,38 @@ class Routines:
 
     def _hook(self, function: typed.Function, scope: Scope) -> None:
         hooks = [added for added in self._attached[function.name] if isinstance(added, tree.Hook)]
-        calls: dict[str, list[typed.Statement]] = {"before": [], "after": []}
+        calls: dict[str, list[typed.Statement]] = {"before": [], "instead": [], "after": []}
         for node in hooks:
             with self.world.line(node.at):
-                inner = evolve(scope.renamed(function.parameters, node.parameters, node.at), result=None)
-                checker = Expressions(inner)
-                checker.described(node.description)
-                name = f"{node.moment} {scope.routine}"
-                name = node.name.text if node.name else f"{node.owner[1]} {name}" if node.owner else name
-                part = self._part(function, name, node.at, block(inner, node.body))
-                part.result = None
-                calls[node.moment].append(_when(checker, node.condition, _passing_on(part)))
-        body, ending = function.body, []
+                calls[node.moment].append(self._hook_call(function, scope, node))
+        body: typed.Block = (*reversed(calls["instead"]), *function.body)
+        ending = []
         if calls["after"] and any(isinstance(node, typed.Return) for node in typed.walk_statements(*body)):
             run = _passing_on(self._part(function, function.name, function.at, body))
             body, ending = (run,), [_returning(run)]
         function.body = (*calls["before"], *body, *calls["after"], *ending)
+
+    def _hook_call(self, function: typed.Function, scope: Scope, node: tree.Hook) -> typed.Statement:
+        instead = node.moment == "instead"
+        inner = scope.renamed(function.parameters, node.parameters, node.at)
+        inner.result = function.result if instead else None
+        checker = Expressions(inner)
+        checker.described(node.description)
+        if node.moment == "before" and node.body and isinstance(node.body[-1], tree.Return):
+            skip = f"to skip the rule, write 'instead of {scope.routine} when ...'"
+            raise Mistake(node.body[-1].at, f"'return' leaves only these added lines; {skip}")
+        if inner.result and not node.body:
+            raise Mistake(node.at, f"this must return {in_words(inner.result)}")
+        name = f"{'instead of' if instead else node.moment} {scope.routine}"
+        name = node.name.text if node.name else f"{node.owner[1]} {name}" if node.owner else name
+        part = self._part(function, name, node.at, self._body(inner, node.body, node))
+        part.result = inner.result
+        run = _passing_on(part)
+        steps = (run, _returning(run)) if instead else (run,)
+        if not (instead or node.condition):
+            return run
+        always = typed.Literal(node.at, BOOL, True)
+        return typed.If(node.at, checker.if_given(node.condition, BOOL) or always, steps)
 
 
 def _changed_by(node: tree.Adjust | tree.Its) -> tree.Name:

@@ -7,7 +7,7 @@ from typing import Literal
 from attrs import Factory, define, evolve
 
 from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.world import Mistake, World
+from shogun_rules.ruleset.checker.world import Mistake, Symbol, World
 from shogun_rules.ruleset.types import Type
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
@@ -27,6 +27,19 @@ class Scope:
     changeable: frozenset[typed.Local] = frozenset()
     loop_depth: int = 0
     can_stop: bool = False
+
+    def find(self, name: tree.Name) -> Symbol | None:
+        return self.world.find(name, self.for_scenarios)
+
+    def has_local(self, name: tree.Name) -> bool:
+        """A variant's own declaration outranks a `let` of the rule that it adds to, which may be newer."""
+        if name.text not in self.locals:
+            return False
+        local = self.locals[name.text]
+        if local is None or local.at.file == name.at.file or local not in self.changeable:
+            return True
+        symbol = self.find(name)
+        return symbol is None or symbol.home <= self.world.layers[local.at.file] or not symbol.has_value
 
     def inner(self) -> Scope:
         return evolve(self, locals=dict(self.locals))
@@ -50,10 +63,9 @@ class Scope:
         """A scope in which a hook or adjustment sees its target's parameters."""
         scope = self.inner()
         if names is not None and len(names) != len(parameters):
-            listed = ", ".join(local.name for local in parameters) or "none"
-            raise Mistake(
-                at, f"{len(names)} parameters are named here, but {len(parameters)} are due: {listed}"
-            )
+            listed = ", ".join(local.name for local in parameters)
+            due = f"the parameters are ({listed}); name each, or" if listed else "there are no parameters;"
+            raise Mistake(at, f"{due} leave out the brackets")
         texts = [local.name for local in parameters] if names is None else [name.text for name in names]
         scope.locals.update(zip(texts, parameters, strict=True))
         return scope

@@ -94,7 +94,7 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
         case tree.Announce():
             scope.world.event_kinds.add(node.kind.text)
             audience = checker.audience(node.audience) or typed.Literal(at, INT, -1)
-            return [typed.Announce(at, node.kind.text, audience, checker.text(node.text))]
+            return [typed.Announce(at, node.kind.text, audience, checker.text(node.text), node.reveals)]
         case tree.End():
             return [_end(checker, node)]
         case tree.Assumed():
@@ -123,7 +123,7 @@ def _check_allowed(scope: Scope, node: tree.Statement) -> None:
 def _run(checker: Expressions, call: tree.Call) -> typed.Run:
     function = checker.function(call.name)
     if function is None:
-        raise checker.world.unknown(call.name, "rule", checker.world.names(tree.Routine))
+        raise checker.world.unknown(call.name, "rule", checker.routines())
     if function.kind == "def":
         raise Mistake(call.at, f"'{call.name.text}' is a def: it gives a value and does nothing")
     return typed.Run(call.at, function, checker.arguments(call, function))
@@ -160,6 +160,19 @@ def _let(scope: Scope, node: tree.Let) -> Statements:
 
 
 def _assign(scope: Scope, node: tree.Assign) -> Statements:
+    name = node.target
+    if (
+        isinstance(name, tree.Name)
+        and node.operator == "="
+        and not (scope.has_local(name) or scope.find(name))
+    ):
+        try:
+            target(scope, name)
+        except Mistake as mistake:
+            scope.locals[name.text] = None
+            how = f"a new local starts with 'let {name.text} = ...'"
+            joint = " If not, " if mistake.message.endswith("?") else "; "
+            raise Mistake(name.at, mistake.message + joint + how) from None
     changed = target(scope, node.target)
     one_item = node.operator != "=" and is_only_a_row(scope, node.value)
     before, value = _result(scope, node.value, changed.type.items if one_item else changed.type)

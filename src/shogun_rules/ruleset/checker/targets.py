@@ -42,9 +42,9 @@ def holder(checker: Expressions, node: tree.Expression) -> typed.Cell:
 def is_new_local(scope: Scope, node: tree.Expression) -> bool:
     if not isinstance(node, tree.Name):
         return False
-    if node.text in scope.locals:
+    if scope.has_local(node):
         return scope.locals[node.text] not in scope.changeable
-    symbol = scope.world.find(node)
+    symbol = scope.find(node)
     return not (symbol and isinstance(symbol.declaration, tree.State) and not symbol.declaration.indexes)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from shogun_rules.errors import Diagnostic, RulesError
@@ -15,8 +15,11 @@ from shogun_rules.ruleset.checker.scope import Scope
 from shogun_rules.ruleset.checker.secrecy import Secrecy
 from shogun_rules.ruleset.checker.shows import shows
 from shogun_rules.ruleset.checker.statements import block
+from shogun_rules.ruleset.checker.usage import namesakes, unused
 from shogun_rules.ruleset.checker.world import Lazy, Mistake, Symbol, World
+from shogun_rules.ruleset.draft import MOST_FAULTS
 from shogun_rules.ruleset.merged import Ruleset
+from shogun_rules.ruleset.naming import kind_of
 from shogun_rules.ruleset.types import BOOL, INT
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
@@ -66,9 +69,10 @@ class _Checker:
         secrecy = Secrecy(world)
         secrecy.check_skips()
         self._limits()
-        self._stop_at_faults()
+        reused = namesakes(world, self.symbols)
+        self._stop_at_faults(reused)
 
-        warnings = self._unused() + secrecy.warnings(main)
+        warnings = reused + unused(world, self.symbols) + secrecy.warnings(main)
         counts = range(players.fewest, players.most + 1)
         scenarios = (
             [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []
@@ -101,10 +105,11 @@ class _Checker:
             warnings=warnings,
         )
 
-    def _stop_at_faults(self) -> None:
+    def _stop_at_faults(self, likely_causes: Iterable[Diagnostic] = ()) -> None:
         if self.world.faults:
             order = {file.path: index for index, file in enumerate(self.world.files.values())}
-            raise RulesError(sorted(self.world.faults, key=lambda d: (order[d.path], d.line, d.column)))
+            faults = sorted(self.world.faults, key=lambda d: (order[d.path], d.line, d.column))
+            raise RulesError([*faults[:MOST_FAULTS], *likely_causes])
 
     def _statics(self, kind: type[tree.Declaration]) -> dict[str, typed.Static]:
         found = [symbol for symbol in self.symbols if isinstance(symbol.declaration, kind)]
@@ -121,17 +126,20 @@ class _Checker:
             tree.Routine: self.routines.declare,
         }
         named = [node for node in self.ruleset.declarations if isinstance(node, _Named)]
-        keeper = {node.name.text: node for node in sorted(named, key=lambda node: not node.private)}
         for node in named:
-            name = node.name.text
-            if keeper[name] is not node:
-                name = f"{self.ruleset.bundle.layers[world.layers[node.at.file]].name}.{name}"
-            symbol = Symbol(name, node)
+            home = self.ruleset.homes.get(node.at, world.layers[node.at.file])
+            self.symbols.append(Symbol(node.name.text, node, home, kind_of(node) == "fixture"))
+        for symbol in sorted(self.symbols, key=lambda symbol: (symbol.home, symbol.is_fixture)):
+            world.symbols[symbol.name].append(symbol)
+        for name, same in world.symbols.items():
+            keeper = min(same, key=lambda symbol: (symbol.is_fixture, symbol.declaration.private))
+            for symbol in same:
+                if symbol is not keeper:
+                    symbol.name = "fixture " * symbol.is_fixture + f"{world.layer_name(symbol.home)}.{name}"
+        for symbol, node in zip(self.symbols, named, strict=True):
             symbol.meaning = Lazy(world, node.name.text, node.at, partial(checks[type(node)], symbol))
-            self.symbols.append(symbol)
-            world.symbols[node.name.text].append(symbol)
             if isinstance(node, tree.Table):
-                components.add_table(world, name, node)
+                components.add_table(world, symbol.name, node)
 
     def _attach(self) -> None:
         for node in self.ruleset.declarations:
@@ -272,17 +280,6 @@ class _Checker:
             world.report(
                 at, f"with this, the game has over {MAX_ACTIONS:,} actions; ask for one thing at a time"
             )
-
-    def _unused(self) -> list[Diagnostic]:
-        warnings = []
-        for symbol in self.symbols:
-            node = symbol.declaration
-            kind = node.kind if isinstance(node, tree.Routine) else type(node).__name__.lower()
-            if not symbol.used and kind not in ("fixture", "table"):
-                how = "; list it in 'round', or place it 'after' another" if kind == "phase" else ""
-                message = f"nothing uses the {kind} '{symbol.meaning.name}'{how}"
-                warnings.append(self.world.files[node.at.file].diagnostic(node.at, message, "warning"))
-        return warnings
 
     def _scenario(self, node: tree.Scenario, counts: range) -> typed.Scenario:
         world = self.world

@@ -12,6 +12,7 @@ from attrs import define, field
 from shogun_rules.errors import Diagnostic
 from shogun_rules.ruleset import typed
 from shogun_rules.ruleset.merged import Ruleset
+from shogun_rules.ruleset.naming import kind_of, with_article
 from shogun_rules.ruleset.types import BOOL, INT, TEXT, Type, bag_of, list_of, row_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
@@ -72,10 +73,23 @@ class Symbol:
     """A name at the top level."""
 
     name: str
-    """Unique in the ruleset: a private name that another layer reuses carries its own layer's name."""
+    """Unique in the ruleset: of several namesakes, all but one carry their own layer's name."""
     declaration: tree.Declaration
+    home: int
+    """The layer that the name belongs to, even if a later one replaced the declaration."""
+    is_fixture: bool
     meaning: Lazy[Any] = field(init=False)
     used: bool = False
+
+    @property
+    def has_value(self) -> bool:
+        """Whether its bare name is an expression."""
+        match self.declaration:
+            case tree.State(indexes=indexes):
+                return not indexes
+            case tree.Routine(kind=kind, parameters=parameters, formula=formula):
+                return not parameters and (kind == "def" or (kind == "fixture" and formula))
+        return True
 
 
 @define(eq=False)
@@ -98,6 +112,8 @@ class World:
         self.set_constants = {node.at: node for node in replaced if isinstance(node, tree.Const)}
         self.chain: list[Lazy[Any]] = []
         self.symbols: defaultdict[str, list[Symbol]] = defaultdict(list)
+        """Namesakes stand in the order of their layers, a fixture last in its own."""
+        self._suggestions = 0
         self.tables: dict[str, TableInfo] = {}
         self.rows: defaultdict[str, list[TableInfo]] = defaultdict(list)
         self.player = row_of("player")
@@ -115,7 +131,16 @@ class World:
         self.hints: dict[tuple[str, ...], tree.Hint] = {}
         self.option_paths: set[tuple[str, ...]] = set()
         self.condition_names: set[str] = set()
-        self.event_kinds = {"phase", "drew", "rolled", "scored", "ended", "chose"}
+        self.event_kinds = {
+            "phase",
+            "drew",
+            "rolled",
+            "scored",
+            "ended",
+            "chose",
+            "clock_started",
+            "time_ran_out",
+        }
 
     def report(self, at: Position, message: str) -> None:
         self.faults[self.files[at.file].diagnostic(at, message)] = None
@@ -151,33 +176,66 @@ class World:
         if self.layers[at.file] == len(self.ruleset.bundle.layers) - 1:
             self.faults.update(dict.fromkeys(faults))
 
-    def find(self, name: tree.Name) -> Symbol | None:
-        """The declaration that a name means where it is written."""
-        layer = self.layers[name.at.file]
+    def sees(self, at: Position, layer: int, private: bool = False) -> bool:
+        """Whether what is written at that place may use a name of that layer."""
+        own = self.layers[at.file]
+        return layer == own or (not private and layer in self.ruleset.lineages[own])
+
+    def find(self, name: tree.Name, fixtures: bool = False) -> Symbol | None:
+        """The declaration that a name means where it is written: that of the nearest layer."""
         found = None
         for symbol in self.symbols.get(name.text, ()):
-            if self.layers[symbol.declaration.at.file] == layer:
-                found = symbol
-                break
-            if not symbol.declaration.private:
+            if (fixtures or not symbol.is_fixture) and self.sees(
+                name.at, symbol.home, symbol.declaration.private
+            ):
                 found = symbol
         if found:
             found.used = True
         return found
 
+    def layer_name(self, layer: int) -> str:
+        return self.ruleset.bundle.layers[layer].name
+
+    def place(self, at: Position) -> str:
+        return f"{self.files[at.file].path}:{at.line}"
+
     def unknown(self, name: tree.Name, what: str, known: Iterable[str]) -> Mistake:
         if removed_at := self.ruleset.removed.get(name.text):
-            return Mistake(name.at, f"'{name.text}' is still used here, but {removed_at} removes it")
-        for symbol in self.symbols.get(name.text, ()):
-            if symbol.declaration.private and self.find(name) is None:
-                owner = self.ruleset.bundle.layers[self.layers[symbol.declaration.at.file]].name
-                return Mistake(name.at, f"'{name.text}' is private to {owner}")
+            return Mistake(
+                name.at, f"'{name.text}' is still used here, but {self.place(removed_at)} removes it"
+            )
+        if symbol := self.find(name, fixtures=True):
+            kind = kind_of(symbol.declaration)
+            why = (
+                "which only scenarios can use"
+                if symbol.is_fixture
+                else f"but {with_article(what)} is needed here"
+            )
+            if symbol.is_fixture or not what.endswith("named"):
+                return Mistake(name.at, f"'{name.text}' is a {kind}, {why}")
+        else:
+            for symbol in self.symbols.get(name.text, ()):
+                owner = self.layer_name(symbol.home)
+                if symbol.declaration.private:
+                    return Mistake(name.at, f"'{name.text}' is private to {owner}")
+                if self.layers[name.at.file]:
+                    return Mistake(name.at, f"'{name.text}' belongs to '{owner}'; write 'builds on {owner}'")
         # Each suggestion reads every name, so a file of nothing but faults would take quadratic time.
-        hint = did_you_mean(name.text, known) if len(self.faults) < _MOST_SUGGESTIONS else ""
+        self._suggestions += 1
+        usable = (text for text in known if self._is_usable(tree.Name(name.at, text)))
+        hint = did_you_mean(name.text, usable) if self._suggestions <= _MOST_SUGGESTIONS else ""
         return Mistake(name.at, f"there is no {what} '{name.text}'{hint}")
 
-    def names(self, *kinds: type[tree.Declaration]) -> list[str]:
-        return [name for name, found in self.symbols.items() if isinstance(found[-1].declaration, kinds)]
+    def _is_usable(self, name: tree.Name) -> bool:
+        symbols = self.symbols.get(name.text)
+        return not symbols or any(self.sees(name.at, s.home, s.declaration.private) for s in symbols)
+
+    def names(self, *kinds: type[tree.Declaration], fixtures: bool = False) -> list[str]:
+        return [
+            name
+            for name, found in self.symbols.items()
+            if any(isinstance(s.declaration, kinds) and (fixtures or not s.is_fixture) for s in found)
+        ]
 
     def table(self, name: tree.Name) -> TableInfo:
         """The table that a table's or subset's name stands for."""

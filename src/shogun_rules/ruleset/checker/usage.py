@@ -1,0 +1,36 @@
+"""Names that nothing uses, and names that a variant uses again."""
+
+from __future__ import annotations
+
+from shogun_rules.errors import Diagnostic
+from shogun_rules.ruleset.checker.world import Symbol, World
+from shogun_rules.ruleset.naming import kind_of, label, name_of
+
+
+def unused(world: World, symbols: list[Symbol]) -> list[Diagnostic]:
+    last = len(world.ruleset.lineages) - 1
+    warnings = []
+    for symbol in symbols:
+        node, kind = symbol.declaration, kind_of(symbol.declaration)
+        # A variant's author can do nothing about another layer's private parts.
+        if symbol.used or kind in ("fixture", "table") or (node.private and symbol.home != last):
+            continue
+        how = "; list it in 'round', or place it 'after' another" if kind == "phase" else ""
+        message = f"nothing uses the {label(kind, name_of(node))}{how}"
+        warnings.append(world.files[node.at.file].diagnostic(node.at, message, "warning"))
+    return warnings
+
+
+def namesakes(world: World, symbols: list[Symbol]) -> list[Diagnostic]:
+    """A warning for each. One that its own variant never uses was meant as a change, and is an error."""
+    idle = {symbol.declaration.at for symbol in symbols if not symbol.used}
+    warnings = []
+    for own, other in world.ruleset.namesakes:
+        exists = f"{label(kind_of(other), name_of(other))} already exists, at {world.place(other.at)}"
+        change = "'set'" if kind_of(other) == "const" else "'replace'"
+        if own.at in idle:
+            world.report(own.at, f"{exists}; use {change} to change it")
+        else:
+            message = f"{exists}, and stays as it is; use {change} to change it, or give this another name"
+            warnings.append(world.files[own.at.file].diagnostic(own.at, message, "warning"))
+    return warnings
