@@ -164,12 +164,12 @@ class Encoding:
         self._prompts: dict[tuple[str, ...], list[Callable[[memoryview[float], Json], None]]] = {}
         shared = {}
         for source, prompt in asks:
-            keys, types = (prompt.keys, prompt.types) if prompt else ((), ())
-            names = {f"prompt.{key}: {type_}": type_ for key, type_ in zip(keys, types, strict=True)}
+            types = dict(zip(prompt.keys, prompt.types, strict=True)) if prompt else {}
+            names = {f"prompt.{key}: {type_}": type_ for key, type_ in types.items()}
             for name, type_ in names.items():
                 if name not in shared:
                     shared[name] = self._add(name, _code(program, type_))
-            self._prompts[source, *dict.fromkeys(keys)] = [shared[name] for name in names]
+            self._prompts[source, *types] = [shared[name] for name in names]
         self.low, self.high = np.array(self._bounds, np.float32).T.copy()
         del self._bounds
 

@@ -18,7 +18,7 @@ except ModuleNotFoundError as error:
 
 from shogun_rules.adapters import traits
 from shogun_rules.adapters.encoding import encoding_of
-from shogun_rules.adapters.recall import Recall, compact
+from shogun_rules.adapters.recall import Recall, changes, compact
 from shogun_rules.adapters.turns import (
     MAX_CHANCE_EVENTS,
     MAX_DECISIONS,
@@ -44,11 +44,13 @@ _loaded: dict[str, Rules] = {}
 def load(rules: Rules | str | Path, players: int, max_decisions: int = MAX_DECISIONS) -> pyspiel.Game:
     """A sequential game with explicit chance. It ends after `max_decisions` at the latest."""
     rules = as_rules(rules)
-    count = len(rules.new_game(players, chance="manual").players)
+    count = len(inspection.players_of(rules, players))
     return _game(rules, count, checked_max_decisions(max_decisions))
 
 
 def _from_parameters(given: dict[str, Any]) -> pyspiel.Game:
+    if not given["rules"]:
+        raise UsageError("name the rules, as in shogun_rules(rules=NAME,players=2)")
     digest = given["digest"]
     rules = _loaded.get(digest) or load_rules(given["rules"], filter(None, given["variants"].split("+")))
     if digest not in ("", _digest(rules)):
@@ -118,13 +120,17 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return MAX_CHANCE_EVENTS if self.max_chance_outcomes() else 0
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> _Observer:
+    def make_py_observer(
+        self, iig_obs_type: Any = None, params: dict[str, Any] | None = None
+    ) -> _Observer | None:
+        """`None` for a kind that is not offered, as OpenSpiel's tools expect."""
         if isinstance(iig_obs_type, dict):  # With no type to give, OpenSpiel passes the parameters first.
             iig_obs_type, params = None, iig_obs_type
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
-        if params or not kind.public_info or kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS:
-            raise UsageError("an observer is one player or a spectator, and takes no parameters")
-        return _Observer(self, kind.perfect_recall, kind.private_info == pyspiel.PrivateInfoType.NONE)
+        if params:
+            raise UsageError("an observer takes no parameters")
+        everyones = kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS
+        return None if everyones or (kind.perfect_recall and not kind.public_info) else _Observer(self, kind)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load, (self.rules, self.num_players(), self.max_game_length())
@@ -211,8 +217,8 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def __str__(self) -> str:
         game, actor, _, _ = self._moment.now
-        state = inspection.whole_state(game)
-        return compact({"round": game.round, "phase": game.phase, "actor": actor, "state": state})
+        where = {"round": game.round, "phase": game.phase, "actor": actor, "prompt": _asked(game, actor)}
+        return compact(where | {"state": inspection.whole_state(game)})
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
@@ -221,18 +227,28 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return _unpickled, (self.get_game(), self.serialize())
 
 
+def _asked(game: Game, player: str | None) -> dict[str, Any] | None:
+    prompt = game.prompt(player)
+    return {"source": prompt.source, "data": prompt.data} if prompt else None
+
+
 def _unpickled(game: _Game, text: str) -> Any:
     return game.deserialize_state(text)
 
 
 class _Observer:
-    """What OpenSpiel calls a PyObserver. With perfect recall it has a string, and no tensor."""
+    """What OpenSpiel calls a PyObserver. Only a whole view of the present has a tensor."""
 
-    def __init__(self, game: _Game, perfect_recall: bool, spectator: bool) -> None:
-        self._spectator = spectator
-        self._encoding = None if perfect_recall else encoding_of(game.rules, game.num_players())
-        self.tensor: Any = np.zeros_like(self._encoding.low) if self._encoding else None
-        self.dict = self._encoding.named(self.tensor) if self._encoding else {}
+    def __init__(self, game: _Game, kind: pyspiel.IIGObservationType) -> None:
+        self._recalls, self._public = kind.perfect_recall, kind.public_info
+        self._private = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        self._encoding = None
+        self.tensor: Any = None
+        self.dict = {}
+        if self._public and not self._recalls:
+            self._encoding = encoding_of(game.rules, game.num_players())
+            self.tensor = np.zeros_like(self._encoding.low)
+            self.dict = self._encoding.named(self.tensor)
 
     def set_from(self, state: _State, player: int) -> None:
         if self._encoding:
@@ -240,14 +256,17 @@ class _Observer:
 
     def string_from(self, state: _State, player: int) -> str:
         viewer, game = self._viewer(state, player), state._moment.now.game
-        if self._encoding is None:
+        if self._recalls:
             return str(state._recall(viewer))
-        prompt = game.prompt(viewer)
-        asked = prompt and {"source": prompt.source, "data": prompt.data}
-        return compact({"player": viewer, "prompt": asked} | game.view(viewer))
+        own, view = {"player": viewer, "prompt": _asked(game, viewer)}, game.view(viewer)
+        if self._public:
+            return compact(own | view)
+        return "\n".join([compact(own), *changes(game.view(None), view)])
 
     def _viewer(self, state: _State, player: int) -> str | None:
-        return None if self._spectator else state._name(player)
+        return state._name(player) if self._private else None
 
 
+# OpenSpiel lets go of this function after Python has shut down, and aborts if that frees it.
+vars(_from_parameters)["never_freed"] = _from_parameters
 pyspiel.register_game(_game_type(range(1, 33), chance=True, secrets=True, total=None), _from_parameters)

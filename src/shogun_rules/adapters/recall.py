@@ -49,7 +49,7 @@ class Recall(NamedTuple):
         game, player = self.turn.game, self.player
         view, events = game.view(player), game.events(player, self.events_read)
         lines = [f"{event.kind} {compact(event.data)} at {event.source}" for event in events]
-        lines += _changes("", self.view, view)
+        lines += changes(self.view, view)
         if player == self.turn.actor and (prompt := game.prompt(player)):
             legal = [option.action.id for option in prompt.options]
             shown = [option.data for option in prompt.options if option.data]
@@ -64,10 +64,11 @@ class Recall(NamedTuple):
         )
 
 
-def _changes(path: str, before: Json, now: Json) -> Iterator[str]:
+def changes(before: Json, now: Json, path: str = "view") -> Iterator[str]:
+    """A line for each part of a view that differs."""
     if type(before) is type(now) is dict and before.keys() == now.keys():
         for key, value in now.items():
             if value != before[key]:
-                yield from _changes(f"{path}.{key}", before[key], value)
+                yield from changes(before[key], value, f"{path}.{key}")
     else:
-        yield f"view{path} = {compact(now)}"
+        yield f"{path} = {compact(now)}"

@@ -52,11 +52,13 @@ class Turn(NamedTuple):
         game, actor, decisions_left, chance_left = self
         if actor is None:
             raise IllegalAction("The game is over")
-        if not hasattr(number, "__index__"):
-            raise UnknownAction(f"An action is given by its number, not as {number!r:.40}")
-        action = self.legal().get(index(number))
+        try:
+            number = index(number)
+        except TypeError:
+            raise UnknownAction(f"An action is given by its number, not as {number!r:.40}") from None
+        action = self.legal().get(number)
         if action is None:
-            raise self._refusal(actor, index(number))
+            raise self._refusal(actor, number)
         game = game.copy()
         game.apply(actor, action)
         if actor == CHANCE:

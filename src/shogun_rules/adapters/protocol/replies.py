@@ -26,7 +26,8 @@ _ERROR_KINDS = {
 
 
 def action(taken: Action) -> Object:
-    fields = {"text": str(taken), "name": taken.name, "data": taken.data, "id": taken.id}
+    types = dict(zip(taken.parameters, taken.types, strict=True))
+    fields = {"text": str(taken), "name": taken.name, "data": taken.data, "types": types, "id": taken.id}
     odds = taken.probability
     return fields if odds is None else fields | {"probability": [odds.numerator, odds.denominator]}
 

@@ -1,0 +1,75 @@
+"""One `Rules` serves many games on many threads."""
+
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from support.settings import budget
+
+import shogun_rules as sr
+from shogun_rules.engine.inspection import bundle_of, program_of
+
+THREADS = 8
+DECISIONS = budget(300, 5000)
+
+
+@pytest.fixture(autouse=True)
+def restless_threads():
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(interval)
+
+
+def unused(name):
+    """Rules that have made nothing on demand yet, so that the threads race to do so."""
+    loaded = sr.load(name)
+    return sr.Rules(bundle_of(loaded), program_of(loaded))
+
+
+def transcript(game, seed):
+    """All that a frontend would ask along the way."""
+    rng, seen = random.Random(seed), []
+    for step in range(DECISIONS):
+        if game.over:
+            break
+        player = rng.choice(game.to_act)
+        action = rng.choice(game.actions(player))
+        if step % 50 == 0:
+            refusal = game.why_not(player, rng.choice(game.rules.actions))
+            guess = game.resample(player, seed=step).view(game.players[0])
+            seen += [game.view(player), game.prompt(player), game.can_undo(player), refusal, guess]
+        game.apply(player, str(action) if step % 2 else action)
+        seen.append(action)
+    return seen, game.events(game.players[0]), game.dumps()
+
+
+def at_once(job):
+    start = Barrier(THREADS)
+
+    def run(seed):
+        start.wait()
+        return job(seed)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(run, range(THREADS)))
+
+
+@pytest.mark.parametrize("name", ["senji", "edo"])
+def test_games_on_many_threads_go_as_on_one(name):
+    def play(rules, seed):
+        return transcript(rules.new_game(rules.players[seed % 2], seed), seed)
+
+    shared, alone = unused(name), unused(name)
+    assert at_once(lambda seed: play(shared, seed)) == [play(alone, seed) for seed in range(THREADS)]
+
+
+def test_copies_of_one_game_go_their_own_ways_on_many_threads():
+    game = unused("edo").new_game(4, seed=1)
+    before = transcript(game, 1)[-1]
+    copies = [game.copy() for _ in range(THREADS)]
+    expected = [transcript(sr.loads(before), seed) for seed in range(THREADS)]
+    assert at_once(lambda seed: transcript(copies[seed], seed)) == expected
+    assert game.dumps() == before
