@@ -122,6 +122,10 @@ def empty_map(rules: Rules, players: int) -> str | None:
     return map_ and standalone(map_, f"The map of {rules.title} for {players} players")
 
 
+def title_of(rules: Rules) -> str:
+    return " + ".join([rules.title, *map(spaced, rules.variants)])
+
+
 def moment(game: Game) -> str:
     """Where the game stands, in a few words."""
     stage = f"Round {game.round}" if game.round else "Set-up"
@@ -131,7 +135,7 @@ def moment(game: Game) -> str:
 def whole_picture(game: Game, player: str | None) -> str:
     picture = Painter(game, player).picture(game, game.to_act)
     sheet = _arranged(picture)
-    title = " + ".join([game.rules.title, *map(spaced, game.rules.variants)])
+    title = title_of(game.rules)
     banner = shrunk(row([text(title, 28, INK, "serif bold"), text(moment(game), 17, FAINT)], 18), sheet.width)
     width, height = sheet.width + 2 * _MARGIN, sheet.height + _BANNER + _MARGIN
     drawn = (

@@ -1,0 +1,82 @@
+"""A saved game as one page to step through."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+
+from markupsafe import Markup
+
+from shogun_rules.engine import inspection
+from shogun_rules.engine.wording import spaced
+from shogun_rules.render.drawing.art import emblem
+from shogun_rules.render.drawing.pictures import Painter, Picture, moment, standalone, title_of
+from shogun_rules.render.page import page
+from shogun_rules.render.retelling import Retelling
+
+_DASHES = ("", "7 3", "2 3", "10 3 2 3", "13 5", "4 3 1 3 1 3")
+_WITHHELD = "The replay stops at a fault. Its message may tell secrets, so it is not in this page."
+
+
+class _Drawings:
+    """Most of a picture is the same as the one before, so each part, and each line of a part, is kept once."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self.parts: list[list[int]] = []
+        self._numbers: dict[str, int] = {}
+
+    def numbers(self, picture: Picture) -> list[int]:
+        """The map's, if there is one, and then the panels'."""
+        marks = [picture.map, *picture.panels] if picture.map else picture.panels
+        for mark in marks:
+            if mark.svg not in self._numbers:
+                self._numbers[mark.svg] = len(self.parts)
+                lines = standalone(mark, "Map" if mark is picture.map else "Panel").split("\n")
+                self.parts.append([self.lines.setdefault(line, len(self.lines)) for line in lines])
+        return [self._numbers[mark.svg] for mark in marks]
+
+
+def replay_page(retelling: Retelling) -> str:
+    """All that it holds comes from the viewer's pictures and events, and a step that changes neither is left out."""
+    start, viewer = retelling.game, retelling.viewer
+    painter, drawings = Painter(start, viewer.player, sees_all=viewer.sees_all), _Drawings()
+    frames: list[dict[str, object]] = []
+    shown: dict[str, object] = {}
+    first = painter.picture(start)
+    for step in retelling.steps():
+        picture = painter.picture(step.game)
+        now: dict[str, object] = {
+            "round": step.game.round,
+            "moment": moment(step.game),
+            "scores": picture.scores,
+            "hasMap": picture.map is not None,
+            "parts": drawings.numbers(picture),
+        }
+        changes = {key: value for key, value in now.items() if shown.get(key) != value}
+        told = [["decision", step.decision]] if step.decision else []
+        told += [[e.kind if e.kind in ("phase", "scored", "ended") else "event", e.text] for e in step.told()]
+        if changes or told or step.input:
+            frames.append(changes | {"told": told})
+        shown = now
+    data = json.dumps(
+        {"lines": list(drawings.lines), "parts": drawings.parts, "frames": frames}, separators=(",", ":")
+    )
+    program, verdict = inspection.program_of(start.rules), retelling.verdict
+    return page(
+        "replay.html",
+        title=title_of(start.rules),
+        viewer=viewer,
+        last=len(frames) - 1,
+        verdict=verdict and (str(verdict) if viewer.sees_all else _WITHHELD),
+        score_name=spaced(program.score_name).capitalize() if program.score else "",
+        players=[
+            (livery, _DASHES[number % len(_DASHES)], Markup(standalone(emblem(livery, size=16), livery.name)))
+            for number, livery in enumerate(painter.liveries)
+        ],
+        # For previews that run no script.
+        first_map=first.map and Markup(standalone(first.map, "Map")),
+        first_panels=[Markup(standalone(panel, "Panel")) for panel in first.panels],
+        data=base64.b64encode(zlib.compress(data.encode())).decode(),
+    )

@@ -1,0 +1,162 @@
+"""A saved game told step by step, with all its secrets or as one viewer lived it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from shogun_rules.compiler.program import LOG
+from shogun_rules.engine import events, inspection
+from shogun_rules.engine.events import Event
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.history import History, Origin
+from shogun_rules.engine.inspection import Input
+from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.saves import Recording
+from shogun_rules.engine.wording import spaced
+from shogun_rules.errors import IllegalAction, RulesError, SaveError
+
+
+class Viewer(NamedTuple):
+    """A player, a spectator (`None`), or someone who sees every secret."""
+
+    player: str | None = None
+    sees_all: bool = False
+
+    def __str__(self) -> str:
+        return "with every secret shown" if self.sees_all else f"as {self.player or 'a spectator'} saw it"
+
+
+class Step(NamedTuple):
+    game: Game
+    """After the step. It moves on with the next."""
+    input: Input | None
+    """`None` at the start, and where the viewer did not see it."""
+    decision: str
+    """The input in words."""
+    events: list[Event]
+
+    def told(self) -> list[Event]:
+        """The events that `decision` does not already tell."""
+        return [event for event in self.events if not (self.decision and event.kind == "chose")]
+
+
+class Verdict(NamedTuple):
+    """What is wrong with a save. It may well tell secrets."""
+
+    kind: str
+    """"stopped" where the inputs cannot be played to the end; "finding" where `playtest` saved the game."""
+    message: str
+    number: int | None = None
+    input: Input | None = None
+    """The first that fails, if one does. `number` counts from 1."""
+    reproduced: tuple[str, ...] = ()
+    """For a finding, the faults that showed on playing it again."""
+
+    def __str__(self) -> str:
+        if self.kind == "stopped":
+            return f"The replay stops: {self.message}"
+        again = "\n".join(["Played again:", *self.reproduced]) if self.reproduced else _NOT_REPRODUCED
+        return f"playtest found: {self.message}\n{again}"
+
+
+_NOT_REPRODUCED = (
+    "Played again, it meets no fault and breaks no invariant. Only playtest sees a leak, an order that "
+    "matters, or a game that never ends."
+)
+
+
+class Retelling:
+    """Once `steps` has run out, `game` is the last position, and `verdict` what is wrong, if anything."""
+
+    def __init__(self, recording: Recording, viewer: Viewer) -> None:
+        self._recording = recording
+        self.viewer = viewer
+        self.game = recording.start
+        self.verdict: Verdict | None = None
+
+    def steps(self) -> Iterator[Step]:
+        """The start, and then one for each input, even those of which the viewer learns nothing."""
+        recording, viewer = self._recording, self.viewer
+        news = _AllNews() if viewer.sees_all else _news_for(viewer.player)
+        before, played = recording.start, 0
+        yield Step(before, None, "", news(before))
+        try:
+            for given, self.game in recording.steps():
+                played += 1
+                seen = viewer.sees_all or given.player == viewer.player
+                yield Step(
+                    self.game,
+                    given if seen else None,
+                    _in_words(before, given) if seen else "",
+                    news(self.game),
+                )
+                before = self.game.copy()
+        except SaveError as error:
+            failing = recording.inputs[played : played + 1]
+            self.verdict = (
+                Verdict("stopped", str(error), played + 1, *failing)
+                if failing
+                else Verdict("stopped", str(error))
+            )
+            return
+        if finding := recording.finding:
+            given_next = Input(*finding.input) if finding.input else None
+            number = played + 1 if given_next else None
+            self.verdict = Verdict(
+                "finding", finding.message, number, given_next, _faults(before.copy(), given_next)
+            )
+
+
+def _faults(game: Game, given: Input | None) -> tuple[str, ...]:
+    try:
+        if given:
+            given.give_to(game)
+        if broken := inspection.breaches(game):
+            return tuple(f"{breach.at}: {breach.message}" for breach in broken)
+        for player in game.to_act:
+            game.prompt(player)
+    except (RulesError, IllegalAction) as error:
+        return (str(error),)
+    return ()
+
+
+def _in_words(before: Game, given: Input) -> str:
+    if given.player in (CHANCE, inspection.CLOCK):
+        return ""  # The events tell of these.
+    with suppress(RulesError):  # A faulty label must not hide the rest of the game.
+        prompt = before.prompt(given.player)
+        for option in prompt.options if prompt else ():
+            if prompt and str(option.action) == given.text:
+                return f"{spaced(given.player)}: {prompt.text} → {option.text}"
+    return f"{spaced(given.player)}: {spaced(given.text)}"
+
+
+def _news_for(player: str | None) -> Callable[[Game], list[Event]]:
+    read = 0
+
+    def news(game: Game) -> list[Event]:
+        nonlocal read
+        fresh = game.events(player, since=read)
+        read += len(fresh)
+        return fresh
+
+    return news
+
+
+class _AllNews:
+    """Everyone's events since the last call."""
+
+    def __init__(self) -> None:
+        self._read: tuple[int, int] | None = None
+
+    def __call__(self, game: Game) -> list[Event]:
+        history, s = game._history, game._state[:]
+        read, self._read = self._read, (len(history.chunks), len(s[LOG]))
+        if read:
+            chunks = range(read[0], len(history.chunks) + 1)
+            s[LOG] = [entry for index in chunks for entry in history.chunk(s, index)][read[1] :]
+            history = History(Origin(None))
+        with game._machine.running(s):
+            return list(events.everything(game._machine, history, s))[::-1]
