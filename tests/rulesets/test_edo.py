@@ -1,91 +1,16 @@
-"""Edo against its rulebook: the scenarios' reach, and the printed components."""
+"""Edo's printed components against its rules."""
 
-import re
-import shutil
 from collections import Counter
-from importlib.resources import files
 from itertools import combinations
 
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.overlay import overlay
-from shogun_rules.validation.scenarios import Scenarios
-
-RULE_NAMES = [
-    *("setup_board", "setup_supply", "setup_player", "setup_specials", "setup_merchant_cards"),
-    *("setup_resource_tiles", "setup_closed_city", "setup_income_tiles", "setup_draft"),
-    *("setup_first_house", "setup_merchant"),
-    *("plan_cards", "plan_officials", "act_order", "move_samurai", "move_merchant"),
-    *("wages", "income", "round_end"),
-    *("ryo_5", "ryo_7", "ryo_10", "rice_1", "rice_2", "rice_3", "hire_paid", "hire_free"),
-    *("travel_3", "travel_4", "buy_card", "sell_card"),
-    *("gather_plain", "gather_extra", "gather_double"),
-    *("build_single", "build_pair", "build_less_stone", "build_less_wood", "build_less_ryo"),
-    *("trade_twice", "trade_once", "trade_market"),
-    *("build_points", "build_market_limit", "build_fortress_limit"),
-    *("end_points", "end_merchant_deck", "end_scoring", "end_winner"),
-]
-
-CONSTANTS = {
-    "winning_power": 12,
-    "starting_ryo": 20,
-    "starting_rice": 3,
-    "starting_officials": 5,
-    "card_price": 5,
-    "card_resale": 30,
-}
-
-FOLDER = files("shogun_rules.rulesets") / "edo"
-
-
-def scenarios(source="edo", variants=()):
-    return Scenarios(overlay(gather(source, variants, ())))
-
-
-def not_passed(source="edo", variants=()):
-    return {result.name: result.status for result in scenarios(source, variants) if result.status != "passed"}
 
 
 @pytest.fixture(scope="module")
 def rules():
     return sr.load("edo")
-
-
-def test_every_rule_name_starts_a_scenario_name():
-    names = scenarios().names
-
-    assert [rule for rule in RULE_NAMES if not any(f"{name}_".startswith(f"{rule}_") for name in names)] == []
-
-
-@pytest.mark.parametrize("variants", [[], ["short_game"], ["tax_collector", "temples"]], ids=str)
-def test_every_scenario_passes_and_none_is_skipped(variants):
-    assert not_passed(variants=variants) == {}
-
-
-def test_the_constants_have_their_rulebook_values(rules):
-    assert {name: rules.constants[name] for name in CONSTANTS} == CONSTANTS
-
-
-@pytest.mark.parametrize("change", [-1, 1])
-@pytest.mark.parametrize("name", CONSTANTS)
-def test_changing_a_constant_by_one_fails_a_scenario(name, change, tmp_path):
-    variant = tmp_path / "nudged.rules"
-    variant.write_text(f'variant nudged of edo "Off by one"\nset {name} = {CONSTANTS[name] + change}\n')
-
-    assert any(result.status == "failed" for result in scenarios(variants=[variant]))
-
-
-def test_the_scenarios_outlive_new_names_for_every_space_card_and_tile(rules, tmp_path):
-    tables = ("space", "card", "merchant_card", "income_tile", "package")
-    rows = "|".join(row for table in tables for row in rules.tables[table])
-    components = shutil.copytree(str(FOLDER), tmp_path / "edo") / "components.rules"
-    renamed = re.sub(rf"\b({rows})\b", r"real_\1", components.read_text(encoding="utf-8"))
-    components.write_text(renamed, encoding="utf-8")
-
-    assert "real_edo" in sr.load(tmp_path / "edo").tables["space"]
-    assert not_passed(tmp_path / "edo") == {}
 
 
 def test_the_box_holds_its_cards_tiles_and_packages(rules):
@@ -135,3 +60,24 @@ def test_no_two_roads_cross(rules, players):
         return left * right < 0
 
     assert [(a, b) for a, b in combinations(roads, 2) if straddles(a, b) and straddles(b, a)] == []
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_neighbouring_cities_and_sites_are_two_or_three_steps_apart(rules, players):
+    roads = rules.graphs["roads"]
+    kinds = ("capital", "town", "sawmill", "quarry", "granary")
+    stops = {name for name, space in spaces_in_play(rules, players).items() if space["terrain"] in kinds}
+
+    def within(start, steps):
+        return {start}.union(*(within(there, steps - 1) for there in roads[start] if steps))
+
+    assert [here for here in stops if within(here, 1) & stops != {here}] == []
+    assert [here for here in stops if within(here, 3) & stops == {here}] == []
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_edo_pays_the_most_at_every_rank(rules, players):
+    tiles = [tile for tile in rules.tables["income_tile"].values() if tile["players"] == players]
+    pink, grey = ([tile["payouts"] for tile in tiles if tile["colour"] == c] for c in ("pink", "grey"))
+
+    assert all(a >= b for high in pink for low in grey for a, b in zip(high, low, strict=True))

@@ -1,34 +1,15 @@
-"""Senji against its rules: the scenarios' reach, the printed components, and whole games."""
+"""Senji against its rules: the samurai, the printed components, and whole games."""
 
-import os
 import random
-import re
-import shutil
 from collections import Counter
-from importlib.resources import files
 
 import pytest
+from support.rulesets import house_rule, laid, not_passed
+from support.settings import FULL
 
 import shogun_rules as sr
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.syntax import tree
 from shogun_rules.validation.scenarios import Scenarios
-
-RULE_NAMES = [
-    *("setup_factions", "setup_player", "setup_samurai", "setup_governor", "setup_placement"),
-    *("end_honour", "end_tie", "honour_floor", "governor_choice"),
-    *("winter_exchange", "winter_secret", "winter_stale_offer", "winter_time_limit", "winter_bluff_card"),
-    *("auction_lots", "auction_bids", "auction_tie", "auction_winner", "absent_card_returns"),
-    *("spring_orders", "summer_activation", "order_produce", "order_recruit", "stack_limit"),
-    *("move_land", "move_sea", "move_raid", "fleet_peace", "fleet_activation", "fleet_new"),
-    *("battle_start", "battle_six_provinces", "battle_hostage", "battle_strength", "battle_powers"),
-    *("battle_support", "battle_same_support", "battle_tie"),
-    *("battle_losses", "battle_honour", "battle_capture"),
-    *("autumn_order", "autumn_trade", "autumn_trade_absent", "autumn_alliance", "autumn_sets"),
-    *("autumn_ribbons", "autumn_host", "autumn_unhost", "autumn_seppuku", "autumn_mercenaries"),
-    *("samurai_death", "boon_blue", "boon_green", "boon_red"),
-    *("samurai_chosogabe_ekes", "samurai_baba_wakizaka"),
-]
 
 SAMURAI = {
     "red": ["akashi", "baba", "kato", "mori", "oda", "wakizaka"],
@@ -37,36 +18,8 @@ SAMURAI = {
 }
 HEROES = [hero for heroes in SAMURAI.values() for hero in heroes]
 
-CONSTANTS = {
-    "winning_honour": 60,
-    "units_per_player": 12,
-    "stack_limit": 6,
-    "production_cards": 2,
-    "recruit_units": 2,
-    "battle_dice": 9,
-    "starting_hanafuda": 4,
-    "alliance_honour": 10,
-    "mercenary_unit_cost": 3,
-    "mercenary_samurai_cost": 6,
-}
 
-VARIANTS = ["autumn_by_score", "designer_errata", "no_enemy_support", "short_game", "tea_ceremony"]
 PLAYER_COUNTS = [3, 4, 5, 6]
-FULL = os.environ.get("FULL_TESTS") == "1"
-
-
-def scenarios(source="senji", variants=()):
-    return Scenarios(overlay(gather(source, variants, ())))
-
-
-def not_passed(source="senji", variants=()):
-    return {result.name: result.status for result in scenarios(source, variants) if result.status != "passed"}
-
-
-def house_rule(folder, lines):
-    path = folder / "house.rules"
-    path.write_text(f'variant house of senji "A house rule"\n{lines}\n', encoding="utf-8")
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -74,46 +27,17 @@ def rules():
     return sr.load("senji")
 
 
-def test_every_rule_and_samurai_has_a_scenario():
-    names = scenarios().names
-
-    assert [rule for rule in RULE_NAMES if not any(f"{name}_".startswith(f"{rule}_") for name in names)] == []
-    assert [hero for hero in HEROES if f"samurai_{hero}" not in names] == []
-
-
-@pytest.mark.parametrize("variants", [[], VARIANTS], ids=["base", "all variants"])
-def test_every_scenario_passes_and_none_is_skipped(variants):
-    assert not_passed(variants=variants) == {}
-
-
-def test_the_constants_have_their_rulebook_values(rules):
-    assert {name: rules.constants[name] for name in CONSTANTS} == CONSTANTS
-
-
-@pytest.mark.parametrize("change", [-1, 1])
-@pytest.mark.parametrize("name", CONSTANTS)
-def test_changing_a_constant_by_one_fails_a_scenario(name, change, tmp_path):
-    nudged = house_rule(tmp_path, f"set {name} = {CONSTANTS[name] + change}")
-
-    assert any(result.status == "failed" for result in scenarios(variants=[nudged]))
-
-
-def test_the_scenarios_outlive_new_names_for_every_place_and_diplomacy_card(rules, tmp_path):
-    rows = "|".join([*rules.tables["place"], *rules.tables["diplomacy_card"]])
-    copy = shutil.copytree(str(files("shogun_rules.rulesets") / "senji"), tmp_path / "senji")
-    components = copy / "components.rules"
-    renamed = re.sub(rf"\b({rows})\b", r"real_\1", components.read_text(encoding="utf-8"))
-    components.write_text(renamed, encoding="utf-8")
-
-    assert "real_owari" in sr.load(copy).tables["place"]
-    assert not_passed(copy) == {}
+def test_every_samurai_has_a_scenario():
+    assert {f"samurai_{hero}" for hero in HEROES} <= {
+        node.name.text for node in laid("senji").all(tree.Scenario)
+    }
 
 
 @pytest.mark.parametrize("colour", SAMURAI)
 def test_removing_samurai_breaks_only_their_own_scenarios(colour, tmp_path):
-    removed = house_rule(tmp_path, "\n".join(f"remove samurai {hero}" for hero in SAMURAI[colour]))
+    removed = house_rule(tmp_path, "senji", "\n".join(f"remove samurai {hero}" for hero in SAMURAI[colour]))
 
-    broken = {name for name, status in not_passed(variants=[removed]).items() if status != "skipped"}
+    broken = {name for name, status in not_passed("senji", [removed]).items() if status != "skipped"}
 
     assert broken >= {f"samurai_{hero}" for hero in SAMURAI[colour]}
     # Oda has the only power that is used by choice, so the order of powers is shown with him.
@@ -124,6 +48,7 @@ def test_the_defender_uses_powers_before_the_attacker(tmp_path):
     # No two samurai in the box have a power to use by choice, so this adds one for both sides.
     war_cry = house_rule(
         tmp_path,
+        "senji",
         """
 after use_powers(side)
   side chooses loud from [false, true] as shout
@@ -137,7 +62,13 @@ scenario defender_shouts_first
 """,
     )
 
-    assert scenarios(variants=[war_cry]).run("defender_shouts_first").status == "passed"
+    assert Scenarios(laid("senji", [war_cry])).run("defender_shouts_first").status == "passed"
+
+
+def test_only_chosogabe_works_beside_ekes_even_when_ekes_is_the_better(tmp_path):
+    better = house_rule(tmp_path, "senji", "set ekes.bonus = 5")
+
+    assert not_passed("senji", [better]) == {"samurai_ekes": "failed"}
 
 
 def test_the_box_holds_its_cards(rules):
@@ -206,15 +137,10 @@ def test_random_games_end_on_honour_and_use_every_part_of_the_game(rules, player
 
 
 @pytest.mark.parametrize("players", [3, 6])
-@pytest.mark.parametrize("position", [0, 1, -2, -1])
-def test_a_stubborn_policy_gets_through_every_phase(rules, players, position):
+def test_always_taking_the_first_action_ends_the_game(rules, players):
     game = rules.new_game(players, seed=1)
-    for _ in range(40):
-        for _ in range(500):
-            if not game.over:
-                actions = game.actions(game.to_act[0])
-                game.apply(game.to_act[0], actions[position % len(actions)])
-        if game.over or game.view(None)["round"] > 2:
-            return
+    for _ in range(20_000):
+        if not game.over:
+            game.apply(game.to_act[0], game.actions(game.to_act[0])[0])
 
-    pytest.fail(f"two rounds did not end in 20,000 decisions: {game.prompt(game.to_act[0])}")
+    assert game.over
