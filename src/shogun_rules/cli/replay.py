@@ -109,9 +109,8 @@ def _viewer(game: Game, player: str | None) -> Viewer:
 
 def _narrate(retelling: Retelling, html: Path | None) -> None:
     rules = retelling.game.rules
-    say(
-        f"{' + '.join([rules.name, *rules.variants])}, {counted(len(retelling.game.players), 'player')}, {retelling.viewer}."
-    )
+    players = counted(len(retelling.game.players), "player")
+    say(f"{' + '.join([rules.name, *rules.variants])}, {players}, {retelling.viewer}.")
     for step in () if html else retelling.steps():
         if step.decision:
             say(f"  {step.decision}", "cyan")

@@ -20,7 +20,7 @@ _WITHHELD = "The replay stops at a fault. Its message may tell secrets, so it is
 
 
 class _Drawings:
-    """Most of a picture is the same as the one before, so each part, and each line of a part, is kept once."""
+    """A picture is much like the one before, so each part, and each line of a part, is kept once."""
 
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
@@ -39,7 +39,7 @@ class _Drawings:
 
 
 def replay_page(retelling: Retelling) -> str:
-    """All that it holds comes from the viewer's pictures and events, and a step that changes neither is left out."""
+    """It holds only the viewer's pictures and events. A step that changes neither is left out."""
     start, viewer = retelling.game, retelling.viewer
     painter, drawings = Painter(start, viewer.player, sees_all=viewer.sees_all), _Drawings()
     frames: list[dict[str, object]] = []

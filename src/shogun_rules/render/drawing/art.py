@@ -36,7 +36,8 @@ ICONS = {
     "die": "M-7-7H7V7H-7ZM-3.5-5a1.5 1.5 0 1 0 .01 0ZM0-1.5a1.5 1.5 0 1 0 .01 0ZM3.5 2a1.5 1.5 0 1 0 .01 0Z",
     "flag": "M-6-8h2v1H7L4-3 7 1H-4V8H-6Z",
     "gate": "M-8.5-7Q0-5 8.5-7L7.5-4H5V7.5H2.7V0H-2.7V7.5H-5V-4H-7.5ZM-2.7-3.5V-2H2.7V-3.5Z",
-    "grain": "M0-9Q3-6 0-2.5-3-6 0-9ZM-.7 8V6Q-6 6-6.5 1-2 1-.7 4V1Q-6 0-6-4.5-1-4 0-1 1-4 6-4.5 6 0 .7 1V4Q2 1 6.5 1 6 6 .7 6V8Z",
+    "grain": "M0-9Q3-6 0-2.5-3-6 0-9ZM-.7 8V6Q-6 6-6.5 1-2 1-.7 4V1Q-6 0-6-4.5-1-4 0-1"
+    " 1-4 6-4.5 6 0 .7 1V4Q2 1 6.5 1 6 6 .7 6V8Z",
     "house": "M-8.5 0 0-7.5 8.5 0H6V7H1.7V2H-1.7V7H-6V0Z",
     "mountain": "M-9 6-2.5-7 1.5 0 4-3.5 9 6ZM-2.5-4-4.5 0-2.7-.8-1 .5-.3 0Z",
     "pawn": "M0-8.5a3.1 3.1 0 1 0 .01 0ZM-2.5-1.7h5L6 7.5H-6Z",
@@ -77,7 +78,7 @@ class Token(NamedTuple):
     owner: Livery | None = None
     colour: str = ""
     icon: str = ""
-    count: int | None = None
+    copies: int | None = None
     label: str = ""
     key: str = ""
 
@@ -112,7 +113,7 @@ def _centred(words: str, fill: str, size: float) -> str:
 def emblem(owner: Livery | None, icon: str = "", size: float = TOKEN, colour: str = "") -> Mark:
     """A player's outline around an icon. With no owner, the icon stands alone."""
     if owner is None:
-        drawn = glyph(icon, colour or INK, 1.35) if icon else f'<circle r="8" fill="{colour}"/>'
+        drawn = glyph(icon, colour or INK, 1.35) if icon else f'<circle r="8" fill="{colour or INK}"/>'
     else:
         colour, outline = colour or owner.colour, _EMBLEMS[owner.number % len(_EMBLEMS)]
         drawn = (
@@ -137,25 +138,14 @@ def plate(mark: Mark, margin: float = 4, height: float = 21, edge: str = "#9a8f7
 @lru_cache(maxsize=4096)
 def token(piece: Token) -> Mark:
     owner, colour, icon, count, label, key = piece
+    sign = icon if owner else icon or key
     if label:
         badge = emblem(owner, icon, 18, colour) if owner or icon or colour else Mark(0, 0, "")
         times = text(f"×{count}" if count not in (None, 1) else "", 12.5, INK, "bold")
         mark = plate(row([badge, text(label, 12.5), times], 3))
+    elif count is not None:
+        mark = plate(row([emblem(owner, sign, 25, colour), text(str(count), 17, INK, "bold")], 2), 4, 29)
     else:
-        mark = emblem(owner, icon or ("" if owner else key), TOKEN if owner else 22, colour)
-        if count is not None:
-            mark = plate(
-                row(
-                    [
-                        emblem(owner, icon or ("" if owner else key), 25, colour),
-                        text(str(count), 17, INK, "bold"),
-                    ],
-                    2,
-                ),
-                4,
-                29,
-            )
-        elif not owner:
-            mark = plate(mark, 3, 28)
+        mark = emblem(owner, sign, TOKEN, colour) if owner else plate(emblem(None, sign, 22, colour), 3, 28)
     about = ", ".join(filter(None, [owner and owner.name, key, label, str(count or "")]))
     return mark._replace(svg=f"<g><title>{safe(about)}</title>{mark.svg}</g>")

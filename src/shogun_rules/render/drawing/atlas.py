@@ -29,20 +29,15 @@ _STROKES = {
         'stroke="#5a4630" stroke-width="3" stroke-dasharray=".1 5.5"',
     ),
 }
+_WAVE = "q4 0 6.5-4 2.5 4 6.5 4t6.5-4q2.5 4 6.5 4"
+_WAVE_LOOKS = 'fill="none" stroke="#5f8ea3" stroke-opacity=".45"'
+_RELIEF_LOOKS = 'fill="#5c5a2a" fill-opacity=".04" fill-rule="evenodd" stroke="#5c4a2a" stroke-opacity=".09"'
 _SCENERY = ("tree", "mountain", "grain")
 
 
 def drawn_map(places: Sequence[Place], links: tuple[Link, ...], pieces: Sequence[Piece]) -> Mark:
     """One element to a line, since a replay stores each distinct line once."""
-    ground = _ground(
-        tuple(
-            place._replace(
-                label="", note="", owner=None, closed=False, colour=place.colour * (place.shape == "site")
-            )
-            for place in places
-        ),
-        links,
-    )
+    ground = _ground(tuple(map(_lasting, places)), links)
     standing: dict[object, list[Piece]] = {place.at: [] for place in places}
     for piece in pieces:
         standing[piece.at].append(piece)
@@ -50,6 +45,12 @@ def drawn_map(places: Sequence[Place], links: tuple[Link, ...], pieces: Sequence
     for place, (x, y), room in zip(places, ground.points, ground.rooms, strict=True):
         parts.append(contents(place, tuple(standing[place.at]), x, y, room))
     return Mark(ground.width, ground.height, "\n".join(filter(None, parts)))
+
+
+def _lasting(place: Place) -> Place:
+    """Only what shapes the ground, so that a change of owner or label does not make it anew."""
+    icon, colour = (place.icon, place.colour) if place.icon in _SCENERY else (place.icon and "flag", "")
+    return place._replace(label="", note="", owner=None, closed=False, icon=icon, colour=colour)
 
 
 class _Ground:
@@ -112,7 +113,7 @@ class _Ground:
             if terrain.height(x, y) < -29 and not any(
                 r.left < x < r.right and r.top < y < r.bottom for r in self.rooms
             ):
-                yield f'<path d="M{x - 13:.0f} {y:.0f}q4 0 6.5-4 2.5 4 6.5 4t6.5-4q2.5 4 6.5 4" fill="none" stroke="#5f8ea3" stroke-opacity=".45"/>'
+                yield f'<path d="M{x - 13:.0f} {y:.0f}{_WAVE}" {_WAVE_LOOKS}/>'
         yield self._use("coast", f'fill="{_LAND if "region" in self._shapes else _MEADOW}"')
 
     def tint(self, n: int, place: Place) -> str:
@@ -133,7 +134,7 @@ class _Ground:
     def _overlay(self) -> Iterator[str]:
         if terrain := self._terrain:
             for path in terrain.relief:
-                yield f'<path d="{path}" fill="#5c5a2a" fill-opacity=".04" fill-rule="evenodd" stroke="#5c4a2a" stroke-opacity=".09"/>'
+                yield f'<path d="{path}" {_RELIEF_LOOKS}/>'
             yield self._use("coast", f'fill="none" stroke="{_SHORE}" stroke-width="1.5"')
         ways = dict(self._ways())
         if terrain:
@@ -144,7 +145,7 @@ class _Ground:
         if terrain:
             size = f'width="{self.width - 12}" height="{self.height - 12}"'
             yield f'<rect x="6" y="6" {size} fill="none" stroke="{INK}" stroke-opacity=".45"/>'
-            yield f'<rect width="{self.width}" height="{self.height}" fill="none" stroke="#4a4034" stroke-width="5"/>'
+            yield f'<g stroke-width="5">{rectangle(self.width, self.height, "none", "#4a4034")}</g>'
 
     def _ways(self) -> Iterator[tuple[str, str]]:
         """The path and style of each link that a shared border does not already show."""

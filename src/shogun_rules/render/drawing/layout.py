@@ -68,7 +68,8 @@ def _untangled(count: int, links: Sequence[tuple[int, int]]) -> Floats:
 
 def _nudges(count: int) -> Floats:
     turns = np.arange(count) * 2.4
-    return np.stack([np.cos(turns), np.sin(turns)], axis=1) * (0.05 + np.arange(count)[:, None] / count / 10)
+    lengths = np.linspace(0.05, 0.15, count)
+    return np.stack([lengths * np.cos(turns), lengths * np.sin(turns)], axis=1)
 
 
 def _parted(points: Floats, least: float) -> Floats:

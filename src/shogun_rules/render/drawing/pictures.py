@@ -13,7 +13,8 @@ from shogun_rules.engine.wording import spaced
 from shogun_rules.render.drawing import panels
 from shogun_rules.render.drawing.art import Livery
 from shogun_rules.render.drawing.atlas import drawn_map
-from shogun_rules.render.drawing.scene import MAX_PLACES, Drawn, Fact, Onlooker, trouble
+from shogun_rules.render.drawing.onlooker import Onlooker
+from shogun_rules.render.drawing.scene import MAX_PLACES, Drawn, Fact, trouble
 from shogun_rules.render.drawing.svg import FAINT, INK, Mark, opening, rectangle, row, shrunk, text
 from shogun_rules.render.view_tables import ViewTables
 from shogun_rules.render.vocabulary import Vocabulary

@@ -102,8 +102,8 @@ def _medallion(place: Place, radius: float) -> Mark:
     drawn = f'<circle r="{radius:.1f}" fill="{colour}" stroke="{edge}" stroke-width="2.5"/>'
     drawn += glyph(place.icon, ink_on(colour), round(radius / 13.5, 2))
     if place.closed:
-        reach = radius * 0.75
-        drawn += f'<path d="M{-reach:.1f} {reach:.1f} {reach:.1f} {-reach:.1f}" stroke="{INK}" stroke-width="2.5"/>'
+        reach = round(radius * 0.75)
+        drawn += f'<path d="M-{reach} {reach} {reach}-{reach}" stroke="{INK}" stroke-width="2.5"/>'
     return Mark(0, 0, drawn)
 
 

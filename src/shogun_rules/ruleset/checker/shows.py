@@ -7,32 +7,21 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.conversions import in_words
+from shogun_rules.ruleset.checker.conversions import in_words, operation
 from shogun_rules.ruleset.checker.expressions import Expressions
 from shogun_rules.ruleset.checker.scope import Scope
-from shogun_rules.ruleset.checker.world import Mistake, World
-from shogun_rules.ruleset.types import BOOL, INT, TEXT
+from shogun_rules.ruleset.checker.world import Mistake, Reported, World
+from shogun_rules.ruleset.types import BOOL, INT, TEXT, Type
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.suggest import did_you_mean
 
 ICONS = (
-    "arrow", "card", "cart", "castle", "coin", "cross", "crown", "cube", "die", "flag", "gate", "grain", "house",
-    "mountain", "pawn", "plus", "ring", "shield", "ship", "shop", "star", "sword", "tree", "waves",
+    "arrow", "card", "cart", "castle", "coin", "cross", "crown", "cube", "die", "flag", "gate", "grain",
+    "house", "mountain", "pawn", "plus", "ring", "shield", "ship", "shop", "star", "sword", "tree", "waves",
 )  # fmt: skip
 COLOURS = (
-    "black",
-    "blue",
-    "brown",
-    "green",
-    "grey",
-    "orange",
-    "pink",
-    "purple",
-    "red",
-    "teal",
-    "white",
-    "yellow",
-)
+    "black", "blue", "brown", "green", "grey", "orange", "pink", "purple", "red", "teal", "white", "yellow",
+)  # fmt: skip
 STYLES = ("crossing", "river", "road")
 
 
@@ -53,24 +42,45 @@ SHAPES = {
     "card": _Shape(("panel", "label", "face"), ("owner", "colour", "icon", "count")),
     "seat": _Shape(("owner", "colour"), ()),
 }
+_PLACES = ("region", "water", "site", "square")
 
 
 def shows(world: World) -> list[typed.Show]:
-    found = []
-    for node in world.ruleset.all(tree.Show):
+    """One that a later variant has made faulty is left out."""
+    nodes = list(world.ruleset.all(tree.Show))
+    found: list[typed.Show] = []
+    for node in nodes:
         with world.dispensable(node.at):
-            if node.shape.text not in SHAPES:
-                raise Mistake(
-                    node.shape.at, f"there is no shape {_not_among(node.shape.text, tuple(SHAPES))}"
-                )
-            loops, scope = Expressions(Scope(world)).loops(node.loops)
-            values = _properties(Expressions(scope), node)
-            # After a variant, a fault drops the whole drawing without a word.
-            if len(values) == len(node.properties):
-                _check_complete(node, values)
-                name, shape = node.name.text, node.shape.text
-                found.append(typed.Show(node.at, name, shape, loops, tuple(values), tuple(values.values())))
-    return found
+            found.append(_show(world, node))
+    place_types = {s.values[s.keys.index("at")].type.required for s in found if s.shape in _PLACES}
+    kept = []
+    for show in found:
+        with world.dispensable(show.at):
+            # With a fault elsewhere, the missing place may be only its echo.
+            if len(found) == len(nodes) or not world.faults:
+                _check_places(show, place_types)
+            kept.append(show)
+    return kept
+
+
+def _show(world: World, node: tree.Show) -> typed.Show:
+    if node.shape.text not in SHAPES:
+        raise Mistake(node.shape.at, f"there is no shape {_not_among(node.shape.text, tuple(SHAPES))}")
+    loops, scope = Expressions(Scope(world)).loops(node.loops)
+    values = _properties(Expressions(scope), node)
+    if len(values) < len(node.properties):
+        raise Reported
+    _check_complete(node, values)
+    if isinstance(cell := values.get("value"), typed.Cell) and cell.variable.secret:
+        values["cell"] = operation("slot", INT, cell)  # So that the picture can say "hidden", and not 0.
+    return typed.Show(node.at, node.name.text, node.shape.text, loops, tuple(values), tuple(values.values()))
+
+
+def _check_places(show: typed.Show, place_types: set[Type]) -> None:
+    for key, value in zip(show.keys, show.values, strict=True):
+        if key in ("at", "from", "to") and value.type.required not in place_types:
+            advice = f"no show draws that as a place ({', '.join(_PLACES)})"
+            raise Mistake(value.at, f"this is {in_words(value.type.required)}, and {advice}")
 
 
 def _properties(checker: Expressions, node: tree.Show) -> dict[str, typed.Expression]:
