@@ -1,26 +1,28 @@
-"""What `simulate` and `compare` share: their options, progress bar and exit status."""
+"""What `simulate` and `compare` share: their options and exit status."""
 
 from __future__ import annotations
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import logging
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
 
 import click
 
 from shogun_rules.cli.common import json_option
-from shogun_rules.lab.plan import MAX_DECISIONS
+from shogun_rules.cli.experiment_output import Output
+from shogun_rules.cli.failures import FAULT, INTERRUPTED
+from shogun_rules.lab.plan import MAX_DECISIONS, USUAL_BOT, USUAL_GAMES
 from shogun_rules.lab.results import Report
 
-INTERRUPTED = 130
-
+_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _OPTIONS = (
     click.option("--players", type=int, metavar="N", help="The player count.  [default: the nearest to 4]"),
     click.option(
         "--games",
         type=click.IntRange(1),
-        default=100,
+        default=USUAL_GAMES,
         show_default=True,
         metavar="N",
         help="How many games to play.",
@@ -35,7 +37,7 @@ _OPTIONS = (
     ),
     click.option(
         "--bots",
-        default="random",
+        default=USUAL_BOT,
         show_default=True,
         metavar="A,B,...",
         help="random, greedy, ismcts, ismcts:ITERATIONS or module:Class. "
@@ -69,48 +71,31 @@ _OPTIONS = (
         metavar="FOLDER",
         help="Keep every game there, for `replay`.",
     ),
+    click.option("--all", "everything", is_flag=True, help="Also list every event and option."),
+    click.option("--html", type=_FILE, metavar="FILE", help="Write a report with plots, as one page."),
+    click.option("--csv", type=_FILE, metavar="FILE", help="Write every figure as CSV."),
+    click.option("--games-csv", type=_FILE, metavar="FILE", help="Write every game's result as CSV."),
     json_option,
 )
 
 
 def experiment_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options, and passes on those that say where results go as one `output`."""
+
+    @wraps(command)
+    def with_output(*arguments: Any, **options: Any) -> None:
+        output = Output(*(options.pop(name) for name in Output._fields))
+        output.check()
+        logging.getLogger("distributed.client").disabled = True  # It logs tracebacks of what we report.
+        command(*arguments, output=output, **options)
+
+    decorated: Callable[..., None] = with_output
     for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-@contextmanager
-def progress_bar(games: int) -> Iterator[Callable[[int], None] | None]:
-    """On standard error, if that is a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    # Refreshing by hand needs no thread, which would be unsafe when the workers fork.
-    with progress.Progress(
-        "Playing",
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
-        task, drawn_at = bar.add_task("", total=games), 0.0
-
-        def advance(done: int) -> None:
-            nonlocal drawn_at
-            if time.monotonic() - drawn_at > 0.1 or done == games:
-                bar.update(task, completed=done, refresh=True)
-                drawn_at = time.monotonic()
-
-        yield advance
+        decorated = option(decorated)
+    return decorated
 
 
 def exit_status(*reports: Report) -> int:
     if any(report.faulty for report in reports):
-        return 1
+        return FAULT
     return INTERRUPTED if reports[0].interrupted else 0

@@ -30,10 +30,12 @@ def report(plan: Plan, tally: Tally, index: int) -> Report:
         if found := statistics.estimate(MEASURES[measure], side.sums((measure, subject))):
             figures[measure][subject] = found
     unfinished, faulty = (side.sums(("outcome", name)).x for name in ("no end", "a fault"))
+    players = players_of(rules, len(plan.lineup))
+    wins = {player: side.sums(("seat_win_rate", player)).x for player in players}
     return Report(
         title=rules.title or rules.name,
         variants=rules.variants,
-        players=players_of(rules, len(plan.lineup)),
+        players=players,
         bots=tuple(bot.name for bot in plan.lineup),
         seed=plan.seed,
         max_decisions=plan.max_decisions,
@@ -42,6 +44,7 @@ def report(plan: Plan, tally: Tally, index: int) -> Report:
         unfinished=unfinished,
         faulty=faulty,
         interrupted=tally.played < plan.games,
+        uneven_seats=statistics.uneven(wins),
         figures=figures,
         histograms={"rounds": dict(sorted(side.rounds.items())), "scores": dict(sorted(side.scores.items()))},
         unfinished_games=tuple(side.unfinished),

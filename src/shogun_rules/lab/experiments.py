@@ -11,6 +11,8 @@ from shogun_rules.lab import concluding, workers
 from shogun_rules.lab.bots import Bot
 from shogun_rules.lab.plan import (
     MAX_DECISIONS,
+    USUAL_BOT,
+    USUAL_GAMES,
     Plan,
     checked_roles,
     checked_run_seed,
@@ -25,9 +27,9 @@ from shogun_rules.lab.tally import Tally
 def simulate(
     rules: Rules,
     *,
-    games: int = 100,
+    games: int = USUAL_GAMES,
     players: int | None = None,
-    bots: str | Bot | Iterable[str | Bot] = "random",
+    bots: str | Bot | Iterable[str | Bot] = USUAL_BOT,
     seed: int = 0,
     track: str | Iterable[str] = (),
     rows: bool = False,
@@ -52,9 +54,9 @@ def compare(
     base: Rules,
     variant: Rules,
     *,
-    games: int = 100,
+    games: int = USUAL_GAMES,
     players: int | None = None,
-    bots: str | Bot | Iterable[str | Bot] = "random",
+    bots: str | Bot | Iterable[str | Bot] = USUAL_BOT,
     seed: int = 0,
     track: str | Iterable[str] = (),
     rows: bool = False,

@@ -34,7 +34,7 @@ def _share(title: str, kind: Literal["per_game", "share", "win_share"], main: bo
 MEASURES = {
     "seat_win_rate": _share("win rate of {}", "win_share"),
     "seat_score": Measure("score of {}", "mean", signed=True),
-    "bot_win_rate": _share("win rate of the bot {}", "win_share"),
+    "bot_win_rate": _share("win rate of the bot {}, per seat", "win_share"),
     "bot_score": Measure("score of the bot {}", "mean", signed=True),
     "length": Measure("{} in a game", "mean"),
     "score": Measure("{} score", "mean", signed=True),
@@ -49,7 +49,7 @@ MEASURES = {
         "score gained in a round by the holder of {}, over the others", "mean", signed=True
     ),
     "holder_wins_by_round": _share("the holder of {} wins", "win_share", main=False),
-    "score_by_rule": Measure("score from {}", "per_game", main=False, signed=True),
+    "score_by_rule": Measure("score from {}", "per_game", signed=True),
     "event": Measure("{} events in a game", "per_game", main=False),
     "option_chosen": Measure("{} chosen in a game", "per_game", main=False),
     "option_taken": _share("{} taken when offered", "share", main=False),

@@ -54,8 +54,9 @@ def _add(counts: Counts, measure: str, subject: str, amount: int, out_of: int = 
 
 
 def _players(counts: Counts, match: Match, result: Result, wins: dict[str, int]) -> None:
+    mixed = len({bot.name for bot in match.bots.values()}) > 1
     for player, bot in match.bots.items():
-        for group, subject in (("seat", player), ("bot", bot.name)):
+        for group, subject in (("seat", player), ("bot", bot.name))[: 1 + mixed]:
             _add(counts, f"{group}_win_rate", subject, wins[player])
             _add(counts, f"{group}_score", subject, result.scores[player])
 
@@ -106,7 +107,16 @@ def _history(counts: Counts, game: Game) -> None:
     for _, change, rule in inspection.score_changes(game):
         totals[rule] += change
     counts.update((("score_by_rule", rule), (total, 1)) for rule, total in totals.items())
-    counts.update((("event", kind), (count, 1)) for kind, count in inspection.event_counts(game).items())
+    announced = _announced_kinds(game.rules)
+    for kind, count in inspection.event_counts(game).items():
+        if kind in announced:
+            counts["event", kind] = (count, 1)
+
+
+@lru_cache(maxsize=4)
+def _announced_kinds(rules: Rules) -> frozenset[str]:
+    """The engine's own events are left out: one more roll or phase is no effect on the play."""
+    return frozenset(site.kind for site in inspection.program_of(rules).events if not site.automatic)
 
 
 def _options(counts: Counts, match: Match, wins: dict[str, int]) -> None:

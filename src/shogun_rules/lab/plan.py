@@ -15,6 +15,8 @@ from shogun_rules.syntax.suggest import did_you_mean
 
 MAX_DECISIONS = 100_000
 USUAL_PLAYERS = 4
+USUAL_GAMES = 200
+USUAL_BOT = "greedy"
 
 
 class Plan(NamedTuple):

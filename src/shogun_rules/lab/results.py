@@ -58,6 +58,8 @@ class Report:
     unfinished: int
     faulty: int
     interrupted: bool
+    uneven_seats: tuple[str, ...]
+    """The seats whose share of the wins is further from an equal share than luck explains."""
     figures: dict[str, dict[str, Estimate]] = field(repr=False)
     histograms: dict[str, dict[int, int]] = field(repr=False)
     """How many games lasted each number of `rounds`, and how many players ended with each of the `scores`."""

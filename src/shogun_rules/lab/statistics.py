@@ -40,7 +40,7 @@ def _cross(products: Products, x1: int, d1: int, x2: int, d2: int) -> int:
 
 
 def estimate(measure: Measure, sums: Sums) -> Estimate | None:
-    """Student's interval for a mean, and Wilson's for a share. `None` if no game bears on the figure."""
+    """`None` if no game bears on the figure."""
     if not sums.d:
         return None
     games, unit = sums.games, WIN if measure.kind == "win_share" else 1
@@ -49,14 +49,27 @@ def estimate(measure: Measure, sums: Sums) -> Estimate | None:
         return Estimate(value, None, None, games)
     variance = _squares(sums, sums.x, sums.d) * games / ((games - 1) * sums.d**4 * unit**2)
     t = _t_quantile(games)
-    if not measure.percent:
+    if measure.percent:
+        # Choices within a game hang together, so they are worth fewer independent trials than their number.
+        low, high = _wilson(value, min(value * (1 - value) / variance, sums.d) if variance else games, t)
+    elif measure.signed:
         low, high = value - t * sqrt(variance), value + t * sqrt(variance)
-        return Estimate(value, low if measure.signed else max(low, 0.0), high, games)
-    # Choices within a game hang together, so they are worth fewer independent trials than their number.
-    trials = min(value * (1 - value) / variance, sums.d) if variance else games
-    centre = (value + t * t / (2 * trials)) / (1 + t * t / trials)
-    reach = t * sqrt(value * (1 - value) / trials + (t / (2 * trials)) ** 2) / (1 + t * t / trials)
-    return Estimate(value, min(max(centre - reach, 0.0), value), max(min(centre + reach, 1.0), value), games)
+    else:
+        low, high = _count_interval(value, variance / value if value else 1 / games, t)
+    return Estimate(value, min(low, value), max(high, value), games)
+
+
+def _wilson(share: float, trials: float, t: float) -> tuple[float, float]:
+    centre = (share + t * t / (2 * trials)) / (1 + t * t / trials)
+    reach = t * sqrt(share * (1 - share) / trials + (t / (2 * trials)) ** 2) / (1 + t * t / trials)
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+def _count_interval(mean: float, dispersion: float, t: float) -> tuple[float, float]:
+    """The score interval for a variance in proportion to the mean. For common things it is Student's."""
+    shift = t * t * dispersion / 2
+    reach = sqrt(2 * shift * mean + shift * shift)
+    return max(mean + shift - reach, 0.0), mean + shift + reach
 
 
 def identical(base: Sums, variant: Sums, products: Products) -> bool:
@@ -69,14 +82,14 @@ def change(before: Estimate, after: Estimate, base: Sums, variant: Sums, product
     value, games = after.value - before.value, min(before.games, after.games)
     if before.low is None or before.high is None or after.low is None or after.high is None:
         return Estimate(value, None, None, games)
-    if identical(base, variant, products):
-        return Estimate(0.0, 0.0, 0.0, games)
     spread = _squares(base, base.x, base.d) * _squares(variant, variant.x, variant.d)
     cross = _cross(products, base.x, base.d, variant.x, variant.d)
     correlation = sqrt(cross * cross / spread) * (1 if cross > 0 else -1) if spread else 0.0
+    # Pairs that nearly all agree show no spread, yet a few in so many games could differ and not be met.
+    unseen = (_t_quantile(games) ** 2 / games) ** 2 * (max(correlation, 0.0) ** 2 if spread else 1.0)
 
     def reach(a: float, b: float) -> float:
-        return sqrt(max(a * a + b * b - 2 * correlation * a * b, 0.0))
+        return sqrt(max(a * a + b * b - 2 * correlation * a * b, unseen))
 
     down = reach(after.value - after.low, before.high - before.value)
     up = reach(after.high - after.value, before.value - before.low)
@@ -93,6 +106,22 @@ def p_value(base: Sums, variant: Sums, products: Products) -> float:
     total = (variant.x - base.x) * d - (variant.d - base.d) * x
     squares = _squares(base, x, d) + _squares(variant, x, d) - 2 * _cross(products, x, d, x, d)
     return erfc(sqrt(total * total / squares / 2)) if squares else 1.0
+
+
+def uneven(wins: Mapping[str, int]) -> tuple[str, ...]:
+    """The seats that an exact binomial test finds too far from an equal share. Wins are in units of `WIN`."""
+    from scipy.special import bdtr, bdtrc
+
+    games, seats = round(sum(wins.values()) / WIN), len(wins)
+    if not games or seats < 2:
+        return ()
+    # Shared wins are rounded towards the equal share. Two seats are one question, not two.
+    tails = {
+        seat: min(bdtr(-(-won // WIN), games, 1 / seats), bdtrc(won // WIN - 1, games, 1 / seats))
+        for seat, won in wins.items()
+    }
+    questions = 1 if seats == 2 else seats
+    return tuple(seat for seat, tail in tails.items() if 2 * tail * questions <= FALSE_ALARMS)
 
 
 def holm(p_values: Mapping[_Key, float], share: float) -> dict[_Key, float]:

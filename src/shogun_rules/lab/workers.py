@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -89,7 +90,13 @@ def _pickled(plan: Plan, dumps: Callable[[object], bytes]) -> bytes:
 
 def _play_pickled(plan: bytes, numbers: range) -> Batch:
     # Each batch gets bots of its own, as a worker's threads play side by side.
-    return play_batch(pickle.loads(plan), numbers)
+    try:
+        unpickled = pickle.loads(plan)
+    except (ImportError, AttributeError) as error:
+        raise UsageError(
+            f"each worker needs the bots' modules, and this release of shogun-rules: {error}"
+        ) from None
+    return play_batch(unpickled, numbers)
 
 
 @contextmanager
@@ -105,12 +112,27 @@ def cluster(plan: Plan, address: str) -> Iterator[Workers]:
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {address:.200}: {error}") from None
+    lost = f"The run lost the Dask scheduler at {address}"
+
+    @contextmanager
+    def talking() -> Iterator[None]:
+        try:
+            yield
+        except Error:
+            raise
+        except Exception as error:  # Dask raises errors of many kinds once its scheduler has gone.
+            raise Error(f"{lost}: {error}") from error
+
     try:
-        # A task, unlike scattered data, is made again if the worker that held it dies.
-        shared, executor = client.submit(bytes, pickled, pure=False), client.get_executor(pure=False)
-        yield Workers(lambda numbers: executor.submit(_play_pickled, shared, numbers), _ClusterSize(client))
-    except (CancelledError, dask.KilledWorker, dask.comm.CommClosedError) as error:
-        raise Error(f"The Dask cluster at {address} gave up: {type(error).__name__} {error}") from None
+        with talking():
+            # A task, unlike scattered data, is made again if the worker that held it dies.
+            shared, executor = client.submit(bytes, pickled, pure=False), client.get_executor(pure=False)
+        submit = partial(executor.submit, _play_pickled, shared)
+        yield Workers(talking()(submit), talking()(_ClusterSize(client)))
+    except CancelledError:
+        raise Error(lost) from None
+    except dask.KilledWorker:
+        raise Error("The same games killed several Dask workers; they may have run out of memory") from None
     finally:
         client.close()
 

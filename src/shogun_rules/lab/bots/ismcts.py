@@ -17,8 +17,9 @@ from shogun_rules.engine import inspection
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
-from shogun_rules.errors import ResampleError
+from shogun_rules.errors import IllegalAction, ResampleError
 from shogun_rules.lab.bots.playouts import Playouts
+from shogun_rules.lab.bots.ruts import should_stray
 from shogun_rules.lab.bots.simple import GreedyBot
 from shogun_rules.lab.bots.turn import Turn
 
@@ -46,11 +47,13 @@ class IsmctsBot:
     def choose(self, turn: Turn) -> Action:
         if len(turn.actions) == 1:
             return turn.actions[0]
+        if should_stray(turn):
+            return turn.rng.choice(turn.actions)
         try:
             search = _Search(turn)
             while search.work < DEFAULT_WORK if self.iterations is None else search.count < self.iterations:
                 search.iterate()
-        except ResampleError:
+        except (ResampleError, IllegalAction):  # The second, if the options hang on a secret.
             return GreedyBot().choose(turn)
         return search.choice()
 

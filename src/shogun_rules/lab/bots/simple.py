@@ -11,6 +11,7 @@ from shogun_rules.engine import inspection
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
 from shogun_rules.errors import ResampleError
+from shogun_rules.lab.bots.ruts import should_stray
 from shogun_rules.lab.bots.turn import Turn
 
 MOST_TRIED = 200
@@ -35,12 +36,16 @@ class GreedyBot:
         actions = turn.actions
         if len(actions) == 1:
             return actions[0]
+        if should_stray(turn):
+            return turn.rng.choice(actions)
         ratings = turn.ratings
         if ratings is not None:
             return best_of(actions, ratings, turn.rng)
         try:
             guess = turn.resample()
         except ResampleError:
+            return turn.rng.choice(actions)
+        if guess.actions(turn.player) != actions:  # The options hang on a secret.
             return turn.rng.choice(actions)
         tried = actions if len(actions) <= MOST_TRIED else turn.rng.sample(actions, MOST_TRIED)
         return best_of(tried, [_outcome(guess.copy(), turn.player, action) for action in tried], turn.rng)

@@ -1,0 +1,48 @@
+"""`shogun-rules compare`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from shogun_rules.cli.common import Chosen, rules_arguments, rules_json, rules_line
+from shogun_rules.cli.experiment import exit_status, experiment_options
+from shogun_rules.cli.experiment_output import Output
+from shogun_rules.cli.progress import progress_bar
+from shogun_rules.engine.inspection import bundle_of
+from shogun_rules.engine.rules import Rules, from_bundle
+from shogun_rules.lab import compare
+from shogun_rules.ruleset.bundle import Bundle
+
+
+@click.command("compare")
+@rules_arguments
+@click.argument("other", required=False)
+@experiment_options
+def command(chosen: Chosen, other: str | None, output: Output, **settings: Any) -> None:
+    """Measure what variants do to a game, or how OTHER plays differently from RULES.
+
+    Both rulesets play the same seeds, and each difference is called real or noise.
+    With OTHER, each --variant is laid over both.
+    """
+    base, variant = _sides(chosen, other)
+    with progress_bar(settings["games"]) as progress:
+        comparison = compare(base, variant, rows=bool(output.games_csv), progress=progress, **settings)
+    before, after = bundle_of(base), bundle_of(variant)
+    output.deliver(
+        comparison,
+        [f"Base: {rules_line(before)}", f"Variant: {rules_line(after)}"],
+        {"rules": {"base": rules_json(before), "variant": rules_json(after)}},
+    )
+    sys.exit(exit_status(comparison.base, comparison.variant))
+
+
+def _sides(chosen: Chosen, other: str | None) -> tuple[Rules, Rules]:
+    rules = chosen.load()
+    if other is not None:
+        return rules, chosen._replace(source=other).load()
+    if not rules.variants:
+        raise click.UsageError("There is nothing to compare: give a --variant, or a second ruleset.")
+    return from_bundle(Bundle(bundle_of(rules).layers[:1])), rules

@@ -1,0 +1,65 @@
+"""Where `simulate` and `compare` put their results: the terminal, JSON and files."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from shogun_rules.cli.common import print_json, write_atomically
+from shogun_rules.cli.experiment_tables import print_summary
+from shogun_rules.errors import printable
+from shogun_rules.lab.results import Comparison, Report
+from shogun_rules.render import lab_csv
+from shogun_rules.render.lab_summary import Summary, summarise
+from shogun_rules.render.lab_verdicts import summarise_comparison
+
+
+class Output(NamedTuple):
+    as_json: bool
+    everything: bool
+    html: Path | None
+    csv: Path | None
+    games_csv: Path | None
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.html, self.csv, self.games_csv) if path]
+
+    def check(self) -> None:
+        """Before the games, so that a mistyped path does not cost a long run."""
+        places = [Path(os.path.realpath(path)) for path in self.files]
+        if len(set(places)) < len(places):
+            raise click.UsageError("--html, --csv and --games-csv each need a file of their own.")
+        for path, place in zip(self.files, places, strict=True):
+            if place.suffix == ".rules":
+                raise click.UsageError(f"{path} would be a rule file; give the report another name.")
+            if not (path.exists() or place.parent.is_dir()):
+                raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+            if not os.access(path if path.exists() else place.parent, os.W_OK):
+                raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+
+    def deliver(self, result: Report | Comparison, rules: Sequence[str], about: dict[str, Any]) -> None:
+        """`rules` says for people which rules were played, and `about` says it for JSON."""
+        summary = summarise(result) if isinstance(result, Report) else summarise_comparison(result)
+        if not self.as_json:
+            print_summary(summary, rules, self.everything)
+        self._write(result, summary, rules)
+        if self.as_json:
+            print_json(about | result.to_json())
+        for message in (*summary.warnings * self.as_json, *(f"Wrote {path}" for path in self.files)):
+            click.echo(printable(message), err=True)
+
+    def _write(self, result: Report | Comparison, summary: Summary, rules: Sequence[str]) -> None:
+        if self.csv:
+            write_atomically(self.csv, lab_csv.figures_csv(result))
+        if self.games_csv:
+            write_atomically(self.games_csv, lab_csv.games_csv(result))
+        if self.html:
+            from shogun_rules.render.lab_report import report_page  # matplotlib is slow to import.
+
+            write_atomically(self.html, report_page(result, summary, rules))
