@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from textwrap import indent
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import click
 
@@ -70,11 +70,12 @@ class Searched(NamedTuple):
         played = counted(sum(self.found.games.values()), "game")
         return f"{played} with {counts} players, {counted(self.found.decisions, 'decision')}"
 
-    def show_findings(self) -> None:
+    def show_findings(self, notes: Iterable[str] = ()) -> None:
+        """The notes add to those of the failure."""
         for warning in self.found.warnings:
             self._show(warning, "warning")
         if failure := self.found.failure:
-            self._show(failure.finding, "error")
+            self._show(failure.finding, "error", notes)
             self._tell(failure)
 
     def show_coverage(self, gaps: Iterable[Branch]) -> None:
@@ -109,14 +110,16 @@ class Searched(NamedTuple):
             },
         }
 
-    def _show(self, finding: Finding, severity: Any) -> None:
+    def _show(
+        self, finding: Finding, severity: Literal["error", "warning"], notes: Iterable[str] = ()
+    ) -> None:
         first, *others = finding.places
         blame = "This is a fault in shogun-rules, not in the rules: " * (finding.kind == "engine")
         say(self.bundle.diagnostic(first.at, blame + finding.message, severity))
         for at, role in others[: _MOST_PLACES - 1]:
             note = self.bundle.diagnostic(at, role)
             say(f"{note.path}:{note.line}: note: {role}\n  {note.excerpt.splitlines()[0].strip()}")
-        say()
+        say("".join(f"{note}\n" for note in notes))
 
     def _tell(self, failure: Failure) -> None:
         game = f"In a game of {failure.players} with seed {failure.seed}"
@@ -124,9 +127,7 @@ class Searched(NamedTuple):
             say(f"{game}, this happened during the set-up, before anyone chose anything.")
             return
         when = f"round {failure.game.round}" if failure.game.round else "the set-up"
-        say(
-            f"{game}, this happened in {when}, after {counted(failure.decisions, 'decision')}. The last steps:"
-        )
+        say(f"{game}, this happened in {when}, after {counted(failure.decisions, 'decision')}:")
         say(indent("\n".join(failure.last_steps()), "  "))
         say(f"To see the whole game:\n  {command_line('replay', str(self.saved))}")
 

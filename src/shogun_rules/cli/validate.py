@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from textwrap import indent
 from typing import Any
@@ -22,7 +22,7 @@ from shogun_rules.cli.common import (
 )
 from shogun_rules.cli.playtesting import playtest_options, search
 from shogun_rules.engine.wording import listed
-from shogun_rules.errors import RulesError, RulesNotFound
+from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.ruleset.catalogue import shipped
 from shogun_rules.ruleset.finding import gather
@@ -44,7 +44,7 @@ _MOST_TOUCHING = 4
 @click.option(
     "--against",
     metavar="RULES",
-    help="What the changes are measured from.  [default: the variants' base, or the shipped game of this name]",
+    help="What the changes are from.  [default: the variants' base, or the shipped game of this name]",
 )
 @playtest_options
 def command(chosen: Chosen, against: str | None, as_json: bool, **settings: Any) -> None:
@@ -82,6 +82,7 @@ class _Validation:
         self._quiet = quiet
         self._report: dict[str, Any] = dict.fromkeys(("rules", "against", "playtest"))
         self._report |= {"diagnostics": [], "differences": [], "scenarios": []}
+        self._before: Ruleset | None = None
         self._changes: list[Difference] = []
         self._notices: list[str] = []
         self.to_do: list[str] = []
@@ -92,13 +93,13 @@ class _Validation:
         self.note_check(diagnose(bundle))
         if self.to_do:
             return
-        self._after, self._before = overlay(bundle), None
+        self._after = overlay(bundle)
         if baseline:
             self._diff(baseline)
         self._test()
         self._playtest(settings)
 
-    def note_check(self, found: Sequence[Any]) -> None:
+    def note_check(self, found: Sequence[Diagnostic]) -> None:
         self._report["diagnostics"] = [attrs.asdict(diagnostic) for diagnostic in found]
         errors = [diagnostic for diagnostic in found if diagnostic.severity == "error"]
         self._say(f"Check: {counted(len(errors), 'error') if errors else 'no errors'}")
@@ -153,16 +154,15 @@ class _Validation:
     def _note_broken(self, broken: list[Broken]) -> None:
         for entry in broken[:_MOST_IN_FULL]:
             self._say(f"\nThe scenario '{entry.result.name}' fails:")
-            for diagnostic in entry.result.diagnostics:
-                self._say(diagnostic)
-            self._show_touching(entry.touched_by)
+            for line in (*entry.result.diagnostics, *self._notes_on(entry.touched_by)):
+                self._say(line)
         for entry in broken[_MOST_IN_FULL:]:
             self._say(f"The scenario '{entry.result.name}' fails too{self._cause(entry)}")
         base = {file.name for file in self._after.bundle.layers[0].files} if self._after.variants else set()
         inherited = [entry.result.name for entry in broken if entry.result.at.file in base]
         if inherited:
             self.to_do.append(
-                f"The change breaks the game's {_some(inherited)}. If the game is no longer meant to work that "
+                f"The change breaks the game's {_some(inherited)}. If the game should no longer work that "
                 f"way, add the line 'remove scenario {inherited[0]}' to the variant, or write a new one that "
                 f"starts 'replace scenario {inherited[0]}'. Otherwise, mend the change."
             )
@@ -177,15 +177,16 @@ class _Validation:
         failure = searched.found.failure
         self._report["playtest"] = searched.to_json()
         self._say(f"Playtest: {'a fault' if failure else 'no fault'} in {searched.summary()}")
+        places = [place.at for place in failure.finding.places] if failure else []
+        touching = Footprints(self._after).of(places, traced=False).touched_by(self._changes)
         if not self._quiet:
-            searched.show_findings()
+            searched.show_findings(
+                self._notes_on([c for c in touching if c.place[:2] not in (at[:2] for at in places)])
+            )
         if searched.found.warnings:
             self._notices.append(f"The playtest has {counted(len(searched.found.warnings), 'warning')}.")
         if failure:
-            places = [place.at for place in failure.finding.places]
-            touching = Footprints(self._after).of(places, traced=False).touched_by(self._changes)
             self._report["playtest"]["failures"][0]["touched_by"] = list(map(self._change_json, touching))
-            self._show_touching(touching)
             added = {file.name for layer in bundle.layers[1:] for file in layer.files}
             at = next((at for at in places if at.file in added), places[0])
             self.to_do.append(f"A game goes wrong. Look first at {bundle.files[at.file].path}:{at.line}.")
@@ -223,10 +224,10 @@ class _Validation:
     def _cause(self, entry: Broken) -> str:
         return f" ({'; '.join(map(_headline, entry.touched_by[:_MOST_TOUCHING]))})" * bool(entry.touched_by)
 
-    def _show_touching(self, changes: Sequence[Difference]) -> None:
+    def _notes_on(self, changes: Sequence[Difference]) -> Iterator[str]:
         for change in changes[:_MOST_TOUCHING]:
             where = self._change_json(change)
-            self._say(f"{where['path']}:{where['line']}: note: this change touches it: {_headline(change)}")
+            yield f"{where['path']}:{where['line']}: note: this change touches it: {_headline(change)}"
 
     def _change_json(self, change: Difference) -> dict[str, Any]:
         side: Ruleset = self._before if self._before and change.verb == "removed" else self._after

@@ -21,7 +21,7 @@ from shogun_rules.syntax.source import Position
 
 
 def compile_rules(rules: typed.TypedRuleset, *, probes: bool = False) -> Program:
-    """With `probes`, the code calls `ran` in each branch, `wrote` after a change, `telling` before an event."""
+    """With `probes`, the code calls `ran` in a branch, `wrote` after a change, `telling` before an event."""
     assembler = _Assembler(rules, probes)
     try:
         return assembler.assemble()

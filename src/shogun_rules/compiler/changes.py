@@ -26,7 +26,7 @@ class Changes:
         if grows and not node.declares and isinstance(node.target, typed.Read):
             value = self.w.keep(value)
             self.w.write("if not low <= x <= high: bounded(x)", x=value, low=-MAX_NUMBER, high=MAX_NUMBER)
-        self.store(node.at, node.target, value, origin="f" if node.chosen else None)
+        self.store(node.at, node.target, value, origin="f" if node in self.unit.remade.lines else None)
 
     def store(self, at: Position, target: typed.Target, value: ast.expr, origin: Piece) -> None:
         """`origin` is the frame of the choice or roll that made the value, if one did."""

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 from shogun_rules.compiler.costs import is_distinct
 from shogun_rules.compiler.expressions import Values
+from shogun_rules.compiler.origins import Store
 from shogun_rules.compiler.program import ConditionInfo, Decision, OptionInfo
 from shogun_rules.compiler.resumption import Label
 from shogun_rules.compiler.unit import strides
@@ -44,6 +45,8 @@ class DecisionWriter:
         hints = {o: (o.hint,) for o in ask.options if o.hint}
         self._for_each_option("label", labels)
         self._for_each_option("hint", hints)
+        for variable, stores in self.unit.remade.stores.get(ask, {}).items():
+            self._stored(variable, stores)
         reads = reads_of(*(hint for (hint,) in hints.values()))
         self.label.decision = Decision(
             ask.prompt.template if ask.prompt else None,
@@ -97,6 +100,12 @@ class DecisionWriter:
                     with self.case(option):
                         self.w.at(values[0].at)
                         self.w.write("return values", values=self.values.all(values))
+
+    def _stored(self, variable: typed.Variable, stores: Mapping[typed.Option, Store]) -> None:
+        with self._function(f"stored{self.unit.first_slots[variable]}_", "answer"):
+            for option, (line, given) in stores.items():
+                with self.case(option), self.values.bound({k: self.values.kept(v) for k, v in given.items()}):
+                    self.w.write("return value", value=self.values.of(line.value))
 
     def _list(self, option: typed.Option) -> None:
         w, family = self.w, self.unit.families[option.family]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from shogun_rules.compiler.costs import Costs
+from shogun_rules.compiler.origins import Origins
 from shogun_rules.compiler.program import FIRST_CELL, Branch, EventSite, FamilyInfo, StepInfo
 from shogun_rules.compiler.resumption import Labels
 from shogun_rules.compiler.writer import Writer
@@ -37,7 +38,8 @@ class Unit:
         self.slot_count = FIRST_CELL
         self.first_slots: dict[typed.Variable, int] = {}
         self.origins: dict[typed.Variable, int] = {}
-        remade = _secrets_chosen(rules)
+        self.remade = Origins(rules)
+        remade = self.remade.variables
         for variable in rules.variables:
             self.first_slots[variable] = self.slot_count
             cells = math.prod(self.extents(variable))
@@ -99,16 +101,3 @@ def _rules_of_play(rules: typed.TypedRuleset) -> set[typed.Function]:
                 found.add(node.function)
                 pending.append(node.function)
     return found - {rules.main}
-
-
-def _secrets_chosen(rules: typed.TypedRuleset) -> set[typed.Variable]:
-    """The secret state that some choice or roll fills directly."""
-    return {
-        node.target.variable
-        for function in rules.functions
-        if function.effects
-        for node in typed.walk_statements(*function.body)
-        if (isinstance(node, typed.Roll) or (isinstance(node, typed.Assign) and node.chosen))
-        and isinstance(node.target, typed.Cell)
-        and node.target.variable.secret
-    }

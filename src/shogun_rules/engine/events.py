@@ -56,7 +56,7 @@ def read(
     machine: Machine, history: History, s: State, seat: int | None, cursor: Cursor
 ) -> tuple[list[Entry], Cursor]:
     """The entries after the cursor that this seat may know, with all else taken out of them."""
-    viewer, sites = machine.viewer(seat), machine.program.events
+    viewer = machine.viewer(seat)
     chunk, offset, seen, in_secret, part, held = cursor
     held_back, known = list(held), []
     for index in range(chunk, len(history.chunks) + 1):
@@ -66,15 +66,7 @@ def read(
             if tag >= 0 or tag == RECOUNTED:
                 if not entry[1] & viewer:
                     continue
-                if tag >= 0 and sites[tag].kind == "drew" and sites[tag].automatic and entry[2] != EVERYONE:
-                    entry = (
-                        *entry[:2],
-                        entry[2] & viewer,
-                        *entry[3:6],
-                        entry[6] if entry[2] & viewer else None,
-                    )
-                if entry[1] != EVERYONE:
-                    entry = (tag, viewer, *entry[2:])
+                entry = as_known(machine, entry, viewer)
                 # Others' doings come when all have finished, in seat order, whoever was quickest.
                 held_back.append((part, entry)) if in_secret and part != seat else known.append(entry)
             elif tag in (CLOCK_STARTED, EXPIRY):
@@ -88,6 +80,17 @@ def read(
                 known += [entry for _, entry in sorted(held_back, key=itemgetter(0))]
                 held_back = []
     return known, Cursor(index, len(entries), seen + len(known), in_secret, part, tuple(held_back))
+
+
+def as_known(machine: Machine, entry: Entry, viewer: int) -> Entry:
+    """An event of the viewer's, without who else got it, and without drawn items that they did not see."""
+    tag, audience, *values = entry
+    if tag >= 0 and (site := machine.program.events[tag]).kind == "drew" and site.automatic:
+        seers = values[0] if values[0] == EVERYONE else values[0] & viewer
+        values = [seers, *values[1:4], values[4] if seers else None]
+    elif audience == EVERYONE:
+        return entry
+    return (tag, audience if audience == EVERYONE else viewer, *values)
 
 
 def everything(machine: Machine, history: History, s: State) -> Iterator[Event]:

@@ -42,7 +42,7 @@ def explained(machine: Machine, error: BaseException) -> BaseException:
     """The `RulesError` for a fault of the rules. Any other error is given back as it is."""
     calls = list(walk_tb(error.__traceback__))
     if isinstance(error, Fault):
-        lines = [Line(error.at, "")] if error.at else trail(machine, calls, error.frame)
+        lines = [Line(error.at, "")] if error.at else _waiting(machine, error.frame) + trail(machine, calls)
         lines, message = lines or [machine.program.lines[0]], _filled(machine, error)
     elif type(error) in _MEANINGS and (lines := trail(machine, calls)):
         message = _MEANINGS[type(error)]
@@ -69,18 +69,22 @@ def is_authors(line: Line) -> bool:
     return bool(line.rule) and " the " not in f" {line.rule}"
 
 
-def trail(machine: Machine, calls: Iterable[tuple[FrameType, int]], frame: Frame | None = None) -> list[Line]:
+def trail(machine: Machine, calls: Iterable[tuple[FrameType, int]]) -> list[Line]:
     """The running lines and then the waiting ones, innermost first. `calls` begin with the outermost."""
-    lines = []
+    lines, caller = [], None
     for python_frame, number in calls:
         if python_frame.f_code.co_filename == CODE_FILE:
             lines.append(machine.program.lines[number - 1])
-            frame = frame or python_frame.f_locals.get("k")
-    lines.reverse()
+            caller = caller or python_frame.f_locals.get("k")
+    return lines[::-1] + _waiting(machine, caller)
+
+
+def _waiting(machine: Machine, frame: Frame | None) -> list[Line]:
+    lines = []
     while frame:
         lines.append(machine.program.points[frame[0]].line)
         frame = frame[1]
-    return list(dict.fromkeys(lines))
+    return lines
 
 
 def _refusals(machine: Machine, stuck: Stuck) -> list[ConditionInfo]:

@@ -31,7 +31,8 @@ from shogun_rules.engine.views import observed
 from shogun_rules.errors import ResampleError, RulesError
 
 MAX_TRIES = 200
-_TRIES_FROM_BLOCK_START = 20
+_STRICT_TRIES = 16
+_TRIES_FROM_BLOCK_START = 40
 _LONGEST_PART = 1_000
 
 
@@ -74,11 +75,14 @@ class Resampler:
     def resample(self, seed: int | None) -> tuple[History, State]:
         rng, machine = Random(seed), self._machine
         for attempt in range(MAX_TRIES):
+            lenient = attempt >= _STRICT_TRIES
             try:
                 if self._block_start is not None and attempt < _TRIES_FROM_BLOCK_START:
-                    origin, s = self._from_block_start(self._block_start, rng, progress=attempt % 2 == 1)
+                    origin, s = self._from_block_start(
+                        self._block_start, rng, lenient, progress=attempt % 2 == 1
+                    )
                 else:
-                    origin, s = self._from_now(rng)
+                    origin, s = self._from_now(rng, lenient)
                 self._verify(s)
                 return History(origin), s
             except Misdeal as misdeal:
@@ -94,12 +98,12 @@ class Resampler:
             f"no other deal of the secrets was found in {MAX_TRIES} tries; in the last, {reason}"
         )
 
-    def _redrawn(self, real: State, hidden: list[tuple[Cell, bool]], rng: Random) -> State:
+    def _redrawn(self, real: State, hidden: list[tuple[Cell, bool]], rng: Random, lenient: bool) -> State:
         machine, s = self._machine, real[:]
         s[LOG], s[DRAWS], s[FUEL] = [], 0, STEP_LIMIT
         s[ANSWER] = s[RESULT] = s[CAUSE] = None
         s[SEED] = None if real[SEED] is None else rng.getrandbits(128)
-        redraw(machine, s, hidden, rng)
+        redraw(machine, s, hidden, rng, lenient)
         if s[BLOCK] and s[BLOCK].negotiated:
             parts = dict(s[PARTS])
             for seat in sorted(s[PARTS].keys() - {self.seat}):
@@ -127,13 +131,15 @@ class Resampler:
             raise Misdeal(f"{self._machine.names[seat]} had no legal action")
         return seat, frame, ids
 
-    def _from_now(self, rng: Random) -> tuple[Origin, State]:
-        s = self._redrawn(self._now, self._hidden, rng)
+    def _from_now(self, rng: Random, lenient: bool) -> tuple[Origin, State]:
+        s = self._redrawn(self._now, self._hidden, rng, lenient)
         return Origin(s[SEED], s, self._told), copied(s)
 
-    def _from_block_start(self, real: State, rng: Random, progress: bool) -> tuple[Origin, State]:
+    def _from_block_start(
+        self, real: State, rng: Random, lenient: bool, progress: bool
+    ) -> tuple[Origin, State]:
         """Play the secret block again: the player's own steps as they were, and the others' at random."""
-        machine, start = self._machine, self._redrawn(real, self._hidden_at_start, rng)
+        machine, start = self._machine, self._redrawn(real, self._hidden_at_start, rng, lenient)
         s, block = copied(start), start[BLOCK]
         for entry in self._own_inputs:
             asked = machine.asked(s, self.seat)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from random import Random
 
-from shogun_rules.compiler.primitives import Items, held
+from shogun_rules.compiler.primitives import Fault, Items, held
 from shogun_rules.compiler.program import State
 from shogun_rules.engine.cells import Cell, size_of
 from shogun_rules.engine.dealing import Place, deal
@@ -16,8 +16,11 @@ class Misdeal(Exception):
     """This try did not fit what the player knows."""
 
 
-def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Random) -> None:
-    """The outcome depends on the hidden cells only through what the player could work out."""
+def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Random, lenient: bool) -> None:
+    """The outcome depends on the hidden cells only through what the player could work out.
+
+    If `lenient`, an old choice that can no longer be asked gets any value of its type.
+    """
     pool_of = {holder: pool.name for pool in machine.program.pools for holder in pool.holders}
     pools: dict[str, list[tuple[Cell, int | None]]] = {}
     items: dict[str, list[int]] = {}
@@ -37,7 +40,13 @@ def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Ran
     for pool, holders in pools.items():
         _deal_pool(machine, s, holders, sorted(items[pool]), rng)
     for _, cell, size in sorted(origins, key=lambda origin: origin[0]):
-        _remake(machine, s, cell, size, rng)
+        try:
+            _remake(machine, s, cell, size, rng)
+        except (Misdeal, Fault, TypeError):
+            if not lenient:
+                raise
+            if size is not None or cell.variable.type.required.kind == "row":
+                _fill_at_random(machine, s, cell, 1 if size is None else size, rng)
 
 
 def _takes(machine: Machine, s: State, cell: Cell, kinds: set[int]) -> set[int] | None:
@@ -116,7 +125,8 @@ def _remake(machine: Machine, s: State, cell: Cell, size: int | None, rng: Rando
             raise Misdeal(f"there is nothing to roll for {cell.name}")
         s[cell.slot] = rng.choice(faces) if count is None else tuple(sorted(rng.choices(faces, k=count)))
         return
-    values = [next(iter(machine.catalogue.held_as(action)), None) for action in machine.options(s, frame)]
+    stored = machine.code[f"stored{cell.variable.first_slot}_{frame[0]}"]
+    values = [stored(s, frame, action) for action in machine.options(s, frame)]
     fitting = [value for value in values if size is None or size_of(value) == size]
     if not fitting:
         raise Misdeal(f"the choice of {cell.name} has no legal answer now")

@@ -10,7 +10,6 @@ from shogun_rules.compiler.program import (
     ASKED,
     BLOCK,
     ENDING,
-    EVERYONE,
     LOG,
     PARTS,
     PHASE,
@@ -23,7 +22,7 @@ from shogun_rules.compiler.program import (
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.events import Event
-from shogun_rules.engine.history import Origin
+from shogun_rules.engine.history import Entry, Origin
 from shogun_rules.engine.machine import ACTION, RECOUNTED, SECRET_PARTS, Block, Ending, Machine
 from shogun_rules.ruleset.types import MAX_ITEMS, Type, list_of
 
@@ -62,7 +61,8 @@ class _Chance:
 
 @frozen
 class _Told:
-    to: list[str] | None
+    to: list[str | None]
+    """`None` stands for spectators."""
     event: Event
 
 
@@ -139,13 +139,21 @@ def written(machine: Machine, origin: Origin) -> Snapshot:
         ),
         chance=chance,
         ending=ending and (*ending[:3], [names[seat] for seat in ending.winners]),
-        events=[_Told(_audience(machine, entry), events.told(machine, entry)) for entry in origin.told],
+        events=[told for entry in origin.told for told in _as_told(machine, entry)],
     )
 
 
-def _audience(machine: Machine, entry: tuple[Any, ...]) -> list[str] | None:
-    mask = 1 << entry[1] if entry[0] == ACTION else entry[1]
-    return None if mask == EVERYONE else [machine.names[seat] for seat in machine.seats if mask >> seat & 1]
+def _as_told(machine: Machine, entry: Entry) -> list[_Told]:
+    """A draw reads one way to those who saw its items, and another way to the rest."""
+    readings: dict[Entry, _Told] = {}
+    for player in (*machine.players, None):
+        viewer = machine.viewer(machine.seat(player))
+        if (1 << entry[1] if entry[0] == ACTION else entry[1]) & viewer:
+            known = entry if entry[0] == ACTION else events.as_known(machine, entry, viewer)
+            if known[2:] not in readings:
+                readings[known[2:]] = _Told([], events.told(machine, known))
+            readings[known[2:]].to.append(player)
+    return list(readings.values())
 
 
 class _Reader:
@@ -208,11 +216,13 @@ def read(machine: Machine, snapshot: Snapshot, seed: int | None) -> Origin:
         s[BLOCK] = Block(block.negotiated, block.seconds, starts, reader.frame(block.then))
         s[PARTS] = dict(sorted(waiting.items()))
         s[LOG] = [] if block.negotiated else [(SECRET_PARTS,)]
+        for seat in waiting:
+            machine.asked(s, seat)
     else:
         _ask_again(machine, s, reader, snapshot, waiting)
     told = []
     for entry in snapshot.events:
-        mask = EVERYONE if entry.to is None else sum({1 << seat_of[name] for name in entry.to})
+        mask = sum({machine.viewer(machine.seat(name)) for name in entry.to})
         told.append((RECOUNTED, mask, entry.event))
     return Origin(seed, s, tuple(told))
 

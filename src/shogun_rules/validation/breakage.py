@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from shogun_rules.errors import RulesError
 from shogun_rules.ruleset.merged import Ruleset
 from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.syntax import tree
 from shogun_rules.validation.difference import Difference
 from shogun_rules.validation.footprints import Footprint, Footprints
 from shogun_rules.validation.scenarios import ScenarioResult, Scenarios
@@ -29,16 +30,22 @@ def breakage(
     footprints = {result.name: Footprint(frozenset(), frozenset()) for result in failed}
     for ruleset in (before, after) if before and failed else ():
         with suppress(RulesError):  # A variant may mend a base that does not load.
-            scenarios, index = Scenarios(ruleset, traced=True), Footprints(ruleset)
+            scenarios, index = Scenarios(_with_only(ruleset, footprints), traced=True), Footprints(ruleset)
             for name in footprints.keys() & scenarios.names:
                 footprints[name] = footprints[name].joined(index.of(scenarios.trace(name), traced=True))
     excused = _passing_without_sets(after, list(footprints))
     return [Broken(r, r.name in excused, footprints[r.name].touched_by(changes)) for r in failed]
 
 
+def _with_only(ruleset: Ruleset, scenarios: Container[str]) -> Ruleset:
+    """Compiling the others would take as long as the rules themselves."""
+    kept = (d for d in ruleset.declarations if not isinstance(d, tree.Scenario) or d.name.text in scenarios)
+    return evolve(ruleset, declarations=tuple(kept))
+
+
 def _passing_without_sets(ruleset: Ruleset, names: list[str]) -> set[str]:
     if names and any(change.verb == "set" for change in ruleset.changes):
         with suppress(RulesError):
-            scenarios = Scenarios(overlay(ruleset.bundle, keep_sets=False))
+            scenarios = Scenarios(_with_only(overlay(ruleset.bundle, keep_sets=False), names))
             return {name for name in names if scenarios.run(name).status == "passed"}
     return set()

@@ -65,7 +65,7 @@ class Failure:
 
     def save(self) -> str | None:
         message = f"{self.finding.places[0].at}: {self.finding.message}"
-        return self.game and saves.dumps(self.game, saves.Finding(message, self.next_input))
+        return saves.dumps(self.game, saves.Finding(message, self.next_input)) if self.game else None
 
 
 def of_fault(fault: RunTimeFault) -> Finding:

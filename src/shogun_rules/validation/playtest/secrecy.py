@@ -86,7 +86,7 @@ def check_step(probes: Probes, before: Game, step: Input, viewer: str | None, rn
             raise Finding("leak", message, [cited(real, event.source), cited(real, rival.source, "or else")])
     if real.to_act != other.to_act and not in_block[0]:
         asked = [cited(game, _source(game, game.to_act[0]), "asked here") for game in games]
-        message = f"who is asked next tells {who} something that they cannot see; always ask, and let the player pass"
+        message = f"who is asked next tells {who} a secret; always ask, and let the player pass"
         raise Finding("leak", message, asked)
     if viewer not in real.to_act or viewer not in other.to_act:
         return

@@ -1,0 +1,122 @@
+"""Taking a step back."""
+
+import pytest
+
+import shogun_rules as sr
+from support.auction import auction, bid_nothing, in_talks, in_turns
+from support.games import play, play_on, rules_of, seen_by_all, state
+
+
+def test_undo_goes_back_through_a_long_game_and_restores_the_luck():
+    game = play_on(sr.load("edo").new_game(2, 4), decisions=20)
+    early = seen_by_all(game)
+    late = seen_by_all(play_on(game, seed=1, decisions=200))
+
+    for _ in range(200):
+        game.undo()
+
+    assert seen_by_all(game) == early
+    assert seen_by_all(play_on(game, seed=1, decisions=200)) == late
+
+
+def test_there_is_nothing_to_undo_at_the_start():
+    game = auction().new_game(2, 1)
+
+    assert not game.can_undo("p1")
+    for arguments in [(), ("p1",)]:
+        with pytest.raises(sr.IllegalAction):
+            game.undo(*arguments)
+
+
+def test_undo_takes_back_an_expiry_and_the_end():
+    game = in_turns()
+    game.undo()
+    assert game.time_limit == 60
+
+    play_on(game).undo()
+
+    assert not game.over
+
+
+def test_a_player_may_take_back_steps_that_showed_nothing():
+    game = in_turns()
+    before = seen_by_all(game)
+    play(game, "boast", "boast")
+
+    game.undo("p1")
+    game.undo("p1")
+
+    assert seen_by_all(game) == before
+
+
+@pytest.mark.parametrize("action", ["gamble", "take", "lay"])
+def test_a_roll_a_draw_or_a_reveal_is_final(action):
+    game = play(in_turns(), "boast")
+
+    game.apply("p1", next(a for a in game.actions("p1") if a.name == action))
+
+    assert not game.can_undo("p1")
+    with pytest.raises(sr.IllegalAction):
+        game.undo("p1")
+
+
+def test_a_step_is_final_once_another_has_acted_on_it():
+    game = play(in_turns(), "rest")
+    assert game.can_undo("p1")
+
+    play(game, "boast")
+
+    assert not game.can_undo("p1")
+
+
+def test_others_secret_steps_are_kept_and_do_not_get_in_the_way():
+    game = auction().new_game(3, 1)
+    without = game.copy()
+    bid_nothing(game, "p1")
+    bid_nothing(game, "p2")
+    bid_nothing(without, "p2")
+
+    game.undo("p1")
+    game.undo("p1")
+
+    assert seen_by_all(game) == seen_by_all(without)
+
+
+def test_the_answer_that_shows_all_bids_is_final_and_makes_the_others_so():
+    assert [in_talks().can_undo(player) for player in ("p1", "p2")] == [False, False]
+
+
+def test_in_a_negotiation_a_step_is_final_once_an_answer_shows():
+    game = play(in_talks(3), "p1: nod")
+    assert game.can_undo("p1")
+
+    play(game, "p2: nod")
+
+    assert (game.can_undo("p1"), game.can_undo("p2")) == (False, True)
+
+
+def test_a_guess_that_is_judged_against_a_secret_is_final():
+    text = """
+    setup hide
+    state
+      secret: Int  seen by nobody
+      too_high: Bool
+    phase hide
+      pick secret from 1..9
+    phase play
+      p1 chooses guess from 1..9
+      too_high = guess > secret
+    """
+    game = play(rules_of(text).new_game(2, 1), "guess 1")
+
+    assert state(game)["too_high"] is False
+    assert not game.can_undo("p1")
+
+
+def test_a_step_that_calls_for_manual_chance_is_final_once_chance_answers():
+    game = play_on(auction().new_game(2, chance="manual"), until=lambda game: game.phase == "turns")
+
+    play(game, "gamble", "roll 6")
+
+    assert not game.can_undo("p1")
+    assert not game.can_undo(sr.CHANCE)
