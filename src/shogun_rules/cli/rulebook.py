@@ -1,0 +1,43 @@
+"""`shogun-rules rulebook`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from shogun_rules.cli.common import (
+    Chosen,
+    json_option,
+    print_json,
+    rules_arguments,
+    rules_json,
+    say,
+    write_atomically,
+)
+from shogun_rules.engine import inspection
+from shogun_rules.render.rulebook import rulebook
+from shogun_rules.render.rulebook.text import as_json, as_text
+
+
+@click.command("rulebook")
+@rules_arguments
+@click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Write it as one web page.")
+@json_option
+def command(chosen: Chosen, html: Path | None, **output: bool) -> None:
+    """Write out the rules in force, for people.
+
+    House rules are marked beside what they replaced. The web page also has the map, each rule's exact
+    wording, and a player aid that prints on one page.
+    """
+    rules = chosen.load()
+    book = rulebook(rules)
+    if html:
+        from shogun_rules.render.rulebook.html import as_html
+
+        write_atomically(html, as_html(book, rules))
+    if output["as_json"]:
+        about = rules_json(inspection.bundle_of(rules))
+        print_json({"rules": about, "title": book.title, "chapters": list(map(as_json, book.parts))})
+    else:
+        say(f"Wrote {html}" if html else as_text(book))

@@ -1,0 +1,202 @@
+"""The player aid: as much of what a player looks up most as fits on one page."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from textwrap import wrap
+from typing import NamedTuple
+
+from attrs import evolve
+from rich.cells import cell_len
+
+from shogun_rules.render.rulebook.book import Passage, words
+from shogun_rules.render.rulebook.grid import Grid
+
+# Two columns of 8-point text on A4 or Letter, in the widest common typeface. See rulebook.css.
+_LINES = 134
+_CHARACTERS = 56
+_HEADING_LINES = 2.2
+_MOST_HOUSE_LINES = 30
+_SMALL_TABLE = 8
+_LONG_MENU = 5
+
+_MUST, _CHOICES, _TABLES, _HOUSE_RULES, _OPENINGS, _NUMBERS, _DETAILS = range(7)
+_SHORTEST_DETAIL = 45
+"""In characters. A shorter sentence seldom says more than its rule's name."""
+
+
+class _Entry(NamedTuple):
+    rank: int
+    passage: Passage
+    under: tuple[Passage, ...]
+    """Its headings, which are printed only if something stands under them."""
+
+
+def player_aid(book: Passage) -> Passage:
+    """Its parts are its lines, headings included."""
+    chapters = {chapter.key: chapter for chapter in book.parts}
+    nothing = Passage("", "chapter")
+    overview, house, setup, rounds, components, numbers = (
+        chapters.get(key, nothing)
+        for key in ("overview", "house-rules", "setting-up", "rounds", "components", "numbers")
+    )
+    entries = [
+        *_ending(overview),
+        *_house_rules(house),
+        *_round(rounds),
+        *_tables(components, rounds),
+        *_numbers(numbers),
+    ]
+    kept: set[int] = set()
+    given = {name for passage in setup.walk() for name in _values(passage)}
+    told, left, cut = set(), float(_LINES), False
+    # The longer description tends to be the one that holds a rule worth looking up.
+    for entry in sorted(entries, key=lambda e: (e.rank, -len(e.passage.text) * (e.rank >= _NUMBERS))):
+        passage = entry.passage
+        if passage.verb == "removed" or (passage.text in told and passage.kind in ("rule", "row")):
+            continue
+        if entry.rank == _NUMBERS and _values(passage) <= given:
+            continue
+        new = [line for line in (*entry.under, passage) if id(line) not in kept]
+        if (cost := sum(map(_lines, new))) <= left:
+            left -= cost
+            kept |= set(map(id, new))
+            told.add(passage.text)
+            given |= _values(passage)
+        else:
+            cut = cut or entry.rank == _MUST
+    lines = {
+        id(line): line for entry in entries for line in (*entry.under, entry.passage) if id(line) in kept
+    }
+    note = "Some rules have no room here: see the rulebook." if cut else "The rulebook has the rest."
+    return Passage("player-aid", "chapter", "Player aid", words(note), parts=list(lines.values()))
+
+
+def _values(passage: Passage) -> set[str]:
+    """The constants and cells that it gives."""
+    if passage.kind == "number":
+        return {passage.key.removeprefix("const-")}
+    return {span.source for span in passage.prose if span.role == "value"}
+
+
+def _lines(passage: Passage) -> float:
+    if passage.kind == "chapter":
+        return _HEADING_LINES
+    if passage.kind == "table":
+        return 2.5 + 1.1 * len(passage.parts)
+    title = "" if passage.kind == "rule" else f"{passage.title}. "
+    text = " ".join([title + passage.text, *(cell.text for cell in passage.cells)])
+    # Capitals, bold type and some scripts take more room than their count.
+    bulk = (cell_len(text) + (len(title) + sum(map(str.isupper, text))) / 3) / max(1, len(text))
+    return len(wrap(text, max(1, int(_CHARACTERS / bulk)))) + (0.4 if passage.kind == "phase" else 0.17)
+
+
+def _heading(title: str) -> tuple[Passage]:
+    return (Passage("", "chapter", title),)
+
+
+def _line(passage: Passage, kind: str = "") -> Passage:
+    return evolve(passage.echoed(), cells=(), kind=kind or passage.kind)
+
+
+def _ending(overview: Passage) -> Iterator[_Entry]:
+    for topic in overview.parts:
+        under = _heading(topic.title)
+        yield from (_Entry(_MUST, _line(part), under) for part in topic.parts if part.prose)
+
+
+def _house_rules(chapter: Passage) -> Iterator[_Entry]:
+    under, used = _heading(chapter.title), 0.0
+    for variant in chapter.parts:
+        used += _lines(variant)
+        if used > _MOST_HOUSE_LINES:
+            yield _Entry(_MUST, Passage("", "rule", prose=words("There are more: see the rulebook.")), under)
+            return
+        yield _Entry(_MUST, _line(variant), under)
+        for part in variant.parts:
+            if part.key.startswith("row-") and part.prose:
+                yield _Entry(
+                    _HOUSE_RULES, evolve(_line(part, "row"), title=part.title.rpartition(": ")[2]), under
+                )
+
+
+def _round(chapter: Passage) -> Iterator[_Entry]:
+    top = _heading("Each round")
+    for phase in chapter.parts:
+        if phase.verb == "removed" or not phase.wording:
+            continue
+        under = (*top, _line(phase))
+        yield _Entry(_MUST, under[1], top)
+        menus = Counter(_menu(passage) for passage in phase.walk() if passage.kind == "option")
+        # A phase's longest menu is its turn.
+        turn = next((menu for menu, count in menus.most_common(1) if count >= _LONG_MENU), None)
+        if re.search(r"^ +negotiate for ", phase.wording, re.MULTILINE):
+            turn = None  # At a table, people simply talk.
+        for part in phase.parts:
+            if part.kind == "row":
+                yield _Entry(_CHOICES, _line(part), under)
+            elif part.kind == "topic":
+                within = (*under, _line(part))
+                for number, passage in enumerate(part.parts):
+                    yield from _told(passage, within, turn, _DETAILS if number else _OPENINGS)
+            else:
+                yield from _told(part, under, turn, _DETAILS)
+
+
+def _told(passage: Passage, under: tuple[Passage, ...], turn: str | None, rank: int) -> Iterator[_Entry]:
+    if passage.kind == "option" and _menu(passage) == turn:
+        # What it does says more than its button.
+        rule = next(
+            (part for part in passage.parts if part.kind == "rule" and part.acts and part.prose), None
+        )
+        if rule:
+            line = evolve(_line(rule, "option"), title=passage.title, change=passage.change or rule.change)
+            yield _Entry(_CHOICES, line, under)
+        elif passage.acts:
+            yield _Entry(
+                _CHOICES, evolve(_line(passage), title="" if passage.prose else passage.title), under
+            )
+        return
+    if passage.prose and passage.kind == "rule":
+        if passage.change:
+            rank = _HOUSE_RULES
+        elif _values(passage):
+            rank = min(rank, _NUMBERS)
+        if rank != _DETAILS or len(passage.text) >= _SHORTEST_DETAIL:
+            yield _Entry(rank, _line(passage), under)
+    elif passage.kind == "option" and passage.change:
+        yield _Entry(_HOUSE_RULES, _line(passage), under)
+    for part in passage.parts:
+        yield from _told(part, under, turn, _DETAILS)
+
+
+def _menu(option: Passage) -> str:
+    return option.key.rpartition(".")[0]
+
+
+def _tables(chapter: Passage, rounds: Passage) -> Iterator[_Entry]:
+    """The small ones that a round's rules read."""
+    under = _heading("Tables")
+    mentioned = {name for passage in rounds.walk() for name in re.findall(r"\w+", passage.wording)}
+    for table in chapter.parts:
+        rows = [evolve(row, prose=(), parts=[]) for row in Grid(table).rows if row.verb != "removed"]
+        if not 1 < len(rows) <= _SMALL_TABLE or table.key.removeprefix("table-") not in mentioned:
+            continue
+        small = evolve(table, parts=rows, echo=True)
+        while Grid(small).width > _CHARACTERS and rows[0].cells:
+            for row in rows:
+                row.cells = row.cells[:-1]
+        if len(Grid(small).labels) > 1:
+            yield _Entry(_TABLES, small, under)
+
+
+def _numbers(chapter: Passage) -> Iterator[_Entry]:
+    under = _heading(chapter.title)
+    for number in chapter.parts:
+        line = evolve(number.echoed(), prose=())
+        if number.verb == "changed":
+            yield _Entry(_HOUSE_RULES, line, under)
+        elif number.cells[0].text.isdecimal() and not number.change:
+            yield _Entry(_NUMBERS, line, under)

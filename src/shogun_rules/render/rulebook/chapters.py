@@ -1,0 +1,141 @@
+"""One edition's passages, in a rulebook's order."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from shogun_rules.engine.wording import listed, spaced
+from shogun_rules.render.rulebook import components
+from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
+from shogun_rules.render.rulebook.edition import Edition
+from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes
+from shogun_rules.render.rulebook.procedures import Procedures, ruling
+from shogun_rules.syntax import tree
+
+_MOST_ROWS_RETOLD = 8
+"""A choice among more rows than this is not spelled out where it is made."""
+
+
+def chapters(edition: Edition) -> Passage:
+    """The whole book, with no word yet of what house rules changed."""
+    flow = Flow(edition.ruleset, edition.names)
+    procedures = Procedures(edition, flow)
+    play = {"setup": _chapter("setting-up", "Setting up"), "round": _chapter("rounds", "Playing a round")}
+    told = set()
+    for stage in flow.stages:
+        section = (
+            procedures.passages[stage.phase] if stage.phase else Passage(stage.key, "phase", stage.title)
+        )
+        section.kind, section.quiet = "phase", False
+        play[stage.part].parts.append(section.echoed() if stage.key in told else section)
+        if stage.key not in told:
+            told.add(stage.key)
+            procedures.fill(section, stage.rules, stage.phase)
+    general = _chapter("general", "General rules")
+    procedures.fill(general, flow.general)
+    _place_rulings(edition, procedures, general)
+
+    tables = list(components.tables(edition, flow, procedures.of_rows))
+    rows = {part.key: part for table in tables for part in table.parts}
+    for rule, passage in procedures.passages.items():
+        _point_to_rows(edition, rule, passage, rows)
+    states = list(components.states(edition))
+    unused = [evolve(procedures.passages[rule], quiet=True, unused=True) for rule in flow.unused]
+    parts = [
+        _chapter("overview", "The game in brief", _overview(edition, flow, procedures, states)),
+        *play.values(),
+        general,
+        _chapter("components", "Components", tables),
+        _chapter("state", "On the table", states),
+        _chapter("numbers", "Numbers", components.constants(edition)),
+        _chapter("checks", "What always holds", components.checks(edition)),
+        _chapter("unused", "Rules that nothing uses", unused),
+    ]
+    return Passage("book", "book", edition.rules.title or heading(edition.rules.name), parts=parts)
+
+
+def _chapter(key: str, title: str, parts: Iterator[Passage] | list[Passage] | tuple[()] = ()) -> Passage:
+    return Passage(key, "chapter", title, parts=list(parts))
+
+
+def _place_rulings(edition: Edition, procedures: Procedures, general: Passage) -> None:
+    """One that stands outside any rule goes with its entry, or with most of its file."""
+    for node in edition.ruleset.all(tree.Ruling):
+        passage = ruling(edition, node.description, "-".join(("game", *(node.owner or ()))))
+        if node.owner:
+            procedures.of_rows[node.owner].append(passage)
+            continue
+        sections = procedures.sections_of_files.get(node.at.file, [])
+        counts = Counter(section.key for section in sections)
+        place = max(sections, key=lambda section: counts[section.key], default=general)
+        if node.at.file == edition.ruleset.at.file:
+            place = general
+        place.parts.insert(sum(part.kind != "topic" for part in place.parts), passage)
+
+
+def _point_to_rows(edition: Edition, rule: Rule, passage: Passage, rows: dict[str, Passage]) -> None:
+    """Rows that a rule chooses from, or that have their own version of it, are retold beside it."""
+    retold = []
+    for node in own_nodes(rule.node):
+        table = edition.names.find(node.items) if isinstance(node, tree.Choose) else None
+        if isinstance(table, tree.Table) and len(table.rows) <= _MOST_ROWS_RETOLD:
+            found = [rows[f"row-{edition.names.lasting(table)}.{row.name.text}"] for row in table.rows]
+            retold += found if all(row.prose for row in found) else []
+    for other in rule.attached:
+        if other.owner and (row := rows.get(f"row-{'.'.join(other.owner)}")):
+            if isinstance(other.node, tree.Its) and row.prose:
+                retold.append(row)
+            elif all(row.key != seen.key for seen in passage.see_also):
+                passage.see_also.append(row.echoed())
+    passage.parts[:0] = [evolve(row.echoed(), cells=()) for row in {row.key: row for row in retold}.values()]
+
+
+def _overview(
+    edition: Edition, flow: Flow, procedures: Procedures, states: list[Passage]
+) -> Iterator[Passage]:
+    rules, ruleset = edition.rules, edition.ruleset
+
+    def fact(node: tree.Declaration, title: str, text: str) -> Passage:
+        passage = components.declared(edition, node)
+        return evolve(passage, title=title, prose=words(text + " " * bool(passage.prose)) + passage.prose)
+
+    for players in ruleset.all(tree.Players):
+        text = f"The game is for {player_counts(rules.players)}."
+        if players.table:
+            text += f" Each takes one {spaced(players.table.text)}."
+        yield fact(players, "Players", text)
+    for score in ruleset.all(tree.Score):
+        name = score.name.text
+        passage = fact(score, "Score", f"{heading(name)}.")
+        described = next((state.prose for state in states if state.key == f"state-{name}"), ())
+        yield evolve(passage, prose=passage.prose + words(" " * bool(described)) + described)
+    for goal in ruleset.all(tree.Goal):
+        yield fact(
+            goal,
+            "Aim",
+            "Each player plays to win." if goal.aim == "win" else "Each player plays for their own score.",
+        )
+    for part, title in (("setup", "Set-up"), ("round", "Each round")):
+        for schedule in ruleset.all(tree.Schedule):
+            if schedule.part == part and schedule.phases:
+                names = listed([spaced(name.text) for name in schedule.phases])
+                again = " Rounds repeat until the game ends." * (part == "round")
+                yield fact(schedule, title, heading(f"{names}.{again}"))
+    yield Passage("winning", "topic", "How the game ends", parts=list(_endings(flow, procedures)))
+
+
+def _endings(flow: Flow, procedures: Procedures) -> Iterator[Passage]:
+    found: dict[Rule, None] = {}
+    for rule in flow.rules:
+        for node in own_nodes(rule.node):
+            if isinstance(node, tree.End) and rule not in flow.unused:
+                hooks = [c for c in rule.callers if isinstance(c.node, tree.Hook) and c.node.description]
+                found |= dict.fromkeys([*hooks, rule])
+                if node.winners:
+                    found |= dict.fromkeys(
+                        r for r in flow.used_by(node.winners) if r.node.description and r.file == rule.file
+                    )
+    return (evolve(procedures.passages[rule].echoed(), kind="rule") for rule in found)

@@ -1,0 +1,55 @@
+"""A rulebook as one web page."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import islice
+
+from markupsafe import Markup
+
+from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.wording import listed
+from shogun_rules.render.drawing import empty_map
+from shogun_rules.render.page import page
+from shogun_rules.render.rulebook.aid import player_aid
+from shogun_rules.render.rulebook.book import SECTIONS, Passage, player_counts
+from shogun_rules.render.rulebook.grid import Grid, has_note, is_telling
+
+_MOST_MAPS = 8
+
+
+def as_html(book: Passage, rules: Rules) -> str:
+    return page(
+        "rulebook.html",
+        book=book,
+        aid=player_aid(book),
+        maps=_maps(rules),
+        players=player_counts(rules.players),
+        anchors={passage.key for passage in book.walk()},
+        sections=SECTIONS,
+        grid_of=Grid,
+        is_telling=is_telling,
+        has_note=has_note,
+        is_marked=_is_marked,
+        listed=listed,
+    )
+
+
+def _is_marked(passage: Passage, parent: Passage | None) -> bool:
+    """What came or went together with its parent needs no mark of its own."""
+    if passage.change is None or passage is parent:
+        return False
+    return passage.verb == "changed" or parent is None or passage.change != parent.change
+
+
+def _maps(rules: Rules) -> list[tuple[str, Markup]]:
+    """Each different map, with the player counts that use it."""
+    counts: dict[str, list[str]] = defaultdict(list)
+    drawings = {}
+    for count in islice(rules.players, _MOST_MAPS):
+        if drawing := empty_map(rules, count):
+            # Its opening tag names the player count.
+            content = drawing.partition(">")[2]
+            counts[content].append(str(count))
+            drawings[content] = Markup(drawing)
+    return [(f"{' or '.join(counts[content])} players", drawing) for content, drawing in drawings.items()]

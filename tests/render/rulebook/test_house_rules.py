@@ -1,0 +1,139 @@
+"""A rulebook is true to its house rules."""
+
+import pytest
+from support.orchard import orchard
+
+import shogun_rules as sr
+from shogun_rules.engine import inspection
+from shogun_rules.render.rulebook import rulebook
+from shogun_rules.render.rulebook.text import as_text
+from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.ruleset.overlay import overlay
+
+
+@pytest.fixture
+def marked(tmp_path):
+    """The passages that the variants mark, by key."""
+
+    def marked(*variants):
+        return {p.key: p for p in rulebook(orchard(tmp_path, *variants)).walk() if p.change}
+
+    return marked
+
+
+def verbs(passages):
+    return {key: passage.verb for key, passage in passages.items()}
+
+
+def steps(passage):
+    return [(step.change, step.text) for step in passage.told_steps]
+
+
+def test_a_set_marks_its_number_and_each_sentence_that_shows_it(marked):
+    found = marked("set goal = 4")
+    assert verbs(found) == {"const-goal": "changed", "rule-check_goal": "changed"}
+    sentence = found["rule-check_goal"]
+    assert sentence.text == "The game ends when someone has 4 coins."
+    assert sentence.before.text == "The game ends when someone has 10 coins."
+    assert sentence.change.variants == ("house1",)
+
+
+def test_a_set_cell_is_no_longer_assumed(marked):
+    (row,) = marked("set plum.price = 9").values()
+    assert (row.cells[0][:3], row.former(row.cells[0])[:3]) == (("price", "9", False), ("price", "2", True))
+
+
+def test_a_variant_that_changes_no_rule_marks_nothing(marked):
+    assert marked("set goal = 10\nhint market.wait = 1\nscenario calm\n  expect coins[p2] == 0") == {}
+
+
+def test_each_change_is_credited_to_its_own_variant(marked):
+    found = marked("set goal = 4", "set pear.price = 5", "builds on house1\nset goal = 5")
+    assert found["row-fruit.pear"].change.variants == ("house2",)
+    assert found["const-goal"].change.variants == ("house1", "house3")
+    assert found["const-goal"].before.cells[0].text == "10"
+
+
+def test_a_changed_rule_under_its_old_description_shows_what_changed(marked):
+    (rule,) = marked(
+        'replace rule pay_out(p: player, kind: fruit) "The bank pays the fruit\'s price."\n'
+        "  store[p] -= kind\n  coins[p] += 2 * worth(kind)"
+    ).values()
+    assert steps(rule) == [
+        ("", "Take ‹kind› away from the store of ‹player›."),
+        ("removed", "Add “worth” (‹kind›) to the coins of ‹player›."),
+        ("added", "Add 2 × “worth” (‹kind›) to the coins of ‹player›."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("variant", "told"),
+    [
+        (
+            "after pay_out when kind == pear\n  coins[p] += 1",
+            "When ‹kind› is pear: add 1 to the coins of ‹player›.",
+        ),
+        ("adjust worth(kind) by +1 when round > 2", "When the round is more than 2: add 1 to “Worth”."),
+        ("before market.sell\n  require late: round > 1", "Allowed only if the round is more than 1."),
+        ("instead of check_goal when round < 3", "When the round is less than 3: skip “Check goal”."),
+        ("option beg in market\n  coins[p] += 1", "Add 1 to the coins of ‹player›."),
+        ("phase tax after market\n  coins[p1] = 0", "The coins of"),
+        ("after round\n  if round == goal then end late", "If the round is 10 (goal): the game ends"),
+        ("invariant short: round < 200", "It is always so that the round is less than 200."),
+        ("replace def worth(kind: fruit): Int = (kind.price + 1) * 2", "(the price of ‹kind› + 1) × 2"),
+        ("private rule bonus\n  coins[p2] += 3\nafter plant\n  bonus()", "Add 3 to the coins of"),
+        ("rule forgotten\n  coins[p1] = 0", "Forgotten (nothing uses it)"),
+        ("extend table fruit\n  fig 8", "Fig: [price: 8]"),
+        ("extend table fruit(weight: Int = 6)", "weight: 6"),
+        ("remove link path.middle.south", "Was: [path: north, south]"),
+        ('assumed "No bribes."', "No bribes. (assumed)"),
+        ("replace players 2..5", "Was: The game is for 2 to 3 players."),
+        ("replace round market, harvest", "Each round: Market and harvest."),
+    ],
+)
+def test_a_house_rule_with_no_description_is_told_in_words(tmp_path, variant, told):
+    book = rulebook(orchard(tmp_path, variant))
+    (summary,) = (chapter for chapter in book.parts if chapter.key == "house-rules")
+    book.parts = [summary]
+    assert told in " ".join(as_text(book).split())
+
+
+def test_a_change_that_words_do_not_show_brings_out_the_wording(tmp_path):
+    variant = (
+        'replace rule pick_fruit(p: player) "A player takes fruit of one kind."\n'
+        "  p chooses kind from fruit as grab\n  store[p] += {kind: basket}"
+    )
+    text = as_text(rulebook(orchard(tmp_path, variant)))
+    assert text.index("It reads:") < text.index("as grab") < text.index("It read:") < text.index("as take")
+
+
+def test_what_is_removed_stays_in_its_place_with_all_that_only_it_used(tmp_path):
+    book = rulebook(orchard(tmp_path, "remove option market.sell\nremove fruit pear"))
+    passages = {passage.key: passage for passage in book.walk()}
+    market = [(p.title, p.verb) for p in passages["rule-market"].walk() if p.kind in ("option", "rule")]
+    assert market[:3] == [("Wait", ""), ("Sell", "removed"), ("Pay out", "removed")]
+    rows = [(row.title, row.verb) for row in passages["table-fruit"].parts]
+    assert rows == [("Apple", ""), ("Pear", "removed"), ("Plum", "")]
+
+
+def test_a_removed_phase_and_condition_are_told(marked):
+    found = verbs(marked("remove phase harvest\nremove require market.sell.held"))
+    assert found["rule-harvest"] == found["rule-pick_fruit"] == found["rule-market.sell.held"] == "removed"
+
+
+def test_a_variant_may_reuse_a_private_name(marked):
+    found = marked("const sales = 3\nafter market\n  coins[p1] += sales")
+    assert sorted(verbs(found).values()) == ["added", "added"]
+    assert "Add 3 (sales) to" in found["rule-after-market"].told_steps[0].text
+
+
+@pytest.mark.parametrize(("game", "variant"), [(g.name, v.name) for g in shipped() for v in g.variants])
+def test_every_change_of_a_shipped_variant_is_in_its_summary(game, variant):
+    rules = sr.load(game, [variant])
+    book = rulebook(rules)
+    keys = " ".join(p.key.replace("-", ".") + "." + p.wording for p in book.walk() if p.change)
+    changes = overlay(inspection.bundle_of(rules)).changes
+    names = [c.name.split(".")[-1] for c in changes if c.kind not in ("scenario", "fixture", "hint", "show")]
+    assert names
+    assert [name for name in names if name not in keys] == []
+    assert book.parts[1].parts[-1].parts
