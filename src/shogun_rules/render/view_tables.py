@@ -5,6 +5,7 @@ State that shares an index shares a table. What is empty, or hidden without a si
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -24,24 +25,48 @@ _Group = dict[str, dict[str, Cell]]
 class ViewTables:
     """`grids` holds each table as its heading and then its rows; `facts` holds the rest, by label.
 
-    All of it is plain text, not escaped. `width` is the characters that fit across.
+    All of it is plain text, not escaped. `width` is the characters that fit across, and `you` the
+    player whose view it is.
     """
 
-    def __init__(self, words: Vocabulary, view: Mapping[str, Any], width: int) -> None:
+    def __init__(
+        self, words: Vocabulary, view: Mapping[str, Any], width: int, you: str | None = None
+    ) -> None:
         self._words, self._width = words, width
+        self._you = you and words.title(words.program.player_table, you)
+        self._shapes = Counter(variable.index_tables for variable in words.program.variables)
         self._players = [words.title(words.program.player_table, player) for player in view["players"]]
         self.facts: dict[str, str] = {}
         self.grids: dict[str, list[list[str]]] = {}
         groups: dict[str, _Group] = {}
         for variable in words.program.variables:
             self._sort(variable, view["state"][variable.name], groups)
+        for variable in words.program.variables:
+            self._place_pieces(variable, view["state"][variable.name], groups)
         if of_players := groups.pop(words.program.player_table, None):
             self._by_player(of_players)
         for table, group in groups.items():
             self._by_row(table, group)
+        # The viewer's own things come last, next to their question.
+        self.facts = dict(sorted(self.facts.items(), key=lambda fact: fact[0].startswith("your ")))
+
+    def _place_pieces(self, variable: VariableInfo, value: Json, groups: dict[str, _Group]) -> None:
+        """State that tells where each thing stands is turned round, to tell what stands in each place."""
+        tables, place, label = variable.index_tables, variable.type.table, spaced(variable.name)
+        if len(tables) != 1 or place not in groups or self._words.program.player_table in (place, *tables):
+            return
+        if place != tables[0] and list(groups.get(tables[0], ())) == [label] and place in self._words.mapped:
+            standing: dict[str, list[str]] = {}
+            for name, cell in groups[tables[0]][label].items():
+                if cell.text == "hidden":
+                    return
+                standing.setdefault(cell.text, []).append(name)
+            standing.pop("", None)
+            del groups[tables[0]]
+            groups[place][spaced(tables[0])] = {at: Cell(", ".join(names)) for at, names in standing.items()}
 
     def _sort(self, variable: VariableInfo, value: Json, groups: dict[str, _Group]) -> None:
-        """A variable goes by its first index that is not a player, if it has one."""
+        """Variables with the same indexes share a table. A lone one goes by an index that is no player."""
         words, tables, label = self._words, variable.index_tables, spaced(variable.name)
         cells = {keys: words.cell(leaf, variable.type) for keys, leaf in self._leaves(tables, value)}
         if not any(cell.text for cell in cells.values()) and variable.name != words.program.score_name:
@@ -50,7 +75,7 @@ class ViewTables:
         if len(tables) == 1:
             rows = {keys[0]: cell for keys, cell in cells.items()}
             groups.setdefault(tables[0], {})[label] = rows
-        elif others:
+        elif others and self._shapes[tables] == 1:
             axis, parts = others[0], dict[str, list[str]]()
             for keys, cell in cells.items():
                 rest = " ".join(keys[:axis] + keys[axis + 1 :])
@@ -59,9 +84,14 @@ class ViewTables:
             groups.setdefault(tables[axis], {})[label] = joined
         elif tables:
             rows = {", ".join(keys): cell for keys, cell in cells.items()}
-            groups.setdefault(", ".join(["player"] * len(tables)), {})[label] = rows
+            kinds = ("player" if table == words.program.player_table else table for table in tables)
+            groups.setdefault(", ".join(kinds), {})[label] = rows
         else:
-            self.facts[label] = cells[()].text
+            # The name of one card or tile means little without what is printed on it.
+            table = variable.type.table if isinstance(value, str) else ""
+            plain = table in ("", words.program.player_table, *words.mapped)
+            printed = "" if plain else words.cells(table, value)
+            self.facts[label] = cells[()].text + (f" ({printed})" if printed else "")
 
     def _leaves(self, tables: tuple[str, ...], value: Json) -> Iterator[tuple[tuple[str, ...], Json]]:
         if not tables:
@@ -87,7 +117,7 @@ class ViewTables:
                 cell = cells.get(name, Cell(""))
                 if cell_len(cell.text) > room and cell.brief:
                     if not cell.text.endswith(" hidden"):
-                        self.facts[f"{label} ({name})"] = cell.text
+                        self.facts[f"your {label}" if name == self._you else f"{label} ({name})"] = cell.text
                     cell = Cell(cell.brief)
                 row.append(cell.text or cell.blank)
             rows += [row] if any(row[1:]) else []

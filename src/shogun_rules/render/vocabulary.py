@@ -23,7 +23,9 @@ class Vocabulary:
     def __init__(self, rules: Rules) -> None:
         self.program = inspection.program_of(rules)
         self.tables = rules.tables
-        self._graphs = rules.graphs
+        self.graphs = rules.graphs
+        self.mapped = {graph.type.items.items.table for graph in self.program.graphs.values()}
+        """The tables whose rows are places on a map."""
 
     def title(self, table: str, row: str) -> str:
         title = self.tables[table][row].get("title")
@@ -42,14 +44,15 @@ class Vocabulary:
     def cells(self, table: str, row: str) -> str:
         """A row's printed values, and its neighbours."""
         columns = self.program.tables[table].columns
+        hidden = ("title", "x", "y") if table in self.mapped else ("title",)
         parts = [
             f"{spaced(column)}: {text}"
             for column, value in self.tables[table][row].items()
-            if column != "title" and (text := self.cell(value, columns[column].type.items).text)
+            if column not in hidden and (text := self.cell(value, columns[column].type.items).text)
         ]
         parts += [
             f"{spaced(name)}: {', '.join(self.title(table, other) for other in links[row])}"
-            for name, links in self._graphs.items()
+            for name, links in self.graphs.items()
             if self.program.graphs[name].type.items.items.table == table and links[row]
         ]
         return "; ".join(parts)

@@ -22,6 +22,7 @@ from shogun_rules.cli.common import (
     variant_option,
     write_atomically,
 )
+from shogun_rules.cli.failures import INTERRUPTED
 from shogun_rules.cli.play.keyboard import Keyboard
 from shogun_rules.cli.play.screen import Screen
 from shogun_rules.cli.play.session import Quit, Session
@@ -97,6 +98,8 @@ def command(
             session.run()
     except (Quit, EOFError):
         pass
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(INTERRUPTED) from None
     finally:
         if keeper.path or (people and not game.over):
             keeper.save_somewhere()

@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from shogun_rules.cli.play.tables import drawn, safe, two_columns
-from shogun_rules.engine import inspection
+from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.questions import Option, Prompt
@@ -50,6 +49,9 @@ class Screen:
         self._descriptions = game.rules.descriptions
         self._explained: set[tuple[str | None, str]] = set()
         self._told: dict[str | None, int] = {}
+        self._scores: dict[str, int] = {}
+        """As the events that a spectator has been told give them."""
+        self._round = game.round if game.round > 1 else 0
         self._shown: tuple[object, dict[str, object]] = (None, {})
         """The moment, and each section of the state as it was last drawn."""
         if game.round > 1:
@@ -57,7 +59,10 @@ class Screen:
                 self._told[player] = max(0, len(game.events(player)) - _MOST_RETOLD)
 
     def line(self, text: str = "", style: str = "", indent: int = 0) -> None:
-        for part in safe(text, style).wrap(self._console, self._console.width - indent):
+        self._wrapped(safe(text, style), indent)
+
+    def _wrapped(self, text: Text, indent: int) -> None:
+        for part in text.wrap(self._console, self._console.width - indent):
             part.rstrip()
             self._console.print(Text(" " * indent) + part)
 
@@ -85,9 +90,11 @@ class Screen:
         people = len(game.players) - len(bots)
         self.line(f"{game.rules.title}, for {len(game.players)}", "bold")
         self.line(f"Rules: {origin or 'as saved'}")
-        person = "you" if people == 1 else "a person"
-        seats = [f"{p} ({f'{bots[p].name} bot' if p in bots else person})" for p in game.players]
-        self.line(f"Players: {', '.join(seats)}")
+        person = "you" if people == 1 else "taking turns at this keyboard"
+        seats: dict[str, list[str]] = {}
+        for player in game.players:
+            seats.setdefault(f"{bots[player].name} bot" if player in bots else person, []).append(player)
+        self.line("Players: " + "; ".join(f"{listed(names)} ({kind})" for kind, names in seats.items()))
         if people:
             self.line("Type a choice's number, or 'help'. Ctrl-C saves the game and leaves.")
 
@@ -118,14 +125,35 @@ class Screen:
         self._told[None] = self._told.get(None, 0) + len(self._news(None))
 
     def _events(self, viewer: str | None, events: Iterable[Event]) -> None:
+        """What something scores is told on the same line."""
+        line = Text()
         for event in events:
+            if event.kind == "chose":
+                continue
+            scored = event.kind == "scored" and event.data.keys() >= {"player", "score", "change"}
+            told = safe(event.text, "green" if scored else "bold" if event.kind == "ended" else "")
+            if scored and viewer is None:
+                self._scores[event.data["player"]] = event.data["score"]
+            if scored and line and line.cell_len + told.cell_len + 3 <= self._console.width:
+                line.append(" ").append_text(told)
+                continue
+            if line:
+                self._wrapped(line, 2)
+            line = Text()
             if event.kind == "phase" and event.data.keys() == {"phase", "round"}:
                 self._phase(viewer, event)
-            elif event.kind != "chose":
-                self.line(event.text, {"scored": "green", "ended": "bold"}.get(event.kind, ""), indent=2)
+            else:
+                line.append_text(told)
+        if line:
+            self._wrapped(line, 2)
 
     def _phase(self, viewer: str | None, event: Event) -> None:
         name = event.data["phase"]
+        if viewer is None and event.data["round"] != self._round:
+            if self._round and len(self._scores) == len(self._game.players):
+                self.line()
+                self.line(f"After round {self._round}, {self._ranking(self._scores)}", "bold")
+            self._round = event.data["round"]
         self.line()
         self.line(event.text.removesuffix("."), "bold cyan")
         if (viewer, name) not in self._explained and (text := self._describe(name, ["phase"])):
@@ -138,11 +166,15 @@ class Screen:
         self.tell(viewer)
         self.everything(viewer)
         self.line()
-        ranking = sorted(result.scores.items(), key=lambda entry: -entry[1])
-        score = spaced(inspection.program_of(self._game.rules).score_name)
-        self.line(f"Final {score}: {', '.join(f'{player} {points}' for player, points in ranking)}")
+        if self._words.program.score:
+            self.line(f"Final {self._ranking(result.scores)}")
         verb = "win" if result.winners[1:] else "wins"
         self.line(f"{listed(result.winners) or 'Nobody'} {verb}.", "bold green")
+
+    def _ranking(self, scores: Mapping[str, int]) -> str:
+        ranked = sorted(self._game.players, key=lambda player: -scores[player])
+        name = spaced(self._words.program.score_name)
+        return f"{name}: {', '.join(f'{player} {scores[player]}' for player in ranked)}"
 
     # How things stand.
 
@@ -154,21 +186,25 @@ class Screen:
         """The whole view when a phase starts, and after that the parts of it that have changed."""
         moment = (viewer, self._game.round, self._game.phase)
         before = self._shown[1] if self._shown[0] == moment else {}
-        tables = ViewTables(self._words, self._game.view(viewer), self._console.width)
+        tables = ViewTables(self._words, self._game.view(viewer), self._console.width, viewer)
         drawings, now = drawn(tables, before, self._console.width)
         for drawing in drawings:
             self.line()
+            if before and drawing is drawings[0]:
+                self.line("Changed:", "dim")
             self._draw(drawing)
         self._shown = (moment, now)
 
     def question(self, prompt: Prompt, *, spelled: bool = False) -> None:
         self.line()
         self.line(prompt.text, "bold")
+        notes = self._notes(prompt)
         rows = [
-            (str(number), f"{option.text}  [{option.action}]" if spelled else option.text)
+            (str(number), safe(option.text).append_text(safe(f"  {note}" if note else "", "dim")))
             for number, option in numbered(prompt).items()
+            for note in [f"[{option.action}]" if spelled else notes.get(option.action, "")]
         ]
-        cell = max(cell_len(text) for _, text in rows) + 9
+        cell = max(text.cell_len for _, text in rows) + 9
         across = max(1, min(self._console.width // cell, -(-len(rows) // 8)))
         down = -(-len(rows) // across)
         table = Table.grid(padding=(0, 1))
@@ -176,8 +212,55 @@ class Screen:
             table.add_column(justify="right", style="bold cyan", min_width=4, no_wrap=True)
             table.add_column(overflow="fold")
         for row in zip_longest(*(rows[start : start + down] for start in range(0, len(rows), down))):
-            table.add_row(*(safe(text) for entry in filter(None, row) for text in (f"{entry[0]})", entry[1])))
+            table.add_row(*(part for number, text in filter(None, row) for part in (f"{number})", text)))
         self._draw(table)
+
+    def _notes(self, prompt: Prompt) -> dict[Action, str]:
+        """Where the choice is of one described thing among several, what each of them does."""
+        families = {family.name: family.domains for family in self._words.program.families}
+        notes = {}
+        for option in prompt.options:
+            action = option.action
+            if len(domains := families[action.name]) == len(action.arguments) == 1:
+                note = self._describe(f"{domains[0].type.table}.{action.arguments[0]}", ["row"])
+                if note.removesuffix(".") not in option.text:
+                    notes[action] = note
+        return notes
+
+    def explain(self, prompt: Prompt) -> None:
+        """The phase, and the rule that asks."""
+        for name in dict.fromkeys([self._game.phase or "", prompt.rule]):
+            if text := self._describe(name, ["phase", "rule"]):
+                self.line(f"{spaced(name)}: {text}")
+        self.line(
+            f"For more, type 'about NAME'. The tables are {listed(list(self._words.tables)) or 'none'}."
+        )
+
+    def map(self) -> None:
+        """Each place in play, with its neighbours."""
+        words, subsets = self._words, self._game.rules.subsets(len(self._game.players))
+        for name, links in words.graphs.items():
+            table = words.program.graphs[name].type.items.items.table
+            in_play = [
+                row
+                for subset, rows in subsets.items()
+                if words.program.subsets[subset].type.items.table == table
+                for row in rows
+            ] or links
+            neighbours = {
+                row: [words.title(table, r) for r in links[row] if r in in_play]
+                for row in links
+                if row in in_play
+            }
+            self.line(spaced(name), "bold")
+            self._draw(
+                two_columns(
+                    [(words.title(table, row), ", ".join(near)) for row, near in neighbours.items()],
+                    self._console.width,
+                )
+            )
+        if not words.graphs:
+            self.notice("This game has no map.")
 
     def about(self, asked: str) -> None:
         words, rules = self._words, self._game.rules
@@ -186,7 +269,7 @@ class Screen:
         names = {name for text, name in known.items() if spaced(text).casefold() == wanted}
         if not names:
             hint = did_you_mean(asked[:100], known) or f". The tables are {listed(list(words.tables))}."
-            self.notice(f"Nothing is called '{asked:.100}'{hint}" if asked else f"About what?{hint[1:]}")
+            self.notice(f"Nothing is called '{asked:.100}'{hint}")
         for name in sorted(names):
             if name in rules.constants:
                 self.line(f"{spaced(name)}: {words.constant(name, rules.constants[name])}", "bold")

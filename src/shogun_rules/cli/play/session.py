@@ -16,6 +16,9 @@ from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Prompt
 from shogun_rules.errors import Error
 from shogun_rules.lab.bots import Bot, decide
+from shogun_rules.ruleset import blocks
+from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.syntax import tree
 
 MOST_BOT_DECISIONS = 200_000
 """In a row, with no question for a person."""
@@ -25,7 +28,8 @@ _MOST_BOT_TALK = 200
 _HELP = {
     "NUMBER": "Take that choice. Its words or its action's text serve too.",
     "view": "Show all that you know of the game.",
-    "about NAME": "Explain a component, table, rule or piece of state.",
+    "about [NAME]": "Explain this question; or a component, table, rule or piece of state.",
+    "map": "List each place with its neighbours.",
     "actions": "List the choices with their actions' text.",
     "log": "Tell again what has happened in this round and the last.",
     "undo": "Take back your last step, if it showed nothing new and nobody has acted on it.",
@@ -54,6 +58,7 @@ class Session:
         self._game, self._bots, self._rng = game, bots, rng
         self._screen, self._keyboard, self._save, self._timed = screen, keyboard, save, timed
         self._people = [player for player in game.players if player not in bots]
+        self._has_secrets = len(self._people) > 1 and _may_hide_things(game)
         self._seated: str | None = None
         """Who is at the keyboard."""
         self._deadline: float | None = None
@@ -127,11 +132,14 @@ class Session:
     def _time_up(self) -> None:
         self._game.expire()
         self._deadline, self._content = None, {}
-        self._screen.notice("\nTime is up.")
+        self._screen.line()
         # What was being typed must not answer the next question.
-        self._keyboard.wait("Press Enter to go on. ")
+        self._keyboard.wait("Time is up. Press Enter to go on. ")
 
     def _hand_over(self, person: str | None) -> None:
+        if not self._has_secrets:
+            self._seated = person
+            return
         if self._seated is not None:
             if self._screen.has_private_news(self._seated):
                 self._screen.tell(self._seated)
@@ -156,6 +164,8 @@ class Session:
         self._screen.tell(person)
         self._screen.changes(person)
         self._screen.question(prompt)
+        if self._negotiating() and len(self._waiting()) > 1:
+            self._screen.line("Type 'next' to hand over the keyboard, and stay in the talks.", "dim")
         while True:
             line = self._keyboard.read(self._cursor(person), self._deadline)
             if action := _meant(prompt, line):
@@ -183,6 +193,10 @@ class Session:
             case "view", "":
                 screen.everything(person)
                 screen.question(prompt)
+            case "map", "":
+                screen.map()
+            case "about", "":
+                screen.explain(prompt)
             case "about", name:
                 screen.about(name)
             case "actions", "":
@@ -203,7 +217,11 @@ class Session:
             case _ if line.isdigit():
                 screen.notice(f"There is no choice {line:.20}.")
             case _:
-                screen.notice(f"{self._game.why_not(person, line)}\nType a number, or 'help'.")
+                refusal = self._game.why_not(person, line)
+                reason = refusal.text if refusal else "That is not a choice"
+                screen.notice(
+                    f"{reason}{'' if reason.endswith(('.', '?')) else '.'} Type a number, or 'help'."
+                )
         return False
 
     def _undo(self, person: str) -> bool:
@@ -223,6 +241,15 @@ class Session:
             return False
         self._hand_over(waiting[(waiting.index(person) + 1) % len(waiting)])
         return True
+
+
+def _may_hide_things(game: Game) -> bool:
+    """Where nothing is ever hidden, people need not look away."""
+    return bool(inspection.secret_cell_count(game)) or any(
+        isinstance(step, tree.Together) or (isinstance(step, tree.Announce) and step.audience)
+        for node in overlay(inspection.bundle_of(game.rules)).declarations
+        for step in blocks.steps(node)
+    )
 
 
 def _meant(prompt: Prompt, line: str) -> Action | None:
