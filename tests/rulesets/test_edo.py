@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
+from support.rulesets import house_rule, not_passed
 
 import shogun_rules as sr
 
@@ -81,3 +82,23 @@ def test_edo_pays_the_most_at_every_rank(rules, players):
     pink, grey = ([tile["payouts"] for tile in tiles if tile["colour"] == c] for c in ("pink", "grey"))
 
     assert all(a >= b for high in pink for low in grey for a, b in zip(high, low, strict=True))
+
+
+def test_the_table_may_agree_on_the_tiles_and_the_closed_city(tmp_path):
+    by_agreement = house_rule(tmp_path, "edo", "set board_by_agreement = true")
+    game = sr.load("edo", [by_agreement]).new_game(players=2, seed=1)
+
+    for site in ["katori_granary", "nikko_sawmill", "izu_quarry", "nikko_sawmill"]:
+        game.apply("p1", f"agree {site}")
+        game = sr.loads(game.dumps())
+    assert [str(action) for action in game.actions("p1")] == [
+        "agree kawagoe",
+        "agree sakura",
+        "agree odawara",
+    ]
+    game.apply("p1", "agree sakura")
+
+    state = game.view(None)["state"]
+    assert (state["closed_city"], state["poor_site"]) == ("sakura", "nikko_sawmill")
+    assert set(state["closed_sites"]["items"]) == {"katori_granary", "izu_quarry"}
+    assert not_passed("edo", [by_agreement]) == {}
