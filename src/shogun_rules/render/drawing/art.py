@@ -9,7 +9,7 @@ from shogun_rules.render.drawing.svg import INK, PAPER, Mark, rectangle, row, sa
 
 COLOURS = {
     "red": "#bf3a30",
-    "blue": "#2a66ad",
+    "blue": "#2f58bd",
     "green": "#35804a",
     "yellow": "#e9b824",
     "purple": "#7c4a9e",
@@ -125,7 +125,7 @@ def emblem(owner: Livery | None, icon: str = "", size: float = TOKEN, colour: st
         size, size, f'<g transform="translate({half:g} {half:g}) scale({size / TOKEN:.2f})">{drawn}</g>'
     )
     if owner and owner.number >= len(_EMBLEMS):  # The outlines have run out, and come round again.
-        return row([mark, text(str(owner.number + 1), size * 0.45, INK, "bold")], 1)
+        return row([mark, text(f"#{owner.number + 1}", size * 0.45, INK, "bold")], 1)
     return mark
 
 

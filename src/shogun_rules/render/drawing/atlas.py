@@ -17,7 +17,7 @@ from shogun_rules.render.drawing.terrain import Terrain
 
 _SPACING = {"region": 142, "site": 126, "square": SQUARE}
 _MARGIN = {"region": 112, "site": 100, "square": SQUARE / 2 + 16}
-_SEAS = ("#bcd6dc", "#aecbd6", "#c4dbd9", "#b5cfdf")
+_SEAS = ("#bcdad9", "#accfd3", "#c5ded6", "#b3d3dc")
 _LAND = "#f0e6c8"
 _MEADOW = "#e3e4bd"
 _SHORE = "#55666a"
@@ -108,7 +108,7 @@ class _Ground:
                 sea,
                 'fill="none" stroke="#3f7189" stroke-opacity=".6" stroke-width="1.6" stroke-dasharray="1 6"',
             )
-        yield f'<path d="{terrain.lakes}" fill="#c6dde2"/>'
+        yield f'<path d="{terrain.lakes}" fill="#c6e0df"/>'
         for x, y in self._scattered(85):
             if terrain.height(x, y) < -29 and not any(
                 r.left < x < r.right and r.top < y < r.bottom for r in self.rooms

@@ -11,7 +11,6 @@ from shogun_rules.render.drawing.svg import Box
 
 Floats = NDArray[np.float64]
 
-_WIDEST = 4000
 _GROWTH_STEPS = (28, 26, 28, 18)
 """For the left, top, right and bottom. The bottom is quickest, since names stand there."""
 _GAP = 3
@@ -27,13 +26,13 @@ def positions(
 ) -> Floats:
     """Scaled so that a place's nearest neighbour is typically `spacing` away. The least x and y are 0."""
     points = _untangled(len(given), links) if None in given else np.array(given, float)
-    apart = _distances(points)
+    apart, widest = _distances(points), spacing * max(30, len(given))
     nearest = np.where(apart > 1e-6, apart, np.inf).min(axis=1)
     if np.isfinite(nearest).all():
-        points = (points - points.min(axis=0)) * min(spacing / np.median(nearest), _WIDEST / apart.max())
+        points = (points - points.min(axis=0)) * min(spacing / np.median(nearest), widest / apart.max())
     else:
         points = points * 0
-    points = _parted(points, spacing * 0.6) if None in given or len(given) < 200 else points
+    points = _parted(points, spacing * 0.6)
     shifted: Floats = points - points.min(axis=0)
     return shifted
 
@@ -48,7 +47,7 @@ def _untangled(count: int, links: Sequence[tuple[int, int]]) -> Floats:
         hops[a, b] = hops[b, a] = 1
     for via in range(count):
         hops = np.minimum(hops, hops[:, via, None] + hops[via])
-    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1
+    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() / 2 + 1
     # Start from how much nearer each place is to one end of the map than to the other, both ways.
     west = hops[0].argmax()
     east = hops[west].argmax()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shogun_rules.engine import inspection
 from shogun_rules.engine.game import Game
@@ -59,22 +59,25 @@ class Painter:
             )
             for name in game.players
         ]
-        view = self._words and game.view(self._player)
+        view = game.view(self._player) if self._words else None
         if view and self._sees_all:
             view["state"] = inspection.whole_state(game)
         basis = drawn, scores, statuses, view and view["state"]
         if self._last is None or self._last[0] != basis:
             map_, troubles, key = self._mapped(tuple(each for each in drawn if not each.facts))
             facts = [fact for each in drawn for fact in each.facts] + troubles
-            tables = []
-            if self._words and view:
-                found = ViewTables(self._words, view, width=110)
-                facts += [Fact("Table", label, words) for label, words in found.facts.items()]
-                tables = [
-                    panels.table_panel(tuple(map(tuple, grid))) for grid in found.grids.values() if grid[1:]
-                ]
-            self._last = basis, Picture(map_, [*self._panels(facts, scores, statuses), *tables, *key], scores)
+            marks = [*self._panels(facts, scores, statuses), *self._tables(view), *key]
+            self._last = basis, Picture(map_, marks, scores)
         return self._last[1]
+
+    def _tables(self, view: dict[str, Any] | None) -> list[Mark]:
+        """For rules that show nothing."""
+        if not (self._words and view):
+            return []
+        found = ViewTables(self._words, view, width=110)
+        marks = [panels.table_panel(tuple(map(tuple, grid))) for grid in found.grids.values() if grid[1:]]
+        facts = tuple(Fact("Table", label, words) for label, words in found.facts.items())
+        return [*marks, panels.named_panel("Table", facts)] if facts else marks
 
     def _panels(self, facts: list[Fact], scores: list[int | None], statuses: list[str]) -> list[Mark]:
         grouped: dict[Livery | str, list[Fact]] = {livery: [] for livery in self.liveries}

@@ -1,7 +1,7 @@
 """Coasts, borders and seas, made from the places and their links alone.
 
-Each is the zero line of a height field. Regions share a border only if they are linked, and each stretch of
-water belongs to the sea that its shore is linked to, so the map never suggests a move that the rules forbid.
+Each is the zero line of a height field. So that the map agrees with the rules, regions share a border only if
+they are linked, and each stretch of water belongs to the sea that its shore is linked to.
 """
 
 from __future__ import annotations
@@ -54,6 +54,7 @@ class Terrain:
         self.relief = [self._outline(hills - level, every=2) for level in (0.4, 0.6, 0.8)]
 
     def _noise(self, wavelength: float, size: float) -> Floats:
+        wavelength = max(wavelength, self._step)
         u, v = (self._x + _BLEED) / wavelength, (self._y + _BLEED) / wavelength
         knots = self._random.uniform(-size, size, (int(v.max()) + 2, int(u.max()) + 2))
         i, j = v.astype(int), u.astype(int)

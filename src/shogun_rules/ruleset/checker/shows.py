@@ -53,12 +53,12 @@ def shows(world: World) -> list[typed.Show]:
         with world.dispensable(node.at):
             found.append(_show(world, node))
     place_types = {s.values[s.keys.index("at")].type.required for s in found if s.shape in _PLACES}
+    if len(found) < len(nodes) and world.faults:  # A missing place may be only the echo of that fault.
+        return found
     kept = []
     for show in found:
         with world.dispensable(show.at):
-            # With a fault elsewhere, the missing place may be only its echo.
-            if len(found) == len(nodes) or not world.faults:
-                _check_places(show, place_types)
+            _check_places(show, place_types)
             kept.append(show)
     return kept
 
