@@ -38,7 +38,7 @@ class Vocabulary:
         return {self.title(table, row): row for table, row in rows} | {name: name for name in plain}
 
     def constant(self, name: str, value: Json) -> str:
-        cell = self.cell(value, self.program.constants[name].type)
+        cell = self.cell(value, self.program.constants[name].type, counted=True)
         return cell.text or cell.blank or "none"
 
     def cells(self, table: str, row: str) -> str:
@@ -48,7 +48,8 @@ class Vocabulary:
         parts = [
             f"{spaced(column)}: {text}"
             for column, value in self.tables[table][row].items()
-            if column not in hidden and (text := self.cell(value, columns[column].type.items).text)
+            if column not in hidden
+            and (text := self.cell(value, columns[column].type.items, counted=True).text)
         ]
         parts += [
             f"{spaced(name)}: {', '.join(self.title(table, other) for other in links[row])}"
@@ -57,7 +58,8 @@ class Vocabulary:
         ]
         return "; ".join(parts)
 
-    def cell(self, value: Json, type_: Type) -> Cell:
+    def cell(self, value: Json, type_: Type, *, counted: bool = False) -> Cell:
+        """A bag of single things is told without its counts, unless it is `counted`, as a price is."""
         if isinstance(value, dict) and value.get("hidden") is True:
             if not value.get("size"):
                 return Cell("", blank="" if "size" in value else "?")
@@ -66,7 +68,7 @@ class Vocabulary:
             return Cell("")
         if type_.item and type_.kind == "bag":
             items = [(self._item(name, type_.item), count) for name, count in value["items"].items()]
-            alone = all(count == 1 for _, count in items)
+            alone = not counted and all(count == 1 for _, count in items)
             times = " " if type_.item.kind == "row" else " × "
             text = ", ".join(name if alone else f"{count}{times}{name}" for name, count in items)
             return Cell(text, str(value["size"]))

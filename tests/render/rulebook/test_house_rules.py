@@ -1,11 +1,12 @@
 """A rulebook is true to its house rules."""
 
 import pytest
-from support.orchard import orchard
+from support.orchard import ORCHARD, orchard
 
 import shogun_rules as sr
 from shogun_rules.engine import inspection
 from shogun_rules.render.rulebook import rulebook
+from shogun_rules.render.rulebook.aid import player_aid
 from shogun_rules.render.rulebook.text import as_text
 from shogun_rules.ruleset.catalogue import shipped
 from shogun_rules.ruleset.overlay import overlay
@@ -60,7 +61,6 @@ def test_a_changed_rule_under_its_old_description_shows_what_changed(marked):
         "  store[p] -= kind\n  coins[p] += 2 * worth(kind)"
     ).values()
     assert steps(rule) == [
-        ("", "Take ‹kind› away from the store of ‹player›."),
         ("removed", "Add “worth” (‹kind›) to the coins of ‹player›."),
         ("added", "Add 2 × “worth” (‹kind›) to the coins of ‹player›."),
     ]
@@ -119,6 +119,25 @@ def test_what_is_removed_stays_in_its_place_with_all_that_only_it_used(tmp_path)
 def test_a_removed_phase_and_condition_are_told(marked):
     found = verbs(marked("remove phase harvest\nremove require market.sell.held"))
     assert found["rule-harvest"] == found["rule-pick_fruit"] == found["rule-market.sell.held"] == "removed"
+
+
+def test_the_aid_lets_no_overtaken_or_removed_rule_pass_for_true(tmp_path):
+    variant = (
+        'replace rule check_goal "The game ends when someone has {goal} coins."\n  end early\n'
+        "after harvest\n  coins[p1] += 1\nremove option market.wait"
+    )
+    lines = [line.text for line in player_aid(rulebook(orchard(tmp_path, variant))).parts]
+    assert "The game ends when someone has 10 coins." not in lines
+    assert "The game ends when someone has 10 coins. (Changed: see the rulebook.)" in lines
+    assert "Removed: Market: Wait." in lines
+    assert any(line.startswith("After harvest. Add 1 to the coins") for line in lines)
+
+
+def test_the_aid_warns_of_a_choice_whose_conditions_have_changed(tmp_path):
+    long_menu = "".join(f"option idle_{n} in market\n  stop_here()\n" for n in range(3)) + "rule stop_here\n"
+    book = rulebook(orchard(tmp_path, "remove require market.sell.held", game=ORCHARD + long_menu))
+    (sell,) = (line for line in player_aid(book).parts if line.title == "Sell")
+    assert sell.text == "The bank pays the fruit's price. (Changed: see the rulebook.)"
 
 
 def test_a_variant_may_reuse_a_private_name(marked):

@@ -21,6 +21,8 @@ _HEADING_LINES = 2.2
 _MOST_HOUSE_LINES = 30
 _SMALL_TABLE = 8
 _LONG_MENU = 5
+_LONGEST_STEPS = 200
+_AMENDMENTS = ("rule-before-", "rule-after-")
 
 _MUST, _CHOICES, _TABLES, _HOUSE_RULES, _OPENINGS, _NUMBERS, _DETAILS = range(7)
 _SHORTEST_DETAIL = 45
@@ -98,13 +100,29 @@ def _heading(title: str) -> tuple[Passage]:
 
 
 def _line(passage: Passage, kind: str = "") -> Passage:
-    return evolve(passage.echoed(), cells=(), kind=kind or passage.kind)
+    """Words that a house rule has overtaken must not stand alone."""
+    prose = passage.prose
+    if cells := [f"{cell.label} {cell.text or 'none'}" for cell in passage.cells if passage.former(cell)]:
+        prose += words(f" Now {', '.join(cells)}.")
+    elif prose and (passage.told_steps or passage.unexplained or _has_new_terms(passage)):
+        prose += words(" (Changed: see the rulebook.)")
+    elif not prose and passage.steps:
+        steps = " ".join(step.text for step in passage.steps)
+        told = steps if len(steps) <= _LONGEST_STEPS else "See the rulebook."
+        prose = words(f"{passage.title}. " * (passage.kind == "rule") + told)
+    change = passage.change and evolve(passage.change, before=None)
+    return evolve(passage.echoed(), prose=prose, cells=(), kind=kind or passage.kind, change=change)
+
+
+def _has_new_terms(passage: Passage) -> bool:
+    terms = (part for part in passage.parts if part.kind == "condition" or part.key.startswith(_AMENDMENTS))
+    return not passage.change and any(part.change for part in terms)
 
 
 def _ending(overview: Passage) -> Iterator[_Entry]:
     for topic in overview.parts:
         under = _heading(topic.title)
-        yield from (_Entry(_MUST, _line(part), under) for part in topic.parts if part.prose)
+        yield from (_Entry(_MUST, _line(part), under) for part in topic.parts)
 
 
 def _house_rules(chapter: Passage) -> Iterator[_Entry]:
@@ -115,6 +133,12 @@ def _house_rules(chapter: Passage) -> Iterator[_Entry]:
             yield _Entry(_MUST, Passage("", "rule", prose=words("There are more: see the rulebook.")), under)
             return
         yield _Entry(_MUST, _line(variant), under)
+        if gone := [
+            part.title for part in variant.parts if part.verb == "removed" and ".ruling-" not in part.key
+        ]:
+            yield _Entry(
+                _HOUSE_RULES, Passage("", "rule", prose=words(f"Removed: {'; '.join(gone)}.")), under
+            )
         for part in variant.parts:
             if part.key.startswith("row-") and part.prose:
                 yield _Entry(
@@ -152,14 +176,15 @@ def _told(passage: Passage, under: tuple[Passage, ...], turn: str | None, rank: 
             (part for part in passage.parts if part.kind == "rule" and part.acts and part.prose), None
         )
         if rule:
-            line = evolve(_line(rule, "option"), title=passage.title, change=passage.change or rule.change)
+            line = _line(evolve(rule, parts=[*passage.parts, *rule.parts]), "option")
+            line = evolve(line, title=passage.title, change=line.change or _line(passage).change)
             yield _Entry(_CHOICES, line, under)
         elif passage.acts:
             yield _Entry(
                 _CHOICES, evolve(_line(passage), title="" if passage.prose else passage.title), under
             )
         return
-    if passage.prose and passage.kind == "rule":
+    if passage.kind == "rule" and (passage.prose or passage.change):
         if passage.change:
             rank = _HOUSE_RULES
         elif _values(passage):
@@ -182,13 +207,15 @@ def _tables(chapter: Passage, rounds: Passage) -> Iterator[_Entry]:
     mentioned = {name for passage in rounds.walk() for name in re.findall(r"\w+", passage.wording)}
     for table in chapter.parts:
         rows = [evolve(row, prose=(), parts=[]) for row in Grid(table).rows if row.verb != "removed"]
-        if not 1 < len(rows) <= _SMALL_TABLE or table.key.removeprefix("table-") not in mentioned:
+        names = {table.key.removeprefix("table-"), *(row.key.rpartition(".")[2] for row in rows)}
+        if not 1 < len(rows) <= _SMALL_TABLE or not names & mentioned:
             continue
         small = evolve(table, parts=rows, echo=True)
         while Grid(small).width > _CHARACTERS and rows[0].cells:
             for row in rows:
                 row.cells = row.cells[:-1]
-        if len(Grid(small).labels) > 1:
+        # One number to a row is mostly a count of pieces, which nobody looks up.
+        if sum(len(cell.text.split()) for cell in Grid(small).cells(rows[0])) > 1:
             yield _Entry(_TABLES, small, under)
 
 

@@ -102,7 +102,7 @@ class Passage:
             else:
                 told += [step._replace(change="removed") for step in was.steps[a:b]]
                 told += [step._replace(change="added") for step in self.steps[c:d]]
-        return told
+        return _around_changes(told) if self.prose else told
 
     @property
     def unexplained(self) -> bool:
@@ -140,6 +140,16 @@ class Passage:
             yield self
             for part in self.parts:
                 yield from part.walk()
+
+
+def _around_changes(steps: list[Step]) -> list[Step]:
+    """The steps that changed, and those that they stand under."""
+    kept, depth = [], 0
+    for step in reversed(steps):
+        if step.change or step.depth < depth:
+            kept.append(step)
+            depth = step.depth
+    return kept[::-1]
 
 
 def words(text: str) -> Prose:

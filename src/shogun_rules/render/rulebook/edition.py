@@ -53,7 +53,7 @@ class Edition:
     def cell(self, table: tree.Table, row: str, column: str) -> str:
         name = self.names.compiled(table)
         type_ = self.words.program.tables[name].columns[column].type.items
-        cell = self.words.cell(self.words.tables[name][row][column], type_)
+        cell = self.words.cell(self.words.tables[name][row][column], type_, counted=True)
         return cell.text or cell.blank
 
     def printed(self, node: tree.Node) -> Printed | None:
