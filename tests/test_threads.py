@@ -2,6 +2,7 @@
 
 import random
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -64,6 +65,25 @@ def test_games_on_many_threads_go_as_on_one(name):
 
     shared, alone = unused(name), unused(name)
     assert at_once(lambda seed: play(shared, seed)) == [play(alone, seed) for seed in range(THREADS)]
+
+
+def test_threads_may_change_places_at_every_call():
+    """The scheduler alone would seldom hit a race that is a few instructions wide."""
+    rules = unused("edo")
+
+    def play(seed):
+        game, rng = rules.new_game(4, seed), random.Random(seed)
+        for _ in range(60):
+            player = game.to_act[0]
+            game.apply(player, rng.choice(game.actions(player)))
+        return game
+
+    def play_yielding(seed):
+        sys.setprofile(lambda frame, event, value: event == "call" and time.sleep(0))
+        return play(seed)
+
+    together = [game.dumps() for game in at_once(play_yielding)]
+    assert together == [play(seed).dumps() for seed in range(THREADS)]
 
 
 def test_copies_of_one_game_go_their_own_ways_on_many_threads():
