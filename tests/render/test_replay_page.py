@@ -10,6 +10,7 @@ from shogun_rules.render.replay_page import replay_page
 from shogun_rules.render.retelling import Retelling, Viewer
 
 ALL = Viewer(sees_all=True)
+EVERY_COUNT = [(name, players) for name in ("senji", "edo") for players in sr.load(name).players]
 # Steps 1 to 4 are round 1, of which the first two are the plan.
 VOYAGE = ["offer 1", "offer 2", "sail middle", "sail middle", "offer 0", "offer 3", "sail east", "sail west"]
 VOYAGE += ["offer 0", "offer 0", "sail middle", "sail middle"]
@@ -106,8 +107,7 @@ def test_play_runs_to_the_end_and_the_address_names_a_step(opened):
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 @pytest.mark.parametrize(
     ("name", "players"),
-    budget([("senji", 6), ("edo", 4)], [(g, n) for g in ("senji", "edo") for n in sr.load(g).players])
-    + [("kuhn_poker", 2)],
+    [("kuhn_poker", 2), *budget([("senji", 6), ("edo", 4)], EVERY_COUNT)],
 )
 def test_a_whole_game_is_small_fits_the_screen_and_has_no_overlap(opened, whole_games, name, players, size):
     game, html = whole_games(name, players)

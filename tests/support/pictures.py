@@ -96,20 +96,20 @@ def reading(svg):
 
 
 OVERLAPS = """(root) => {
-  const found = [], texts = [...root.querySelectorAll("svg text")], boxes = texts.map((t) => t.getBoundingClientRect());
+  const found = [], texts = [...root.querySelectorAll("svg text")];
   // A token is a group with a tooltip. Its own text may lie on it, and no other.
   const tokens = [...root.querySelectorAll("svg title")].map((title) => title.parentNode);
-  const all = [...texts, ...tokens];
-  boxes.push(...tokens.map((token) => token.getBoundingClientRect()));
+  const all = [...texts, ...tokens], boxes = all.map((one) => one.getBoundingClientRect());
   all.forEach((one, i) => {
     const a = boxes[i], frame = one.closest("svg[viewBox]").getBoundingClientRect();
-    if (a.left < frame.left - 1 || a.right > frame.right + 1 || a.top < frame.top - 1 || a.bottom > frame.bottom + 1)
+    if (Math.max(frame.left - a.left, a.right - frame.right, frame.top - a.top, a.bottom - frame.bottom) > 1)
       found.push([one.textContent, "the edge"]);
     for (let j = 0; j < i; j++) {
       const b = boxes[j];
       const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
       const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-      if (across > 0.5 && down > 0.5 && !one.contains(all[j])) found.push([one.textContent, all[j].textContent]);
+      if (across > 0.5 && down > 0.5 && !one.contains(all[j]))
+        found.push([one.textContent, all[j].textContent]);
     }
   });
   return { found, measured: texts.length };

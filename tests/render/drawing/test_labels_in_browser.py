@@ -83,11 +83,12 @@ def test_with_long_names_in_any_script(overlaps, shape, title):
     text = ISLES.replace("as site", f"as {shape}").replace('"Hand"', f'"{title}"')
     for name in ("West", "Middle", "East"):
         text = text.replace(f'"{name}"', f'"{title}"')
-    extra = f'show more as fact for here in isle\n  panel = "{title}"\n  label = here.x\n  value = here\n'
+    extra = f'show more as fact for here in isle\n  panel = "{title}"\n  label = here.x\n  value = here'
     assert overlaps(board(isles(extra, text).new_game(2, seed=1), "p1")) == []
 
 
 def test_in_plain_tables(overlaps):
     text = "table good\n" + "".join(f"  a_rather_long_good_{n}\n" for n in range(9))
-    text += "state\n  store[player]: bag of good = good\n  price[good, player]: Int = 1000\nphase play\n  end over"
+    text += "state\n  store[player]: bag of good = good\n  price[good, player]: Int = 1000\n"
+    text += "phase play\n  end over"
     assert overlaps(board(rules_of(text, players="8").new_game(8))) == []

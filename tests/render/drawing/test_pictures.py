@@ -200,3 +200,9 @@ print(game._repr_html_())
         html.decode().partition("\n")[2].strip()
         == board(sr.load("edo").new_game(2, seed=1)).partition("\n")[2].strip()
     )
+
+
+def test_a_score_that_meets_a_fault_does_not_stop_the_picture():
+    text = ISLES.replace("score points", "score share\ndef share(p: player) = 6 / points[p]")
+    game = play(isles(text=text).new_game(2, seed=1), "offer 0", "offer 0", "sail middle")
+    assert re.findall(r"share (\S+)", reading(board(game))) == ["6", "?"]

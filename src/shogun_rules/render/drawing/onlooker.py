@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
@@ -61,19 +62,24 @@ class Onlooker:
         return self._drawn[:]
 
     def scores(self, s: State) -> list[int | None]:
-        """In seat order; `None` for one that rests on something hidden from the viewer."""
-        machine, score = self._machine, self._machine.program.score
-        with machine.running(s):
-            if score is None or self._sees_all or s[ENDING]:
-                return list(machine.scores(s).values())
-            watched, scores = _Watched(s), list[int | None]()
-            for seat in machine.seats:
-                watched.read = set()
-                value = machine.code[score](watched, seat)
-                cells = [machine.cells.at[slot] for slot in watched.read if slot in machine.cells.at]
-                hidden = any(machine.cells.hidden(s, machine.viewer(self._seat), cells))
-                scores.append(None if hidden else value)
-            return scores
+        """In seat order; `None` for one that rests on something hidden from the viewer, or meets a fault."""
+        if self._machine.program.score is None:
+            return list(self._machine.scores(s).values())
+        watched = _Watched(s)
+        return [self._score(self._machine.program.score, watched, seat) for seat in self._machine.seats]
+
+    def _score(self, function: str, s: _Watched, seat: int) -> int | None:
+        machine, s.read = self._machine, set()
+        with suppress(RulesError), machine.running(s):
+            score: int = machine.code[function](s, seat)
+            cells = [machine.cells.at[slot] for slot in s.read if slot in machine.cells.at]
+            if (
+                self._sees_all
+                or s[ENDING]
+                or not any(machine.cells.hidden(s, machine.viewer(self._seat), cells))
+            ):
+                return score
+        return None
 
     def _known(self, s: State, among: list[Cell] | None) -> State:
         """The state with its hidden cells emptied, and then, slot for slot, what to say of each of those."""

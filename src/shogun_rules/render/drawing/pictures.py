@@ -36,29 +36,18 @@ class Painter:
         self._machine = machine = game._machine
         self._player, self._sees_all = player, sees_all
         self._onlooker = Onlooker(machine, machine.seat(player), sees_all=sees_all)
-        self._words = (
-            Vocabulary(game.rules) if all(s.shape == "seat" for s in machine.program.shows) else None
-        )
+        shows_nothing = all(show.shape == "seat" for show in machine.program.shows)
+        self._words = Vocabulary(game.rules) if shows_nothing else None
         self._last: tuple[object, Picture] | None = None
         self._mapped = lru_cache(maxsize=1)(_mapped)
         self.liveries = [self._onlooker.liveries[seat] for seat in machine.seats]
 
     def picture(self, game: Game, to_act: Collection[str] = ()) -> Picture:
-        """The very same object as last time, if nothing in it has changed."""
         drawn, scores = self._onlooker.look(game._state), self._onlooker.scores(game._state)
         winners = game.result.winners if game.result else ()
-        statuses = [
-            ", ".join(
-                word
-                for word, holds in [
-                    ("you", name == self._player),
-                    ("to act", name in to_act),
-                    ("wins", name in winners),
-                ]
-                if holds
-            )
-            for name in game.players
-        ]
+        roles: dict[str, Collection[str | None]]
+        roles = {"you": [self._player], "to act": to_act, "winner": winners}
+        statuses = [", ".join(role for role, who in roles.items() if name in who) for name in game.players]
         view = game.view(self._player) if self._words else None
         if view and self._sees_all:
             view["state"] = inspection.whole_state(game)

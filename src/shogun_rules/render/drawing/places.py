@@ -54,7 +54,7 @@ def contents(place: Place, pieces: tuple[Piece, ...], x: float, y: float, room: 
         name = shrunk(row([text(place.label, 12, FAINT), text(_note(place), 12, FAINT, "italic")]), width - 4)
         tray = packed(marks, width - 10, height - 2 * name.height - 4, most=2.6)
         return name.at(room.left + 2, room.top) + within(tray, room, x, y)
-    head = shrunk(column([_heading(place), text(_note(place), 11.5, FAINT, "italic")], 0), width, height / 2)
+    head = shrunk(column([_heading(place), text(_note(place), 12, INK, "italic")], 0), width, height / 2)
     return within(column([head, packed(marks, width, height - head.height - 2)]), room, x, y)
 
 
