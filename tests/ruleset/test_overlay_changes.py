@@ -113,11 +113,11 @@ def test_a_replaced_table_keeps_what_belongs_to_rows_that_remain():
 
 def test_a_replaced_table_loses_links_only_to_rows_that_are_gone():
     assert links(laid("replace table town(size: Int)\n  ash 1\ntown cedar\n  size 1")) == ["ash-cedar"]
-    assert links(laid("replace table town\n  ash\nreplace town birch")) == ["ash-birch"]
+    assert links(laid("replace table town\n  ash 1\nreplace town birch\n  size 1")) == ["ash-birch"]
 
 
 def test_a_whole_map_can_be_replaced():
-    ruleset = laid("replace table town\n  x\n  y\nreplace graph road of town\n  x: y, ash")
+    ruleset = laid("replace table town\n  x 1\n  y 1\nreplace graph road of town\n  x: y, ash")
     assert links(ruleset) == ["x-y", "x-ash"]  # The variant's own slip is left for the checker.
 
 

@@ -38,6 +38,7 @@ def command(name: str, game: str, search_path: tuple[str, ...], as_json: bool) -
     if as_json:
         print_json({"path": str(path), "variant": variant, "rules": about})
     else:
+        say(f"The game's own rules start in {about['base']}")
         say(f"Wrote {path}. Edit it, and then run:\n  {validate}")
 
 

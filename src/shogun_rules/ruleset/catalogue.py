@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from shogun_rules.ruleset.including import SUFFIX, Head, first_file, read_head, stays_inside, visible_entries
+from shogun_rules.ruleset.including import (
+    SUFFIX,
+    Head,
+    first_file,
+    on_disk,
+    read_head,
+    stays_inside,
+    visible_entries,
+)
 
 
 class ShippedVariant(NamedTuple):
@@ -71,6 +79,7 @@ def heads_on(shelf: Path) -> Iterator[Head]:
 
 def heads_named(name: str, shelves: Iterable[Path]) -> Iterator[Head]:
     """Whatever is kept under that name, in the order of the shelves. The caller tests what each is."""
+    name = on_disk(name)
     for shelf in shelves:
         for path in (shelf / name, shelf / f"{name}{SUFFIX}"):
             if (os.path.isdir(path) or path.suffix == SUFFIX) and (first := first_file(path)):
@@ -79,7 +88,7 @@ def heads_named(name: str, shelves: Iterable[Path]) -> Iterator[Head]:
 
 def heads_beside(name: str, head: Head) -> Iterator[Head]:
     """A rule file chose this name, so a link may not lead it out of the folder that the file is in."""
-    folder = head.path.parent
+    folder, name = head.path.parent, on_disk(name)
     for path in (folder / name / "variant.rules", folder / f"{name}{SUFFIX}"):
         if os.path.exists(path) and stays_inside(path, folder):
             yield read_head(path)

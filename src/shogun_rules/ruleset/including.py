@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.ruleset.bundle import Layer
 from shogun_rules.ruleset.outline import Mention, Outline, outline, salvaged_outline
+from shogun_rules.syntax import limits
 from shogun_rules.syntax.reading import read_source
 from shogun_rules.syntax.source import Position, SourceFile
 from shogun_rules.syntax.suggest import did_you_mean
@@ -45,6 +46,15 @@ class Head(NamedTuple):
 
 def not_found(what: str | Path, message: str) -> RulesNotFound:
     return RulesNotFound([Diagnostic(str(what), 1, 1, message)])
+
+
+def on_disk(name: str) -> str:
+    """A name from a rule file as a file's name. Where the locale cannot spell it, the disk's is UTF-8."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode())
+    return name
 
 
 def first_file(path: Path) -> Path | None:
@@ -86,6 +96,7 @@ class Reader:
         self._names: set[str] = set()
         self._counted: set[str] = set()
         self._bytes = 0
+        self._texts: list[str] = []
 
     def fault(self, diagnostic: Diagnostic) -> None:
         self.faults.append(diagnostic)
@@ -104,6 +115,7 @@ class Reader:
         for diagnostic in head.faults:
             self.fault(diagnostic)
         self._count(head.path, first, Mention("", 1, 1))
+        self._count_words(first)
         files = [first]
         builds_on = [(first, name) for name in head.outline.builds_on]
         seen = {os.path.realpath(head.path)}
@@ -141,6 +153,7 @@ class Reader:
         except RulesError as error:
             self.faults += error.diagnostics
             return None
+        self._count_words(file)
         found, faults = _outline_or_faults(file)
         for diagnostic in faults:
             self.fault(diagnostic)
@@ -162,7 +175,7 @@ class Reader:
 
     def _paths(self, root: Path, file: SourceFile, mention: Mention) -> list[Path]:
         written = PureWindowsPath(mention.text)  # Reads both kinds of slash, and drives, on any system.
-        path = root.joinpath(*written.parts)
+        path = root.joinpath(*map(on_disk, written.parts))
         if written.anchor or ".." in written.parts or not stays_inside(path, root):
             self._refuse(file, mention, f"'{mention.text}' is outside this game's or variant's own folder")
             return []
@@ -201,6 +214,12 @@ class Reader:
             self._refuse(
                 file, mention, f"with '{path.name}', these rules are over the limit of {limit} in all"
             )
+            self.raise_faults()
+
+    def _count_words(self, file: SourceFile) -> None:
+        self._texts.append(file.text)
+        if limits.too_many_words(self._texts):
+            self._refuse(file, Mention("", 1, 1), limits.TOO_MANY_WORDS)
             self.raise_faults()
 
     def _refuse(self, file: SourceFile, mention: Mention, message: str) -> None:

@@ -15,7 +15,7 @@ from shogun_rules.ruleset.draft import Draft, Order, Refusal, RowItem
 from shogun_rules.ruleset.flattening import flatten, removed_names
 from shogun_rules.ruleset.merged import Ruleset
 from shogun_rules.ruleset.naming import NAMESPACES, plain
-from shogun_rules.syntax import tree
+from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.parser import parse
 from shogun_rules.syntax.source import Position
 
@@ -89,6 +89,9 @@ def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
 def _parsed(bundle: Bundle) -> list[list[tree.Declaration]]:
     layers: list[list[tree.Declaration]] = []
     faults: list[Diagnostic] = []
+    files = [file for layer in bundle.layers for file in layer.files]
+    if limits.too_many_words([file.text for file in files]):  # Those of a save were never gathered.
+        raise RulesError([files[-1].diagnostic(Position(files[-1].name, 1, 1), limits.TOO_MANY_WORDS)])
     for layer in bundle.layers:
         layers.append([])
         for file in layer.files:

@@ -10,7 +10,7 @@ from shogun_rules.ruleset.draft import Draft
 from shogun_rules.syntax import tree
 
 _Phase = tuple[str, int | None]
-"""A name, and the layer that it is private to."""
+"""A name, and the layer that declares it."""
 
 
 def built_schedules(draft: Draft) -> dict[str, tree.Schedule]:
@@ -53,7 +53,7 @@ def built_schedules(draft: Draft) -> dict[str, tree.Schedule]:
 
 def _phase(draft: Draft, name: tree.Name) -> _Phase:
     item = draft.find(("name", name.text), draft.author(name.at))
-    return name.text, item.layer if item and item.node.private else None
+    return name.text, item.layer if item else None
 
 
 def _report_unplaced(

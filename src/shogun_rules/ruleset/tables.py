@@ -33,7 +33,12 @@ def built_table(item: Item) -> tree.Table:
 
 def fill_table(draft: Draft, item: Item, table: tree.Table) -> None:
     """Give a new or replaced table its columns and rows. A row that remains keeps its members."""
-    item.columns, item.positional = {}, table.columns
+    item.positional = table.columns or tuple(evolve(column, assumed=False) for column in item.positional)
+    # A replacement keeps the columns that have defaults, so that the base may gain some.
+    given = {column.name.text for column in item.positional}
+    optional = [column for name, column in item.columns.items() if column.default and name not in given]
+    item.node = table = evolve(table, columns=(*item.positional, *optional))
+    item.columns = {}
     for column in table.columns:
         first = item.columns.setdefault(column.name.text, column)
         if first is not column:

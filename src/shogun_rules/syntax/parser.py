@@ -25,6 +25,8 @@ def parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
     """The file's declarations, in order. Raises `RulesError` with its faults of syntax."""
     if len(source.text) > limits.FILE_BYTES:
         raise RulesError([source.diagnostic(Position(source.name, 1, 1), TOO_LARGE)])
+    if limits.too_many_words([source.text]):
+        raise RulesError([source.diagnostic(Position(source.name, 1, 1), limits.TOO_MANY_WORDS)])
     return cached("syntax", f"{source.name}\0{source.text}", lambda: _parse(source))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import errno
 import os
+import re
 import stat
 import unicodedata
 from pathlib import Path
@@ -44,8 +45,9 @@ def read_source(path: Path, name: str) -> SourceFile:
 
 
 def clean(text: str) -> str:
-    """The same text, whichever editor wrote it: one kind of line end, and one spelling of each accent."""
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    """The same text, whichever editor wrote it: one kind of line end and of space, one spelling of an accent."""
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    return unicodedata.normalize("NFC", re.sub("[\xa0\u2007\u202f]", " ", text))
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from shogun_rules.errors import Diagnostic, printable
@@ -31,12 +32,17 @@ class SourceFile(NamedTuple):
     def diagnostic(
         self, at: Position, message: str, severity: Literal["error", "warning"] = "error"
     ) -> Diagnostic:
-        lines = self.text.split("\n", at.line)
+        lines = _lines(self.text)
         line = lines[at.line - 1] if at.line <= len(lines) else ""
         start = max(0, at.column - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
         shown = _visible(line[start : start + _EXCERPT_WIDTH])
         caret = " " * sum(map(_width, _visible(line[start : at.column - 1]))) + "^"
         return Diagnostic(self.path, at.line, at.column, message, severity, f"  {shown}\n  {caret}")
+
+
+@lru_cache(maxsize=8)
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def _visible(text: str) -> str:

@@ -21,6 +21,9 @@ from shogun_rules.ruleset.checker.world import Mistake
 from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, TEXT, Plural, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
 
+MAX_FIXED_ITEMS = 5_000_000
+"""In a whole ruleset. A few characters, such as `1..5000`, can ask for many."""
+
 
 class Expressions:
     """Checks the expressions of one scope. `expected` only tells which table a row's name is from."""
@@ -38,6 +41,12 @@ class Expressions:
     def value(self, node: tree.Expression, expected: Type | None = None) -> typed.Expression:
         value = self._value(node, expected)
         value.at = node.at
+        if isinstance(value, typed.Literal) and isinstance(value.value, tuple):
+            self.world.fixed_items += len(value.value)
+            if self.world.fixed_items > MAX_FIXED_ITEMS:
+                raise Mistake(
+                    node.at, f"with this, the fixed lists and bags hold over {MAX_FIXED_ITEMS:,} items"
+                )
         return value
 
     def _value(self, node: tree.Expression, expected: Type | None) -> typed.Expression:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from shogun_rules.ruleset import typed
 from shogun_rules.ruleset.checker.scope import Scope
 from shogun_rules.ruleset.checker.world import Mistake, Reported, Symbol, TableInfo, World
@@ -24,6 +26,7 @@ def all_rows(info: TableInfo, at: Position) -> typed.Expression:
 
 
 def row(info: TableInfo, name: tree.Name) -> typed.Expression:
+    info.rows_named = True
     return typed.Literal(name.at, row_of(info.table.name), info.indexes[name.text])
 
 
@@ -80,7 +83,7 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
         spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables)
         raise Mistake(name.at, f"several tables have a row '{name.text}'; write {spelled}")
     declared = world.names(tree.Declaration, fixtures=scope.for_scenarios)
-    known = [*scope.locals, *declared, *(wanted.indexes if wanted else world.rows), *_BUILT_IN]
+    known = chain(scope.locals, declared, wanted.indexes if wanted else world.rows, _BUILT_IN)
     raise world.unknown(name, wanted.table.name if wanted else "name", known)
 
 

@@ -24,6 +24,7 @@ def unused(world: World, symbols: list[Symbol]) -> list[Diagnostic]:
 def namesakes(world: World, symbols: list[Symbol]) -> list[Diagnostic]:
     """A warning for each. One that its own variant never uses was meant as a change, and is an error."""
     idle = {symbol.declaration.at for symbol in symbols if not symbol.used}
+    idle -= {info.declaration.at for info in world.tables.values() if info.rows_named}
     warnings = []
     for own, other in world.ruleset.namesakes:
         exists = f"{label(kind_of(other), name_of(other))} already exists, at {world.place(other.at)}"

@@ -99,6 +99,7 @@ class TableInfo:
     indexes: dict[str, int]
     columns: dict[str, Lazy[typed.Static]]
     cells: dict[tuple[int, str], Lazy[typed.Expression]]
+    rows_named: bool = False
 
 
 class World:
@@ -114,6 +115,7 @@ class World:
         self.symbols: defaultdict[str, list[Symbol]] = defaultdict(list)
         """Namesakes stand in the order of their layers, a fixture last in its own."""
         self._suggestions = 0
+        self.fixed_items = 0
         self.tables: dict[str, TableInfo] = {}
         self.rows: defaultdict[str, list[TableInfo]] = defaultdict(list)
         self.player = row_of("player")
@@ -231,6 +233,9 @@ class World:
         return not symbols or any(self.sees(name.at, s.home, s.declaration.private) for s in symbols)
 
     def names(self, *kinds: type[tree.Declaration], fixtures: bool = False) -> list[str]:
+        """Those to suggest from."""
+        if self._suggestions >= _MOST_SUGGESTIONS:
+            return []
         return [
             name
             for name, found in self.symbols.items()
