@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
-from copy import deepcopy
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -60,7 +60,7 @@ def read(
     chunk, offset, seen, in_secret, part, held = cursor
     held_back, known = list(held), []
     for index in range(chunk, len(history.chunks) + 1):
-        entries = history.origin.told if index < 0 else history.chunk(s, index)
+        entries = history.origin.told.entries() if index < 0 else history.chunk(s, index)
         for entry in entries[offset if index == chunk else 0 :]:
             tag = entry[0]
             if tag >= 0 or tag == RECOUNTED:
@@ -95,15 +95,14 @@ def as_known(machine: Machine, entry: Entry, viewer: int) -> Entry:
 
 def everything(machine: Machine, history: History, s: State) -> Iterator[Event]:
     """Every player's events, secret or not, from the latest back."""
-    for entry in chain(history.backwards(s), reversed(history.origin.told)):
+    for entry in chain(history.backwards(s), reversed(history.origin.told.entries())):
         if entry[0] not in (SECRET_PARTS, PART, PARTS_DONE) and entry[:2] != (ACTION, CHANCE_SEAT):
             yield told(machine, entry)
 
 
 def told(machine: Machine, entry: Entry) -> Event:
     if entry[0] == RECOUNTED:
-        event: Event = deepcopy(entry[2])
-        return event
+        return Event(entry[2], json.loads(entry[3]), *entry[4:])
     if entry[0] == ACTION:
         _, seat, action_id, point = entry
         player, action = machine.names[seat], machine.catalogue[action_id]

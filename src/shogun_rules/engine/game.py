@@ -13,7 +13,7 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, checked_seed
 from shogun_rules.engine.events import Cursor, Event
 from shogun_rules.engine.faults import explained
-from shogun_rules.engine.history import LOG_LENGTH, Entry, History, is_input, rewound
+from shogun_rules.engine.history import LOG_LENGTH, Entry, History, Told, is_input, rewound
 from shogun_rules.engine.machine import Block, Machine
 from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.resampling import Resampler
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class Game:
     """One game, from `Rules.new_game` or `loads`. Use each from one thread at a time."""
 
-    __slots__ = ("__weakref__", "_cursors", "_history", "_machine", "_resampler", "_rules", "_state")
+    __slots__ = ("__weakref__", "_cursors", "_history", "_machine", "_resampler", "_rules", "_state", "_told")
 
     _picture: ClassVar[Callable[[Game], str]]
     """Set by the package, since drawing stands above the engine."""
@@ -41,8 +41,10 @@ class Game:
     def _restore(self, history: History, state: State) -> None:
         self._history = history
         self._state = state
-        # How far each player's events have been read. Copies share it, so it is replaced and never changed.
+        # How far each player's events have been read, and packed for resamples.
+        # Copies share these, so they are replaced and never changed.
         self._cursors: dict[int | None, Cursor] = {}
+        self._told: dict[int | None, tuple[Cursor, Told]] = {}
         self._resampler: Resampler | None = None
 
     @property
@@ -189,6 +191,7 @@ class Game:
         twin._machine = self._machine
         twin._history = self._history
         twin._cursors = self._cursors
+        twin._told = self._told
         twin._resampler = None
         twin._state = s = self._state[:]
         s[LOG] = s[LOG][:]
@@ -211,7 +214,11 @@ class Game:
         """A game that looks the same to the player, with all that is hidden from them drawn afresh."""
         machine, seat = self._machine, self._machine.seat(player)
         if self._resampler is None or self._resampler.seat != seat:
-            self._resampler = Resampler(machine, self._history, self._state, seat)
+            cursor, told = self._told.get(seat, (Cursor(), Told()))
+            entries, cursor = events.read(machine, self._history, self._state, seat, cursor)
+            told = told.extended(entries)
+            self._told = self._told | {seat: (cursor, told)}
+            self._resampler = Resampler(machine, self._history, self._state, seat, told)
         return Game(self._rules, machine, *self._resampler.resample(checked_seed(seed)))
 
     def can_undo(self, player: str) -> bool:

@@ -14,6 +14,40 @@ Entry = tuple[Any, ...]
 
 LOG_LENGTH = 256
 """The log is sealed into a chunk beyond this, so that a copy never costs more as the game grows."""
+_SMALL_CHUNK = 512
+
+
+def _packed(entries: list[Entry]) -> bytes:
+    return zlib.compress(marshal.dumps(entries, 2), 1)
+
+
+def _unpacked(chunk: bytes) -> list[Entry]:
+    entries: list[Entry] = marshal.loads(zlib.decompress(chunk))
+    return entries
+
+
+class Told(NamedTuple):
+    """One player's events, packed. Adding to them costs no more as they grow."""
+
+    chunks: tuple[bytes, ...] = ()
+
+    def entries(self) -> list[Entry]:
+        return [entry for chunk in self.chunks for entry in _unpacked(chunk)]
+
+    def extended(self, entries: list[Entry]) -> Told:
+        if not entries:
+            return self
+        if self.chunks and len(self.chunks[-1]) < _SMALL_CHUNK:
+            return Told((*self.chunks[:-1], _packed(_unpacked(self.chunks[-1]) + entries)))
+        return Told((*self.chunks, _packed(entries)))
+
+    def split(self, count: int) -> tuple[Told, list[Entry]]:
+        """All but the last `count` entries, and those."""
+        chunks, last = list(self.chunks), list[Entry]()
+        while chunks and len(last) < count:
+            last = _unpacked(chunks.pop()) + last
+        cut = max(0, len(last) - count)
+        return Told(tuple(chunks)).extended(last[:cut]), last[cut:]
 
 
 class Origin(NamedTuple):
@@ -21,7 +55,7 @@ class Origin(NamedTuple):
 
     seed: int | None
     snapshot: State | None = None
-    told: tuple[Entry, ...] = ()
+    told: Told = Told()
     """The events from before the snapshot."""
 
     def state(self, machine: Machine) -> State:
@@ -35,15 +69,13 @@ class History(NamedTuple):
     """The state after each of the latest two chunks, so that going back a little replays a little."""
 
     def sealing(self, s: State) -> History:
-        chunks = (*self.chunks, zlib.compress(marshal.dumps(s[LOG], 2), 1))
+        chunks = (*self.chunks, _packed(s[LOG]))
         s[LOG] = []
         return History(self.origin, chunks, (*self.checkpoints[-1:], (len(chunks), copied(s))))
 
     def chunk(self, s: State, index: int) -> list[Entry]:
         """The open log counts as the last chunk."""
-        log: list[Entry] = (
-            marshal.loads(zlib.decompress(self.chunks[index])) if index < len(self.chunks) else s[LOG]
-        )
+        log: list[Entry] = _unpacked(self.chunks[index]) if index < len(self.chunks) else s[LOG]
         return log
 
     def backwards(self, s: State) -> Iterator[Entry]:

@@ -46,7 +46,7 @@ EXPIRY = -2  # audience, point
 SECRET_PARTS = -3
 PART = -4  # seat
 PARTS_DONE = -5
-RECOUNTED = -6  # audience, and a finished `Event` from a saved resample
+RECOUNTED = -6  # audience, and the fields of an `Event` from a saved resample, its data as JSON
 CLOCK_STARTED = -7  # audience, point, seconds
 
 Asked = tuple[int, Frame, list[int]]

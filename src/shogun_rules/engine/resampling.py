@@ -24,7 +24,7 @@ from shogun_rules.engine import audit, events
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import Pending
 from shogun_rules.engine.faults import explained
-from shogun_rules.engine.history import Entry, History, Origin, is_input, rewound
+from shogun_rules.engine.history import Entry, History, Origin, Told, is_input, rewound
 from shogun_rules.engine.machine import SECRET_PARTS, Machine, copied
 from shogun_rules.engine.secrets import Misdeal, redraw
 from shogun_rules.engine.views import observed
@@ -39,11 +39,11 @@ _LONGEST_PART = 1_000
 class Resampler:
     """All that one player knows of one position. It can give any number of games."""
 
-    def __init__(self, machine: Machine, history: History, s: State, seat: int | None) -> None:
+    def __init__(self, machine: Machine, history: History, s: State, seat: int | None, told: Told) -> None:
         self._machine = machine
         self._now = copied(s)
         self.seat = seat
-        self._told = tuple(events.read(machine, history, s, seat, events.Cursor())[0])
+        self._told = told
         self._excused: set[str] | None = None
         self._block_start: State | None = None
         with machine.running(s):
@@ -154,10 +154,10 @@ class Resampler:
                         break
                     machine.answer(s, seat, asked[1], rng.choice(asked[2]))
         again, _ = events.read(machine, History(Origin(None)), s, self.seat, events.Cursor())
-        before = len(self._told) - len(again)
-        if s[BLOCK] is not block or list(self._told[before:]) != again:
+        earlier, lately = self._told.split(len(again))
+        if s[BLOCK] is not block or lately != again:
             raise Misdeal("the player's events differed")
-        return Origin(start[SEED], start, self._told[:before]), s
+        return Origin(start[SEED], start, earlier), s
 
     def _verify(self, s: State) -> None:
         machine = self._machine

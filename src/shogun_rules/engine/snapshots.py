@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from attrs import frozen
@@ -22,7 +23,7 @@ from shogun_rules.compiler.program import (
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.events import Event
-from shogun_rules.engine.history import Entry, Origin
+from shogun_rules.engine.history import Entry, Origin, Told
 from shogun_rules.engine.machine import ACTION, RECOUNTED, SECRET_PARTS, Block, Ending, Machine
 from shogun_rules.ruleset.types import MAX_ITEMS, Type, list_of
 
@@ -139,7 +140,7 @@ def written(machine: Machine, origin: Origin) -> Snapshot:
         ),
         chance=chance,
         ending=ending and (*ending[:3], [names[seat] for seat in ending.winners]),
-        events=[told for entry in origin.told for told in _as_told(machine, entry)],
+        events=[told for entry in origin.told.entries() for told in _as_told(machine, entry)],
     )
 
 
@@ -220,11 +221,12 @@ def read(machine: Machine, snapshot: Snapshot, seed: int | None) -> Origin:
             machine.asked(s, seat)
     else:
         _ask_again(machine, s, reader, snapshot, waiting)
-    told = []
+    told: list[Entry] = []
     for entry in snapshot.events:
         mask = sum({machine.viewer(machine.seat(name)) for name in entry.to})
-        told.append((RECOUNTED, mask, entry.event))
-    return Origin(seed, s, tuple(told))
+        event = entry.event
+        told.append((RECOUNTED, mask, event.kind, json.dumps(event.data), event.text, event.source))
+    return Origin(seed, s, Told().extended(told))
 
 
 def _ask_again(

@@ -56,7 +56,6 @@ def playtest(
     seed: int = 0,
     players: int | None = None,
     max_rounds: int = MAX_ROUNDS,
-    shrinking: int = SHRINKING_WORK,
     progress: Callable[[int], object] | None = None,
 ) -> Playtest:
     """Raises `RulesError` if the rules do not load. `progress` is told how many games are done."""
@@ -64,7 +63,7 @@ def playtest(
     program = compile_rules(check(overlay(bundle)), probes=True)
     rules = Rules(bundle, program, probes.functions)
     counts = rules.players if players is None else [len(inspection.players_of(rules, players))]
-    search = _Search(Bench(rules, probes, max_rounds), counts, games, seed, shrinking, progress)
+    search = _Search(Bench(rules, probes, max_rounds), counts, games, seed, progress)
     search.run()
     return Playtest(
         {count: search.played[count] for count in counts},
@@ -82,7 +81,6 @@ class _Search:
         counts: Sequence[int],
         games: int,
         seed: int,
-        shrinking: int,
         progress: Callable[[int], object] | None,
     ) -> None:
         self.bench = bench
@@ -92,7 +90,7 @@ class _Search:
         self._counts = counts
         self._games = games
         self._seed = seed
-        self._shrinking = shrinking
+        self._shrinking = SHRINKING_WORK
         self._progress = progress
         self._sampler = Sampler(Random(seed))
         self._occasion: Occasion | None = None
