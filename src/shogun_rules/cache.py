@@ -28,12 +28,12 @@ _measured: set[Path] = set()
 
 def cached(kind: str, key: str, build: Callable[[], T]) -> T:
     """What `build` returned for this kind and key in any earlier process, or else a new result."""
-    with _collector_paused():
+    with collector_paused():
         return _fetch(kind, key, build)
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Building or loading a tree makes many objects and little garbage; looking for it doubles the time."""
     was_running = gc.isenabled()
     gc.disable()

@@ -65,9 +65,10 @@ def test_a_hook_goes_with_the_option_that_a_replaced_rule_lacks():
     assert names(laid("replace rule turn(p: player)\n  p chooses\n    option nap"), "before") == []
 
 
-def test_a_replaced_rule_may_spell_out_an_added_option_once_that_is_removed():
+def test_a_replaced_rule_may_spell_out_an_added_option():
     rule = "replace rule turn(p: player)\n  p chooses\n    option listen\n"
-    assert place_of("option listen") in fault(rule)
+    assert options(laid(rule)) == ["listen"]
+    assert "b.rules:2" in fault(rule.replace("listen", "sing"), "option sing in turn")
     assert options(laid(rule + "remove option turn.listen")) == ["listen"]
 
 

@@ -92,10 +92,21 @@ def test_the_first_players_actions(text, expected):
     assert list(map(str, started(text).actions("p1"))) == expected
 
 
+def test_a_replaced_rules_own_option_outranks_one_that_was_added_to_it():
+    mine = "builds on a\nreplace rule turn(p: player)\n  p chooses\n    option sow\n      pay(p, 9)"
+    assert coins("option sow in turn", mine) == 9 - 1
+
+
 def test_state_can_be_opened_and_removed():
     assert "items" not in started().view("p1")["state"]["hand"]["p2"]
     assert "items" in started("replace state hand[player]: bag of crop").view("p1")["state"]["hand"]["p2"]
     assert "hired" not in started("remove helper ox\nremove state hired").view(None)["state"]
+
+
+def test_without_its_score_and_set_up_a_game_is_simply_won():
+    game = after_a_round("remove score\nremove setup\nafter night\n  end quick won by p2")
+    assert dict(game.result.scores) == {"p1": 0, "p2": 1}
+    assert game.view(None)["state"]["deck"]["size"] == 4
 
 
 def test_scenarios_are_added_replaced_and_removed():

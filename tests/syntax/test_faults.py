@@ -98,7 +98,7 @@ def nested_blocks(depth):
         (lambda size: f"const a = {size}", limits.NUMBER),
         (lambda size: f"const {'a' * size} = 1", limits.NAME_CHARACTERS),
         (lambda size: "#" * size, limits.LINE_CHARACTERS),
-        (lambda size: ("#" * 999 + "\n") * (size // 1000) + "#" * (size % 1000), limits.FILE_BYTES),
+        (lambda size: ("#".ljust(999, "x") + "\n") * (size // 1000) + "#" * (size % 1000), limits.FILE_BYTES),
         (lambda size: f"const a = {'(' * size}1{')' * size}", limits.BRACKET_DEPTH),
         (nested_blocks, limits.BLOCK_DEPTH),
     ],

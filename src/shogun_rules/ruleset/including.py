@@ -194,7 +194,7 @@ class Reader:
             return [path]
         paths = []
         for entry in visible_entries(path):
-            if entry.suffix != SUFFIX or os.path.isdir(entry):
+            if entry.suffix.lower() != SUFFIX or os.path.isdir(entry):
                 continue
             if stays_inside(entry, root):
                 paths.append(entry)

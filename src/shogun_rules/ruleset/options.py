@@ -110,6 +110,14 @@ def built_routine(draft: Draft, rule: Item) -> tree.Declaration:
                 f"option '{action.name}' cannot be added: {what} at {draft.place(rule.node.at)} has {count}",
             )
         added = []
+    elif draft.author(rule.node.at):
+        # A replacement's own option takes the place of one that was added to the rule that it replaces.
+        own, earlier = (
+            {option.name.text for option in menus[0].options},
+            draft.lineages[draft.author(rule.node.at)],
+        )
+        earlier -= {draft.author(rule.node.at)}
+        added = [a for a in added if a.name not in own or draft.author(a.written_at) not in earlier]
 
     def edit(step: tree.Node) -> tree.Node | None:
         if added and step is menus[0]:

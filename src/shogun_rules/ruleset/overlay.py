@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from shogun_rules.cache import collector_paused
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.ruleset import declarations, options, tables
 from shogun_rules.ruleset.bundle import Bundle, Layer
 from shogun_rules.ruleset.draft import Draft, Order, Refusal, RowItem
 from shogun_rules.ruleset.flattening import flatten, removed_names
 from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.naming import NAMESPACES, plain
+from shogun_rules.ruleset.naming import NAMESPACES, kind_of, name_of, plain
 from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.parser import parse
 from shogun_rules.syntax.source import Position
@@ -44,6 +45,7 @@ class _Step(NamedTuple):
     owner: RowItem | None = None
 
 
+@collector_paused()
 def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
     """One flat ruleset, or a `RulesError` with every fault. `keep_sets=False` leaves out the `set` lines."""
     layers = _parsed(bundle)
@@ -225,7 +227,19 @@ def _names_row(draft: Draft, node: tree.Remove) -> bool:
     return table is not None and len(node.target) == 1 and node.target[0].text in table.rows
 
 
+def _guessed(draft: Draft, name: str) -> str:
+    """The name with its kind before it."""
+    for table in draft.tables_with_row.get(name, ()):
+        return f"{name_of(table.node)} {name}"
+    named = (item.node for item in draft.items if item.alive and name_of(item.node) == name)
+    return f"{next(map(kind_of, named), 'rule')} {name}"
+
+
 def _apply_entry(draft: Draft, entry: tree.Entry, *, replacing: bool) -> list[_Step]:
+    if (verb := entry.table.text) in ("remove", "replace") and not draft.find(("name", verb), draft.layer):
+        raise Refusal(
+            entry.at, f"say what kind of thing this is, as in '{verb} {_guessed(draft, entry.name.text)}'"
+        )
     table = tables.find_table(draft, entry.table)
     written = tree.Row(
         entry.at,

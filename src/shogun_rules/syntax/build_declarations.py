@@ -58,7 +58,9 @@ def _row(at: Position, name: tree.Name, *parts: Any) -> tree.Row:
     return tree.Row(at, name, cells, assumed=bool(parts[-1]))
 
 
-def _entry(at: Position, table: tree.Name, name: tree.Name, about: _About, *lines: Any) -> tree.Entry:
+def _entry(at: Position, table: tree.Name, name: tree.Name, about: _About, *lines: Any) -> tree.Declaration:
+    if table.text == "remove" and name.text in ("score", "setup", "play"):  # These have no name of their own.
+        return tree.Remove(at, name, (), **about)
     parts = [_as_cell(part) or part for part in _flat(lines)]
     owner = (table.text, name.text)
     return tree.Entry(

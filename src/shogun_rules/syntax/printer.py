@@ -122,7 +122,7 @@ def _one_line(node: tree.Declaration) -> str:
         case tree.Set():
             return f"set {_path(node.target)} = {value(node.value)}"
         case tree.Remove():
-            return f"remove {node.kind.text} {_path(node.target)}"
+            return f"remove {node.kind.text} {_path(node.target)}".rstrip()
     raise TypeError(f"{type(node).__name__} is not a declaration")
 
 

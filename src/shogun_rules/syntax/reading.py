@@ -45,7 +45,7 @@ def read_source(path: Path, name: str) -> SourceFile:
 
 
 def clean(text: str) -> str:
-    """The same text, whichever editor wrote it: one kind of line end and of space, one spelling of an accent."""
+    """The same text, whichever editor wrote it: one form of each line end, space and accent."""
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
     return unicodedata.normalize("NFC", re.sub("[\xa0\u2007\u202f]", " ", text))
 

@@ -211,7 +211,7 @@ def _advice(tokens: list[Token], column: int, accepted: set[str]) -> str:
     found = tokens[column].text if column < len(tokens) else ""
     if before[:1] == ["require"] and column == 2 and ":" in accepted:
         return "; a condition has a name, as in: require affordable: coins >= 3"
-    if before[-2:] == ["for", "each"]:
+    if before[-1:] == ["each"] and before[0] in ("for", "before", "after"):
         return "; leave out 'each'"
     if "move" in before and column > 1 and tokens[column - 1].kind == NUMBER and "from" in accepted:
         return f"; for several of one item, write {{{found}: {before[-1]}}}"
@@ -237,8 +237,12 @@ def _advice(tokens: list[Token], column: int, accepted: set[str]) -> str:
         return f"; a cell needs no '{found}'"
     if found in ("=", "+=", "-=") and column == 1 and not accepted and tokens[0].at.column == 1:
         return "; outside a rule, write 'const' before a new value, or 'set' before a changed one"
-    if not found and len(before) == 1 and "(" in accepted:
-        return f"; to run a rule, write {before[0]}()"
+    if not found and before[-1] == "continue":
+        return "; to pass over some items, give the loop a 'where'"
+    if not found and before[-2:-1] in ([], ["then"], ["else"]) and "(" in accepted:
+        return f"; to run a rule, write {before[-1]}()"
+    if found == "where" and "for" in accepted:
+        return "; 'where' follows a loop, as in: x for x in items where ..."
     if found in _OPERATORS | {","} and {"{", "assumed"} <= accepted:
         return "; spaces part the cells of a row, and a cell that is worked out stands in round brackets"
     return ""

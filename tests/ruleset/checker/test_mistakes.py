@@ -107,6 +107,14 @@ def test_a_wrong_count_shows_the_form(text, message):
         (in_a_rule("‸days = 1"), "'days' is private to fair"),
         (in_a_rule('announce paid "‸{coin|coins}"'), "agrees with a number"),
         (in_a_rule("together for q in players\n  ‸draw 1 from deck to hand[q]"), "who answers first"),
+        (in_a_rule("if p.‸coins > 1 then return"), "write coins[p]"),
+        (in_a_rule('if scarecrow == ‸"north" then return'), "takes no quotes"),
+        (in_a_rule("if round > 1 then night‸"), "write night()"),
+        (in_a_rule("move 2 ‸corn from deck to hand[p]"), "write {corn: 2}"),
+        ("after each ‸round", "leave out 'each'"),
+        ("‸remove ox", "as in 'remove helper ox'"),
+        ("‸remove night", "as in 'remove phase night'"),
+        ("replace def wage(p: player): Int = ‸wage(p) + 1", "'adjust' can build on"),
         ("adjust ‸goal by 1", "'goal' is a constant; 'set' it"),
         ("adjust ‸pay by 1", "add to it with 'before' or 'after'"),
         ("after ‸wage\n  return", "change its value with 'adjust'"),
@@ -151,9 +159,38 @@ def test_a_use_of_what_a_variant_removed_names_both_places():
     ]
 
 
+def test_faults_that_a_replacement_causes_in_the_base_lead_back_to_it():
+    *errors, cause = said("replace rule pay(p: player)\n  coins[p] += 1")
+    assert errors
+    assert (
+        cause == "a.rules:2: warning: this changes the parameters, and other rules may expect "
+        "pay(p: player, amount: Int)"
+    )
+
+
 def test_a_fault_at_only_some_player_counts_names_them():
     (message,) = said("state share: Int = 6 / (player_count - 3)\nafter night\n  share += 1")
     assert message.startswith("a.rules:2: error: with 3 players, ")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("state " + "grid[" + ", ".join(f"i{n}: field" for n in range(11)) + "]: Int", "100,000 cells"),
+        ("option sow(a from 1..5000, b from 1..5000) in turn", "1,000,000 actions"),
+        ("const c = 1..5001", "5,000 items"),
+        ("const c = 1000000000000000 + 1", "1,000,000,000,000,000"),
+        ("replace players 2..33", "1 to 32 players"),
+        ("\n".join(f"const c{n} = c{n + 1}" for n in range(60)) + "\nconst c60 = 1", "more than 50"),
+        ("def d = sum(1 for " + ", ".join(f"i{n} in [1]" for n in range(17)) + ")", "more than 16 loops"),
+        ("const c = sum(1 for a in 1..5000, b in 1..5000)", "2,000,000 steps"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_too_much_is_refused_with_its_limit(text, words):
+    first = found(text)[0]
+    assert (first.path, first.severity) == ("a.rules", "error")
+    assert words in first.message
 
 
 def test_a_short_file_cannot_ask_for_endless_items():

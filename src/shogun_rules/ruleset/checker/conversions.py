@@ -7,7 +7,7 @@ from typing import Any, cast
 from shogun_rules.ruleset import typed
 from shogun_rules.ruleset.checker.world import Mistake
 from shogun_rules.ruleset.naming import with_article
-from shogun_rules.ruleset.types import BOOL, INT, UNKNOWN, Type, list_of
+from shogun_rules.ruleset.types import BOOL, INT, TEXT, UNKNOWN, Type, list_of
 
 
 def operation(name: str, type_: Type, *operands: typed.Expression) -> typed.Expression:
@@ -27,6 +27,8 @@ def in_words(type_: Type) -> str:
 
 def advice(have: Type, wanted: Type) -> str:
     """The usual way from the one to the other, to end a message with."""
+    if have == TEXT and wanted.kind == "row":
+        return "; a row's name takes no quotes"
     if wanted == BOOL and have.optional:
         return "; compare it, as in 'x != none'"
     if wanted == BOOL and (have == INT or have.collection):

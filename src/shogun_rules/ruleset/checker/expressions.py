@@ -20,6 +20,7 @@ from shogun_rules.ruleset.checker.scope import Scope
 from shogun_rules.ruleset.checker.world import Mistake
 from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, TEXT, Plural, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.printer import show
 
 MAX_FIXED_ITEMS = 5_000_000
 """In a whole ruleset. A few characters, such as `1..5000`, can ask for many."""
@@ -273,6 +274,12 @@ class Expressions:
             raise Mistake(name.at, f"{in_words(value.type)} has no '{name.text}'; {why}")
         info = world.tables[value.type.table]
         if name.text not in info.columns:
+            symbol = self.scope.find(name)
+            if symbol and isinstance(symbol.declaration, tree.State | tree.Routine):
+                form = "{}[{}]" if isinstance(symbol.declaration, tree.State) else "{}({})"
+                raise Mistake(
+                    name.at, f"'{name.text}' is no column; write {form.format(name.text, show(subject))}"
+                )
             raise world.unknown(name, f"column of {info.table.name} named", info.columns)
         if isinstance(value, typed.Literal):
             cell = info.cells[literal_of(value), name.text].get(name.at)

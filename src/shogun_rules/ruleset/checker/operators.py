@@ -35,8 +35,9 @@ def binary(symbol: str, left: typed.Expression, right: typed.Expression) -> type
         return operation(symbol, BOOL, convert(left, INT), convert(right, INT))
     if symbol in ("==", "!="):
         if common(left.type, right.type) is None:
+            types = (left.type, right.type) if left.type.collection else (right.type, left.type)
             message = f"this is {in_words(right.type)}, which never equals {in_words(left.type)}"
-            raise Mistake(right.at, message + (advice(left.type, right.type) if left.type.collection else ""))
+            raise Mistake(right.at, message + advice(*types))
         return operation(symbol, BOOL, *unify(left, right)[1])
     if symbol in ("in", "not in"):
         right = collection(right)

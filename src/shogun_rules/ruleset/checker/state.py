@@ -12,8 +12,6 @@ from shogun_rules.ruleset.checker.world import Mistake, Symbol, World
 from shogun_rules.ruleset.types import BOOL, INT
 from shogun_rules.syntax import tree
 
-MAX_CELLS = 100_000
-
 
 def declare(world: World, symbol: Symbol) -> typed.Variable:
     """Its shape alone: the clauses may read other state, and this variable too."""

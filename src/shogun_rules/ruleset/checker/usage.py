@@ -1,10 +1,12 @@
-"""Names that nothing uses, and names that a variant uses again."""
+"""Names that nothing uses, and those that a variant uses again or gives another form."""
 
 from __future__ import annotations
 
 from shogun_rules.errors import Diagnostic
 from shogun_rules.ruleset.checker.world import Symbol, World
 from shogun_rules.ruleset.naming import kind_of, label, name_of
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.printer import show
 
 
 def unused(world: World, symbols: list[Symbol]) -> list[Diagnostic]:
@@ -18,6 +20,22 @@ def unused(world: World, symbols: list[Symbol]) -> list[Diagnostic]:
         how = "; list it in 'round', or place it 'after' another" if kind == "phase" else ""
         message = f"nothing uses the {label(kind, name_of(node))}{how}"
         warnings.append(world.files[node.at.file].diagnostic(node.at, message, "warning"))
+    return warnings
+
+
+def changed_parameters(world: World) -> list[Diagnostic]:
+    """What may lie behind faults in lines that the variant's author never wrote."""
+    warnings = []
+    for change in world.ruleset.changes:
+        old, new = change.before, change.after
+        if (
+            isinstance(old, tree.Routine)
+            and isinstance(new, tree.Routine)
+            and old.parameters != new.parameters
+        ):
+            form = f"{old.name.text}({', '.join(map(show, old.parameters))})"
+            message = f"this changes the parameters, and other rules may expect {form}"
+            warnings.append(world.files[new.at.file].diagnostic(new.name.at, message, "warning"))
     return warnings
 
 

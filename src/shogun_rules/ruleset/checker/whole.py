@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from shogun_rules.cache import collector_paused
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker import components, effects, state, steps
+from shogun_rules.ruleset.checker import components, effects, sizes, state, steps
 from shogun_rules.ruleset.checker.expressions import Expressions
 from shogun_rules.ruleset.checker.routines import Routines
 from shogun_rules.ruleset.checker.scope import Scope
 from shogun_rules.ruleset.checker.secrecy import Secrecy
 from shogun_rules.ruleset.checker.shows import shows
 from shogun_rules.ruleset.checker.statements import block
-from shogun_rules.ruleset.checker.usage import namesakes, unused
+from shogun_rules.ruleset.checker.usage import changed_parameters, namesakes, unused
 from shogun_rules.ruleset.checker.world import Lazy, Mistake, Symbol, World
 from shogun_rules.ruleset.draft import MOST_FAULTS
 from shogun_rules.ruleset.merged import Ruleset
@@ -24,11 +24,10 @@ from shogun_rules.ruleset.types import BOOL, INT
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
 
-MAX_ACTIONS = 1_000_000
-
 _Named = tree.Const | tree.Table | tree.Subset | tree.Graph | tree.State | tree.Routine
 
 
+@collector_paused()
 def check(ruleset: Ruleset, *, scenarios: bool = False) -> typed.TypedRuleset:
     """Raise `RulesError` with every fault. A scenario's faults stay with that scenario."""
     return _Checker(ruleset).check(scenarios)
@@ -68,9 +67,10 @@ class _Checker:
         effects.spread_among_rules(world, score_variable)
         secrecy = Secrecy(world)
         secrecy.check_skips()
-        self._limits()
+        sizes.check_state(world, self.symbols)
+        sizes.check_actions(world)
         reused = namesakes(world, self.symbols)
-        self._stop_at_faults(reused)
+        self._stop_at_faults(reused + changed_parameters(world))
 
         warnings = reused + unused(world, self.symbols) + secrecy.warnings(main)
         counts = range(players.fewest, players.most + 1)
@@ -255,31 +255,6 @@ class _Checker:
                     raise world.unknown(
                         name, "action", [name for name in known if "." in name] + ["standing"]
                     )
-
-    def _limits(self) -> None:
-        world, cells = self.world, 0
-        for symbol in self.symbols:
-            if isinstance(symbol.declaration, tree.State):
-                with world.line(symbol.declaration.at):
-                    indexes = symbol.meaning.get(symbol.declaration.at).indexes
-                    cells += math.prod(len(world.tables[index.local.type.table].indexes) for index in indexes)
-                    if cells > state.MAX_CELLS:
-                        world.report(
-                            symbol.declaration.at, f"with this, the state has over {state.MAX_CELLS:,} cells"
-                        )
-                        break
-        sizes = {
-            family: math.prod(domain.size for domain in family.domains) for family in world.families.values()
-        }
-        if sum(sizes.values()) > MAX_ACTIONS:
-            largest = max(sizes, key=sizes.__getitem__)
-            nodes = (node for function in world.functions for node in typed.walk(*function.body))
-            at = next(
-                (n.at for n in nodes if isinstance(n, typed.Option) and n.family is largest), self.ruleset.at
-            )
-            world.report(
-                at, f"with this, the game has over {MAX_ACTIONS:,} actions; ask for one thing at a time"
-            )
 
     def _scenario(self, node: tree.Scenario, counts: range) -> typed.Scenario:
         world = self.world

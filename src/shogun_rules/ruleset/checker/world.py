@@ -54,7 +54,12 @@ class Lazy(Generic[_T]):
         if self._faults is None:
             if self in world.chain:
                 names = [f"'{link.name}'" for link in world.chain[world.chain.index(self) :]]
-                raise Mistake(at, f"'{self.name}' depends on itself: {' uses '.join([*names, names[0]])}")
+                circle = (
+                    f": {' uses '.join([*names, names[0]])}"
+                    if names[1:]
+                    else "; 'adjust' can build on a def's value"
+                )
+                raise Mistake(at, f"'{self.name}' depends on itself{circle}")
             if len(world.chain) > MAX_CHAIN:
                 raise Mistake(at, f"more than {MAX_CHAIN} constants and defs each use the next")
             world.chain.append(self)
