@@ -6,6 +6,7 @@ import ast
 import marshal
 import math
 
+from shogun_rules.cache import collector_paused
 from shogun_rules.compiler import program
 from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.program import CODE_FILE, Line, Point, Program
@@ -20,8 +21,9 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
 
 
+@collector_paused()
 def compile_rules(rules: typed.TypedRuleset, *, probes: bool = False) -> Program:
-    """With `probes`, the code calls `ran` in a branch, `wrote` after a change, `telling` before an event."""
+    """With `probes`, the code also calls `ran`, `wrote`, `telling` and `gained`, for the validation."""
     assembler = _Assembler(rules, probes)
     try:
         return assembler.assemble()
@@ -164,7 +166,7 @@ class _Assembler:
             members=self._formula(at, (), listed(*(index.items for index in variable.indexes))) or "",
             initial=formula(variable.initial),
             seers=formula(variable.seers),
-            size_seers=formula(variable.size_seers),
+            size_seers=None if _is_nobody(variable.size_seers) else formula(variable.size_seers),
             bounds=formula(listed(low, high))
             if is_number and (variable.at_least or variable.at_most)
             else None,
@@ -209,6 +211,10 @@ class _Assembler:
 
 def _state_read(*values: typed.Expression | None) -> tuple[str, ...]:
     return tuple(sorted(variable.name for variable in reads_of(*filter(None, values)) if variable))
+
+
+def _is_nobody(mask: typed.Expression | None) -> bool:
+    return isinstance(mask, typed.Literal) and mask.value == 0
 
 
 def _may_grow(value: typed.Expression) -> bool:

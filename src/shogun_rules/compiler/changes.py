@@ -26,6 +26,9 @@ class Changes:
         if grows and not node.declares and isinstance(node.target, typed.Read):
             value = self.w.keep(value)
             self.w.write("if not low <= x <= high: bounded(x)", x=value, low=-MAX_NUMBER, high=MAX_NUMBER)
+        if self.unit.probes and (stock := _stock_taken_from(node)):
+            value = self.w.keep(value)
+            self.w.write("if x > s[slot]: gained(slot, x - s[slot])", x=value, slot=self.values.slot(stock))
         self.store(node.at, node.target, value, origin="f" if node in self.unit.remade.lines else None)
 
     def store(self, at: Position, target: typed.Target, value: ast.expr, origin: Piece) -> None:
@@ -150,3 +153,11 @@ class Changes:
             "finish", "s", site, self.w.constant(node.reason), winners, self.values.all(node.text.values)
         )
         self.w.write("return call", call=call)
+
+
+def _stock_taken_from(node: typed.Assign) -> typed.Cell | None:
+    """The target of a `-=`, if it is a number with a lower bound, such as money."""
+    match node.value:
+        case typed.Operation(name="-", operands=(typed.Cell() as cell, _)) if cell is node.target:
+            return cell if cell.variable.at_least else None
+    return None

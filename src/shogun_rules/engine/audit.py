@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -23,15 +23,24 @@ class Breach(NamedTuple):
 class Auditor:
     """Follows one game, and looks again only at what depends on state that has changed."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, only: Container[Position] | None = None) -> None:
+        """`only` keeps to what is declared at these places."""
         self._machine = machine
         self._last: State | None = None
         program = machine.program
-        self._spans = [(v.name, slice(v.first_slot, v.first_slot + v.cell_count)) for v in program.variables]
-        self._checks: list[tuple[set[str], Callable[[State], Iterator[Breach]]]] = [
-            *(({*i.reads}, partial(_broken, machine, i)) for i in program.invariants),
-            *(({*pool.holders}, partial(_unconserved, machine, pool)) for pool in program.pools),
-            *(({v.name, *v.clause_reads}, partial(_against_clauses, machine, v)) for v in program.variables),
+        checks: list[tuple[Position, set[str], Callable[[State], Iterator[Breach]]]] = [
+            *((i.at, {*i.reads}, partial(_broken, machine, i)) for i in program.invariants),
+            *((pool.at, {*pool.holders}, partial(_unconserved, machine, pool)) for pool in program.pools),
+            *(
+                (v.at, {v.name, *v.clause_reads}, partial(_against_clauses, machine, v))
+                for v in program.variables
+            ),
+        ]
+        self._checks = [(reads, check) for at, reads, check in checks if only is None or at in only]
+        self._spans = [
+            (v.name, slice(v.first_slot, v.first_slot + v.cell_count))
+            for v in program.variables
+            if any(v.name in reads for reads, _ in self._checks)
         ]
 
     def breaches(self, s: State) -> list[Breach]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -62,18 +62,26 @@ class Cells:
         if cell.masks:
             return cell.masks
         variable = cell.variable
-        if not (variable.seers and variable.size_seers):
+        if not variable.seers:
             return EVERYONE, EVERYONE
         seers: int = self._code[variable.seers](s, *cell.indexes)
-        return seers, seers | self._code[variable.size_seers](s, *cell.indexes)
+        return seers, seers | self._code[variable.size_seers](
+            s, *cell.indexes
+        ) if variable.size_seers else seers
 
-    def hidden(self, s: State, viewer: int, among: list[Cell] | None = None) -> Iterator[tuple[Cell, bool]]:
+    def hidden(self, s: State, viewer: int, among: list[Cell] | None = None) -> list[tuple[Cell, bool]]:
         """Each cell that the viewer (a bit) does not see, and whether they see its size."""
         s[FUEL] = STEP_LIMIT
+        code, found = self._code, []
         for cell in self.secret if among is None else among:
-            seers, size_seers = cell.masks or self.masks(s, cell)
-            if not seers & viewer:
-                yield cell, bool(size_seers & viewer)
+            _, variable, indexes, _, masks = cell
+            if masks:
+                if not masks[0] & viewer:
+                    found.append((cell, masks[1] & viewer != 0))
+            elif not code[variable.seers](s, *indexes) & viewer:  # type: ignore[index]
+                sized = variable.size_seers and code[variable.size_seers](s, *indexes) & viewer
+                found.append((cell, bool(sized)))
+        return found
 
 
 def size_of(value: Any) -> int:

@@ -47,7 +47,7 @@ class Resampler:
         self._excused: set[str] | None = None
         self._block_start: State | None = None
         with machine.running(s):
-            self._hidden = list(machine.cells.hidden(s, machine.viewer(seat)))
+            self._hidden = machine.cells.hidden(s, machine.viewer(seat))
             self._observed = observed(machine, s, seat)
             if s[BLOCK] and not s[BLOCK].negotiated:
                 self._find_block_start(history, s)

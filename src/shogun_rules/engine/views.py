@@ -12,6 +12,8 @@ from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.wording import Json
 from shogun_rules.ruleset.types import default_of
 
+_UNKNOWN = [None]
+
 
 @frozen
 class Result:
@@ -117,5 +119,5 @@ def observed(machine: Machine, s: State, seat: int | None, sizes: bool = True) -
     """Equal for two states exactly when the seat's views of them show the same state."""
     known = s[:]
     for cell, sized in machine.cells.hidden(s, machine.viewer(seat)):
-        known[cell.slot] = [size_of(s[cell.slot]) if sized and sizes else None]
+        known[cell.slot] = [size_of(s[cell.slot])] if sized and sizes else _UNKNOWN
     return list(map(known.__getitem__, machine.cells.at))

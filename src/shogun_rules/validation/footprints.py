@@ -14,6 +14,7 @@ from shogun_rules.syntax.walk import walk
 from shogun_rules.validation.difference import Difference
 
 _RUN_KINDS = ("rule", "phase", "def", "before", "after", "instead", "adjust", "its", "scenario", "fixture")
+_OF_THE_WHOLE_GAME = ("setup", "round", "players", "score")
 _WITH_EFFECT = ("added", "removed", "changed", "reordered")
 _WITHOUT_EFFECT = ("hint", "show", "ruling", "title")
 
@@ -32,7 +33,7 @@ class Footprint(NamedTuple):
         return tuple(filter(self._is_touched_by, effective))
 
     def _is_touched_by(self, change: Difference) -> bool:
-        if str(change.place) in self.lines:
+        if str(change.place) in self.lines or change.kind in _OF_THE_WHOLE_GAME:
             return True
         if change.kind in _RUN_KINDS:
             return False
@@ -47,21 +48,29 @@ class Footprints:
         self._nodes = {id(d): list(walk(d)) for d in ruleset.declarations}
         self._at: dict[str, tree.Declaration] = {}
         self._named: defaultdict[str, list[tree.Declaration]] = defaultdict(list)
+        self._adjustments: defaultdict[str, list[tree.Adjust]] = defaultdict(list)
         for declaration in ruleset.declarations:
             self._at |= dict.fromkeys((str(node.at) for node in self._nodes[id(declaration)]), declaration)
             self._named[name_of(declaration)].append(declaration)
+            if isinstance(declaration, tree.Adjust):
+                self._adjustments[declaration.target.text].append(declaration)
 
     def of(self, places: Iterable[Position], *, traced: bool) -> Footprint:
         """Unless the places are a whole trace, every def that they use is taken to have run."""
-        followed = ("const", "state", "subset", "fixture", *(() if traced else ("def", "adjust")))
+        followed = ("const", "state", "subset", "fixture", *(() if traced else ("def",)))
         found = {id(d): d for at in places if (d := self._at.get(str(at)))}
         pending, words = list(found), set[str]()
         for key in pending:
-            for word in {node.text for node in self._nodes[key] if isinstance(node, tree.Name)} - words:
-                words.add(word)
-                for declaration in self._named.get(word, ()):
-                    if kind_of(declaration) in followed and id(declaration) not in found:
-                        found[id(declaration)] = declaration
-                        pending.append(id(declaration))
+            used = {node.text for node in self._nodes[key] if isinstance(node, tree.Name)} - words
+            words |= used
+            # An adjustment with a condition is a branch, and so stands in a trace if it applied.
+            adjusting = [
+                a for a in self._adjustments.get(name_of(found[key]), ()) if not (traced and a.condition)
+            ]
+            named = [d for word in used for d in self._named.get(word, ()) if kind_of(d) in followed]
+            for declaration in (*adjusting, *named):
+                if id(declaration) not in found:
+                    found[id(declaration)] = declaration
+                    pending.append(id(declaration))
         lines = (str(node.at) for key in found for node in self._nodes[key])
         return Footprint(frozenset(lines), frozenset(words))

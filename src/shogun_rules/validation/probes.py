@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from traceback import walk_stack
+from typing import Protocol
 
 from shogun_rules.compiler.program import Line, State
 from shogun_rules.engine.faults import trail
@@ -15,19 +16,26 @@ Words = Callable[[State], object]
 """Works out the values that an event shows."""
 
 
+class Listener(Protocol):
+    def telling(self, s: State, audience: int, secrets: tuple[str, ...], words: Words) -> None:
+        """An event is about to be told, in words that read this secret state."""
+
+    def gained(self, slot: int, amount: int) -> None:
+        """A `-=` is about to raise a stock."""
+
+
 class Probes:
     """What a program compiled with `probes=True` calls."""
 
     def __init__(self) -> None:
         self.ran: set[int] = set()
         """By their places in the program's `branches`."""
-        self.on_telling: Callable[[State, int, tuple[str, ...], Words], None] | None = None
-        """Gets the audience and the secret state that the words read."""
+        self.listener: Listener | None = None
         self._on_write: Callable[[State], None] | None = None
 
     @property
     def functions(self) -> dict[str, object]:
-        return {"ran": self.ran.add, "wrote": self._wrote, "telling": self._telling}
+        return {"ran": self.ran.add, "wrote": self._wrote, "telling": self._telling, "gained": self._gained}
 
     @contextmanager
     def watching(self, on_write: Callable[[State], None]) -> Iterator[None]:
@@ -43,8 +51,12 @@ class Probes:
             self._on_write(s[:])
 
     def _telling(self, s: State, audience: int, secrets: tuple[str, ...], words: Words) -> None:
-        if self.on_telling:
-            self.on_telling(s[:], audience, secrets, words)
+        if self.listener:
+            self.listener.telling(s[:], audience, secrets, words)
+
+    def _gained(self, slot: int, amount: int) -> None:
+        if self.listener:
+            self.listener.gained(slot, amount)
 
 
 def running_lines(machine: Machine) -> list[Line]:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shogun_rules.compiler.program import Line, State
-from shogun_rules.engine import audit
-from shogun_rules.engine.audit import Breach
+from shogun_rules.engine.audit import Auditor, Breach
 from shogun_rules.engine.machine import Machine
 from shogun_rules.errors import RulesError
 from shogun_rules.validation.playtest.findings import Finding, Place, along
@@ -17,9 +16,11 @@ _MOST_WRITES = 5_000
 
 
 def for_breach(machine: Machine, probes: Probes, breach: Breach, again: Callable[[], object]) -> Finding:
+    auditor = Auditor(machine, [breach.at])
+
     def is_broken(s: State) -> bool:
         with suppress(RulesError):  # Midway, an invariant may have no meaning.
-            return any(other.at == breach.at for other in audit.breaches(machine, s))
+            return bool(auditor.breaches(s))
         return True
 
     declared = Place(breach.at, f"'{breach.name}' is declared here")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+from contextlib import suppress
 from random import Random
 
 from shogun_rules.compiler.program import DRAWS
@@ -68,7 +69,8 @@ def check_undo(before: Game, step: Input, after: Game) -> None:
             after, not _shows_more(before, after), f"'{step.text}' showed something new, and may be undone"
         )
         undone = after.copy()
-        undone.undo(step.player)
+        with suppress(IllegalAction):
+            undone.undo(step.player)
         _require(after, standing(undone) == earlier, f"something of '{step.text}' survives its player's undo")
     step.give_to(undone)
     _require(after, standing(undone) == later, f"'{step.text}' comes out differently after an undo")

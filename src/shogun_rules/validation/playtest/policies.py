@@ -24,6 +24,7 @@ _EXPIRIES = 0.005
 # A bias can stall a sound game, so it lasts only this long.
 _BIASED_ROUNDS = 20
 _BIASED_DECISIONS_IN_A_ROUND = 1_000
+_LOOK_AHEAD = 30
 
 
 class Plan(NamedTuple):
@@ -65,3 +66,24 @@ class Players:
         ratings = inspection.ratings(game, player) or [0] * len(actions)
         best = max(ratings)
         return self._rng.choice([a for a, rating in zip(actions, ratings, strict=True) if rating == best])
+
+
+class Script:
+    """Follows inputs of which some have been left out. It skips those that no longer fit."""
+
+    def __init__(self, steps: list[Input]) -> None:
+        self._steps = steps
+        self._next = 0
+        self._rng = Random(0)
+
+    def next_input(self, game: Game, decision: int, decision_in_round: int) -> Input:
+        legal = [Input(player, str(action)) for player in game.to_act for action in game.actions(player)]
+        possible = {*legal, Input(CLOCK, "expire")} if game.time_limit is not None else set(legal)
+        for number, step in enumerate(self._steps[self._next : self._next + _LOOK_AHEAD], self._next):
+            if step in possible:
+                self._next = number + 1
+                return step
+        return self._rng.choice(legal)
+
+
+Source = Players | Script

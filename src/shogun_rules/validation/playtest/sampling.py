@@ -13,20 +13,22 @@ Occasion = tuple[str, Hashable]
 class Sampler:
     def __init__(self, rng: Random) -> None:
         self.rng = rng
-        self.checks = 0
         self.latest: Occasion | None = None
         self._seen: Counter[Occasion] = Counter()
 
     def is_due(self, check: str, kinds: Iterable[Hashable], eagerness: float) -> bool:
-        """The nth time that its rarest kind comes up, the odds are `eagerness` in n."""
+        """The nth time that its rarest kind comes up, the odds are `eagerness` in n. The first is sure."""
         occasions = [(check, kind) for kind in kinds]
         self._seen.update(occasions)
         rarest = min(occasions, key=self._seen.__getitem__)
-        if self.rng.random() * self._seen[rarest] >= eagerness:
+        if (times := self._seen[rarest]) > 1 and self.rng.random() * times >= eagerness:
             return False
-        self.checks += 1
         self.latest = rarest
         return True
+
+    def rest(self) -> None:
+        """What is found from now on is not found by the latest check."""
+        self.latest = None
 
 
 class Focus(Sampler):
@@ -34,9 +36,10 @@ class Focus(Sampler):
 
     def __init__(self, rng: Random, occasion: Occasion | None) -> None:
         super().__init__(rng)
-        self.latest = occasion
+        self._occasion = occasion
+        self.checks = 0
 
     def is_due(self, check: str, kinds: Iterable[Hashable], eagerness: float) -> bool:
-        due = self.latest is not None and self.latest[0] == check and self.latest[1] in kinds
+        due = any((check, kind) == self._occasion for kind in kinds)
         self.checks += due
         return due

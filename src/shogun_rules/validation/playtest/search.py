@@ -24,17 +24,13 @@ from shogun_rules.ruleset.finding import without_scenario_files
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.playtest.coverage import Coverage, coverage
 from shogun_rules.validation.playtest.findings import Failure, Finding
-from shogun_rules.validation.playtest.policies import POLICIES, Plan
-from shogun_rules.validation.playtest.sampling import Focus, Occasion, Sampler
+from shogun_rules.validation.playtest.policies import POLICIES, Plan, Players
+from shogun_rules.validation.playtest.sampling import Sampler
+from shogun_rules.validation.playtest.shrinking import Shrinker
 from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Bench, Trial
 from shogun_rules.validation.probes import Probes
 
 DEFAULT_GAMES = 48
-SHRINKING_WORK = 30_000
-"""In decisions. Work is counted and never timed, so that a seed gives the same report on any machine."""
-
-_WORK_OF_A_CHECK = 30
-_WORK_OF_A_GAME = 100
 _SEEDS = 2**32
 
 
@@ -68,7 +64,7 @@ def playtest(
     return Playtest(
         {count: search.played[count] for count in counts},
         search.decisions,
-        search.failure,
+        search.shrinker.best if search.shrinker else None,
         tuple(search.bench.warnings.values()),
         coverage(program.branches, probes.ran),
     )
@@ -86,14 +82,12 @@ class _Search:
         self.bench = bench
         self.played: Counter[int] = Counter()
         self.decisions = 0
-        self.failure: Failure | None = None
+        self.shrinker: Shrinker | None = None
         self._counts = counts
         self._games = games
         self._seed = seed
-        self._shrinking = SHRINKING_WORK
         self._progress = progress
         self._sampler = Sampler(Random(seed))
-        self._occasion: Occasion | None = None
         self._kinds: Counter[tuple[int, str]] = Counter()
         self._seeds: set[int] = set()
         # Hypothesis requires the same answer whenever it asks again.
@@ -110,7 +104,7 @@ class _Search:
         )
         rng = Random(self._seed)
         with _no_files_left():
-            while self.failure is None and self.played.total() < self._games:
+            while self.shrinker is None and self.played.total() < self._games:
                 settings = hypothesis.settings(
                     hypothesis.settings.get_profile("default"),
                     max_examples=100,
@@ -122,10 +116,12 @@ class _Search:
                 )
                 with suppress(NoSuchExample):
                     hypothesis.find(plans, self._fails, settings=settings, random=rng)
+        if self.shrinker:
+            self.shrinker.cut_steps()
 
     def _fails(self, plan: Plan) -> bool:
         if plan not in self._verdicts:
-            self._verdicts[plan] = self._shrinks(plan, self.failure) if self.failure else self._explore(plan)
+            self._verdicts[plan] = self.shrinker.takes_plan(plan) if self.shrinker else self._explore(plan)
         return self._verdicts[plan]
 
     def _explore(self, plan: Plan) -> bool:
@@ -134,13 +130,14 @@ class _Search:
         self._seeds.add(plan.seed)
         self._kinds[plan.players, plan.policy] += 1
         self.played[plan.players] += 1
-        trial = Trial(self.bench, plan, self._sampler)
-        self.failure = trial.run()
+        source = Players(plan, inspection.players_of(self.bench.rules, plan.players))
+        trial = Trial(self.bench, plan.players, plan.seed, source, self._sampler)
+        if failure := trial.run():
+            self.shrinker = Shrinker(self.bench, failure, self._sampler.latest)
         self.decisions += trial.decisions
-        self._occasion = self._sampler.latest
         if self._progress:
             self._progress(self.played.total())
-        return self.failure is not None
+        return failure is not None
 
     def _is_wanted(self, plan: Plan) -> bool:
         """Hypothesis favours small values and near repeats. Games are costly, so share them out evenly."""
@@ -152,22 +149,6 @@ class _Search:
             and mine <= done // len(self._counts)
             and self._kinds[plan.players, plan.policy] <= mine // len(POLICIES)
         )
-
-    def _shrinks(self, plan: Plan, best: Failure) -> bool:
-        """Whether the plan meets the same finding, in no more decisions."""
-        if self._shrinking <= 0 or best.finding.kind == "no_end":
-            return False
-        focus = Focus(Random(plan.seed), self._occasion)
-        trial = Trial(self.bench, plan, focus)
-        failure = trial.run(best.decisions + 1)
-        self._shrinking -= _WORK_OF_A_GAME + trial.decisions + _WORK_OF_A_CHECK * focus.checks
-        if (
-            failure
-            and failure.finding.identity == best.finding.identity
-            and failure.decisions <= best.decisions
-        ):
-            self.failure = failure
-        return self.failure is failure
 
 
 @contextmanager

@@ -13,35 +13,21 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.inspection import CLOCK, Input
-from shogun_rules.engine.machine import Machine
 from shogun_rules.errors import IllegalAction, RulesError
-from shogun_rules.validation.playtest.findings import Finding, along, cited
+from shogun_rules.validation.playtest.findings import Finding, cited
+from shogun_rules.validation.playtest.listening import IF_MEANT
 from shogun_rules.validation.playtest.mechanics import some_actions
-from shogun_rules.validation.probes import Probes, Words, running_lines
+from shogun_rules.validation.probes import Probes
 
+_ANSWERS_TRIED = 8
 _AUTOMATIC = ("phase", "clock_started", "chose")
-_IF_MEANT = "If it is meant to be told, say 'reveal' in place of 'announce'"
-
-
-def told_secret(
-    machine: Machine, s: State, audience: int, secrets: tuple[str, ...], words: Words
-) -> Finding | None:
-    """An event must read the same when what its audience cannot see is taken away."""
-    for name in secrets:
-        for seat in (*machine.seats, None):
-            if audience & machine.viewer(seat):
-                with suppress(Fault, TypeError, IndexError, ZeroDivisionError):
-                    if words(views.masked(machine, s, seat, machine.cells.of[name])) == words(s):
-                        continue
-                who = "a spectator" if seat is None else machine.names[seat]
-                message = f"this tells {who} of '{name}', which is hidden from them. {_IF_MEANT}"
-                return Finding("leak", message, along(running_lines(machine)))
-    return None
 
 
 def check_question(game: Game, player: str, rng: Random) -> None:
     """What a player is asked and told must follow from what they see."""
     other = game.resample(player, rng.getrandbits(63))
+    if inspection.workings(other)[1][SEED] == inspection.workings(game)[1][SEED]:
+        raise Finding("engine", "a resample keeps the real secrets", [cited(game, _source(game, player))])
     lately = max(0, inspection.event_count(game, player) - 5)
     if other.view(player) != game.view(player) or other.events(player, lately) != game.events(player, lately):
         here = cited(game, _source(game, player))
@@ -66,8 +52,7 @@ def check_step(probes: Probes, before: Game, step: Input, viewer: str | None, rn
     twin[SEED], twin[DRAWS] = s[SEED], s[DRAWS]
     since, blocks = inspection.event_count(real, viewer), list(map(inspection.running_block, games))
     try:
-        if _states_seen(probes, real, step, viewer) != _states_seen(probes, other, step, viewer):
-            return
+        seen = [_states_seen(probes, game, step, viewer) for game in games]
     except (IllegalAction, RulesError):  # The step needed the real secrets.
         return
     in_block = [
@@ -76,23 +61,61 @@ def check_step(probes: Probes, before: Game, step: Input, viewer: str | None, rn
     told = [game.events(viewer, since) for game in games]
     if real.over or other.over or in_block[0] != in_block[1] or _were_shown_secrets(real, *told):
         return
-    who = viewer or "a spectator"
-    for one, another in zip_longest(*told):
-        if one != another:
-            event, rival = sorted(
-                (one or another, another or one), key=lambda event: event.kind in _AUTOMATIC
+    if seen[0] == seen[1]:
+        _compare_events(real, viewer, *told)
+        if real.to_act != other.to_act and not in_block[0]:
+            raise _who_is_asked(viewer, real, other)
+        if viewer in real.to_act and viewer in other.to_act:
+            _compare_next_question(real, other, viewer, rng)
+    elif not in_block[0]:
+        shorter, longer = sorted(range(2), key=lambda side: len(seen[side]))
+        if seen[longer][: len(seen[shorter])] == seen[shorter] and _is_detour(
+            games[shorter], games[longer], viewer
+        ):
+            raise _who_is_asked(viewer, games[shorter], games[longer])
+
+
+def _compare_events(game: Game, viewer: str | None, told: list[Event], others: list[Event]) -> None:
+    for pair in zip_longest(told, others):
+        if pair[0] != pair[1]:
+            odd = sorted(filter(None, pair), key=lambda event: event.kind in _AUTOMATIC)
+            message = (
+                f"the event '{odd[0].kind}' depends on something that {viewer or 'a spectator'} cannot see"
             )
-            message = f"the event '{event.kind}' depends on something that {who} cannot see. {_IF_MEANT}"
-            raise Finding("leak", message, [cited(real, event.source), cited(real, rival.source, "or else")])
-    if real.to_act != other.to_act and not in_block[0]:
-        asked = [cited(game, _source(game, game.to_act[0]), "asked here") for game in games]
-        message = f"who is asked next tells {who} a secret; always ask, and let the player pass"
-        raise Finding("leak", message, asked)
-    if viewer not in real.to_act or viewer not in other.to_act:
-        return
-    if difference := _difference_in_question(real, other, viewer, some_actions(real, viewer, rng)):
-        message = f"{difference[0]} depends on something that {viewer} cannot see"
-        raise Finding("leak", message, [cited(real, difference[1]), cited(other, _source(other, viewer))])
+            raise Finding("leak", f"{message}. {IF_MEANT}", [cited(game, e.source, "or else") for e in odd])
+
+
+def _compare_next_question(game: Game, other: Game, player: str, rng: Random) -> None:
+    if difference := _difference_in_question(game, other, player, some_actions(game, player, rng)):
+        what, source = difference
+        places = [cited(game, source), cited(other, _source(other, player), "or else")]
+        raise Finding("leak", f"{what} depends on something that {player} cannot see", places)
+
+
+def _is_detour(game: Game, other: Game, viewer: str | None) -> bool:
+    """Whether a game has stopped at an extra question, on the way to where the other already stands."""
+
+    def standing(game: Game) -> object:
+        machine, s = inspection.workings(game)
+        return [_frame(game, player) for player in game.to_act], views.observed(
+            machine, s, machine.seat(viewer)
+        )
+
+    player = game.to_act[0]
+    if _frame(game, player) != _frame(other, player):
+        for action in game.actions(player)[-_ANSWERS_TRIED:]:
+            with suppress(RulesError):
+                (answered := game.copy()).apply(player, action)
+                if standing(answered) == standing(other):
+                    return True
+    return False
+
+
+def _who_is_asked(viewer: str | None, *games: Game) -> Finding:
+    message = (
+        f"who is asked next tells {viewer or 'a spectator'} a secret; always ask, and let the player pass"
+    )
+    return Finding("leak", message, [cited(game, _source(game, game.to_act[0]), "or else") for game in games])
 
 
 def _frame(game: Game, player: str) -> Frame:

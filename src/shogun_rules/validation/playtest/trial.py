@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Container
 from functools import partial
 
 from attrs import Factory, define
 
-from shogun_rules.compiler.program import State
 from shogun_rules.engine import inspection, views
 from shogun_rules.engine.audit import Auditor
 from shogun_rules.engine.faults import RunTimeFault
@@ -16,11 +14,13 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.inspection import CLOCK, Input
 from shogun_rules.engine.rules import Rules
 from shogun_rules.errors import IllegalAction, ResampleError
+from shogun_rules.syntax.source import Position
 from shogun_rules.validation.playtest import blame, mechanics, secrecy, simultaneity
 from shogun_rules.validation.playtest.findings import Failure, Finding, Place, along, cited, of_fault
-from shogun_rules.validation.playtest.policies import Plan, Players
+from shogun_rules.validation.playtest.listening import listening
+from shogun_rules.validation.playtest.policies import Source
 from shogun_rules.validation.playtest.sampling import Sampler
-from shogun_rules.validation.probes import Probes, Words
+from shogun_rules.validation.probes import Probes
 
 MAX_ROUNDS = 300
 MAX_DECISIONS_IN_A_ROUND = 50_000
@@ -40,14 +40,23 @@ class Bench:
 
 
 class Trial:
-    def __init__(self, bench: Bench, plan: Plan, sampler: Sampler) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        players: int,
+        seed: int,
+        source: Source,
+        sampler: Sampler,
+        audited: Container[Position] | None = None,
+    ) -> None:
         self._bench = bench
-        self._plan = plan
+        self._players = players
+        self._seed = seed
+        self._source = source
         self._sampler = sampler
         self._rng = sampler.rng
-        self._machine = inspection.machine_of(bench.rules, plan.players)
-        self._players = Players(plan, self._machine.players)
-        self._auditor = Auditor(self._machine)
+        self._machine = inspection.machine_of(bench.rules, players)
+        self._auditor = Auditor(self._machine, audited)
         self._has_secrets = bool(self._machine.cells.secret)
         self._faulting: Input | None = None
         self._block: tuple[Game, list[Input]] | None = None
@@ -60,14 +69,12 @@ class Trial:
             self._play(most_decisions)
         except (Finding, RunTimeFault) as error:
             finding = error if isinstance(error, Finding) else of_fault(error)
-            return Failure(
-                finding, self._plan.players, self._plan.seed, self.game, self._faulting, self.decisions
-            )
+            return Failure(finding, self._players, self._seed, self.game, self._faulting, self.decisions)
         return None
 
     def _play(self, most_decisions: int | None) -> None:
-        start = partial(self._bench.rules.new_game, self._plan.players, self._plan.seed)
-        with self._listening():
+        start = partial(self._bench.rules.new_game, self._players, self._seed)
+        with listening(self._machine, self._bench.probes):
             self.game = game = start()
         self._audit(game, start)
         opening, step = game.copy(), None
@@ -78,7 +85,7 @@ class Trial:
             if game.round != round_:
                 round_, round_began = game.round, self.decisions
             self._check_progress(game, self.decisions - round_began)
-            step = self._players.next_input(game, self.decisions, self.decisions - round_began)
+            step = self._source.next_input(game, self.decisions, self.decisions - round_began)
             if step.player != CLOCK:
                 self._check_question(game, step.player)
             self._take(game, step)
@@ -86,9 +93,10 @@ class Trial:
 
     def _take(self, game: Game, step: Input) -> None:
         before = game.copy()
+        self._sampler.rest()
         kind = step.player != CLOCK and inspection.question(game, step.player)[0], step.text.partition(" ")[0]
         self.decisions += 1
-        with self._listening():
+        with listening(self._machine, self._bench.probes):
             self._faulting = step
             try:
                 step.give_to(game)
@@ -99,33 +107,16 @@ class Trial:
         self._audit(game, lambda: step.give_to(before.copy()))
         if inspection.block_kind(before) == "together":
             self._check_together(before, step, game, kind)
-        if self._has_secrets and self._sampler.is_due("step", [kind], 3):
+        if self._has_secrets and self._sampler.is_due("step", [kind], 1.5):
             for viewer in (None, self._rng.choice(game.players)):
                 self._resampling(
                     partial(secrecy.check_step, self._bench.probes, before, step, viewer, self._rng)
                 )
-        if self._sampler.is_due("undo", [kind], 1):
+        if self._sampler.is_due("undo", [kind], 0.25):
             mechanics.check_undo(before, step, game)
             self._draw(game)
-        if self._sampler.is_due("twins", [(self._plan.players, inspection.block_kind(before))], 0.3):
+        if self._sampler.is_due("twins", [(self._players, inspection.block_kind(before))], 0.3):
             mechanics.check_twins(before, step)
-
-    @contextmanager
-    def _listening(self) -> Iterator[None]:
-        """A leak is raised once its step is whole, so that the save shows the event."""
-        leaks: list[Finding] = []
-
-        def on_telling(s: State, audience: int, secrets: tuple[str, ...], words: Words) -> None:
-            if not leaks and (leak := secrecy.told_secret(self._machine, s, audience, secrets, words)):
-                leaks.append(leak)
-
-        self._bench.probes.on_telling = on_telling
-        try:
-            yield
-        finally:
-            self._bench.probes.on_telling = None
-        if leaks:
-            raise leaks[0]
 
     def _audit(self, game: Game, again: Callable[[], object]) -> None:
         for breach in self._auditor.breaches(inspection.workings(game)[1]):
@@ -136,10 +127,11 @@ class Trial:
     def _check_question(self, game: Game, player: str) -> None:
         point = inspection.question(game, player)[0]
         kinds = [(point, name) for name in dict.fromkeys(action.name for action in game.actions(player))]
-        if self._sampler.is_due("refusals", kinds, 1):
-            game.prompt(player)
+        if self._sampler.is_due("refusals", kinds, 0.5):
             mechanics.check_refusals(game, player, self._rng)
-        if self._has_secrets and self._sampler.is_due("question", kinds, 4):
+        if self._sampler.is_due("prompt", kinds, 20):
+            game.prompt(player)
+        if self._has_secrets and self._sampler.is_due("question", kinds, 3):
             self._resampling(partial(secrecy.check_question, game, player, self._rng))
 
     def _check_together(self, before: Game, step: Input, after: Game, kind: object) -> None:
@@ -149,7 +141,7 @@ class Trial:
             self._block = None
             if self._sampler.is_due("order", [(start.phase, kind)], 10):
                 simultaneity.check_order(self._bench.probes, start, steps, after)
-        elif self._sampler.is_due("timing", [kind], 3):
+        elif self._sampler.is_due("timing", [kind], 2):
             outsider = self._rng.choice([player for player in after.players if player != step.player])
             simultaneity.check_timing(before, step, after, outsider)
 
@@ -195,7 +187,7 @@ class Trial:
                 raise Finding("invariant", breach.message, [Place(breach.at, "here")])
             for decision in range(2 * self.decisions):
                 if not guess.over:
-                    self._players.next_input(guess, -1, decision).give_to(guess)
+                    self._source.next_input(guess, -1, decision).give_to(guess)
         except (Finding, RunTimeFault) as error:
             met = error if isinstance(error, Finding) else of_fault(error)
             message = f"when the secrets are dealt afresh, as they are for bots, {met.message}"

@@ -1,0 +1,164 @@
+"""`playtest` and `validate`, as their users see them."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from shogun_rules.cli import main
+
+RACE = """\
+game race "A race"
+players 2..3
+round run
+score position
+
+const goal = 10
+const stride = 2
+
+state
+  position[player]: Int  at least 0
+
+phase run
+  for p in players
+    p chooses steps from 1..stride
+    advance(p, steps)
+    if position[p] >= goal then end finished "{p} is home."
+
+rule advance(p: player, steps: Int)
+  position[p] += steps
+
+scenario ten_wins
+  given position[p1] = 8
+  when
+    run()
+    p1 plays steps(1)
+  expect not over
+
+scenario a_step_is_a_step
+  when advance(p1, 2)
+  expect position[p1] == 2
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 1_000)
+    Path("race.rules").write_text(RACE)
+
+
+def run(command, lines, *options):
+    Path("ours.rules").write_text(f'variant ours of race "Ours"\n{lines}\n')
+    return CliRunner().invoke(
+        main, [command, "race.rules", "--variant", "ours.rules", "--games", "6", *options]
+    )
+
+
+def test_a_sound_edit_is_ready_to_play_and_leaves_no_file():
+    done = run("validate", "set goal = 12")
+
+    assert done.exit_code == 0
+    assert "goal: 10 → 12" in done.stdout and "Verdict: Ready to play" in done.stdout
+    assert "6 games with 2 and 3 players" in done.stdout
+    assert sorted(path.name for path in Path().iterdir()) == ["ours.rules", "race.rules"]
+
+
+def test_a_scenario_that_only_states_the_old_numbers_is_a_notice_but_test_stays_strict():
+    done = run("validate", "set goal = 9")
+
+    assert done.exit_code == 0
+    assert "notice: ten_wins expects the old numbers (goal: 10 → 9)" in done.stdout
+    assert CliRunner().invoke(main, ["test", "race.rules", "--variant", "ours.rules"]).exit_code == 1
+
+
+HEAD_START = "set goal = 30\nafter advance(p, steps) as tail_wind\n  position[p] += 1"
+
+
+def test_a_broken_scenario_is_listed_with_the_change_that_touches_it_and_no_other():
+    report = json.loads(run("validate", HEAD_START, "--json").stdout)
+
+    (scenario,) = [s for s in report["scenarios"] if s["name"] == "a_step_is_a_step"]
+    assert (report["ok"], scenario["status"]) == (False, "failed")
+    assert [(change["path"], change["line"]) for change in scenario["touched_by"]] == [("ours.rules", 3)]
+
+
+def test_doing_what_the_verdict_says_mends_a_broken_scenario():
+    done = run("validate", HEAD_START)
+    assert done.exit_code == 1
+
+    advice = re.search(r"add the line '(.*?)'", done.stdout)[1]
+
+    assert run("validate", f"{HEAD_START}\n{advice}").exit_code == 0
+
+
+def test_a_scenario_left_stale_is_an_error_that_names_the_removal():
+    done = run("validate", "remove rule advance")
+
+    assert done.exit_code == 1
+    assert "this change touches it: rule removed: advance" in done.stdout
+
+
+@pytest.mark.parametrize("command", ["validate", "playtest"])
+@pytest.mark.parametrize("lines", ["set gaol = 3", "set goal = = 3"])
+def test_rules_that_do_not_load_give_a_located_error_in_text_and_json(command, lines):
+    text, report = run(command, lines), json.loads(run(command, lines, "--json").stdout)
+
+    assert (text.exit_code, report["ok"]) == (1, False)
+    assert "ours.rules:2:" in text.output
+    assert report["diagnostics"][0]["line"] == 2
+
+
+SLIP = "after advance(p, steps) when round == 3\n  position[p] -= 5"
+
+
+@pytest.mark.parametrize("command", ["validate", "playtest"])
+def test_a_failure_is_located_told_and_saved_for_replay(command):
+    done = run(command, SLIP)
+
+    assert done.exit_code == 1
+    assert re.search(r"ours.rules:3:3: error: position\[p\d\] would become -\d", done.stdout)
+    assert "Round 3: run." in done.stdout
+    replayed = CliRunner().invoke(main, re.search(r"shogun-rules (replay \S+)", done.stdout)[1].split())
+    assert replayed.exit_code == 1 and "would become" in replayed.output
+
+
+def test_a_failure_is_saved_elsewhere_if_its_file_cannot_be_written():
+    (failure,) = json.loads(run("playtest", SLIP, "--json", "--save", "no/such/folder.json").stdout)[
+        "failures"
+    ]
+
+    assert json.loads(Path(failure["save"]).read_text())["finding"]["message"].startswith("ours.rules:3")
+
+
+def test_lines_of_the_variant_that_no_game_reached_are_noted():
+    done = run("validate", "after advance(p, steps) when steps > 5 as leap\n  position[p] += 1")
+
+    assert done.exit_code == 0
+    assert "ours.rules:2: the rule 'leap' never ran" in done.stdout
+
+
+def test_an_edited_game_is_compared_with_the_one_it_is_measured_against():
+    Path("edited.rules").write_text(RACE.replace("+= steps", "+= steps + 1"))
+
+    done = CliRunner().invoke(main, ["validate", "edited.rules", "--against", "race.rules", "--games", "2"])
+
+    assert done.exit_code == 1
+    assert "edited.rules:18: note: this change touches it: rule changed: advance" in done.stdout
+
+
+def test_an_authors_text_reaches_the_terminal_as_text():
+    done = run("playtest", 'after advance\n  announce oops "[bold]\u202e"\ninvariant early: round < 2')
+
+    assert done.exit_code == 1 and "\u202e" not in done.output
+
+
+@pytest.mark.parametrize("options", [["--players", "7"], ["--games", "0"], ["--seed", "x"]])
+def test_wrong_usage_exits_with_2(options):
+    assert run("playtest", "", *options).exit_code == 2
+
+
+def test_a_missing_file_exits_with_2():
+    assert CliRunner().invoke(main, ["validate", "nowhere.rules"]).exit_code == 2
