@@ -5,10 +5,10 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-import shogun_rules as sr
 from support.games import play, rules_of, state
 from support.settings import budget
+
+import shogun_rules as sr
 
 
 class Stop(Exception):
@@ -152,7 +152,14 @@ def test_a_generated_rule_runs_as_a_tree_walker_would_run_it(program, seed):
 
 
 def test_a_for_loop_runs_over_the_items_as_they_were():
-    text = "state left: list of Int = [1, 2]\nphase play\n  for n in left\n    p1 chooses x from [n]\n    left += [9]\n  end done"
+    text = """
+    state left: list of Int = [1, 2]
+    phase play
+      for n in left
+        p1 chooses x from [n]
+        left += [9]
+      end done
+    """
 
     game = play(rules_of(text).new_game(2), "x 1", "x 2")
 
@@ -167,7 +174,12 @@ def test_a_lone_action_is_skipped_only_where_the_rule_says_so(clause, asked):
 
 
 def test_an_item_held_twice_is_offered_once():
-    text = "state held: bag of Int = {2, 2, 1}\nphase play\n  p1 chooses\n    option pair(x from held, y from held)"
+    text = """
+    state held: bag of Int = {2, 2, 1}
+    phase play
+      p1 chooses
+        option pair(x from held, y from held)
+    """
 
     actions = rules_of(text).new_game(2).actions("p1")
 

@@ -1,9 +1,9 @@
 """Rules are untrusted: whatever they do ends in a bounded error at their own line."""
 
 import pytest
+from support.games import line_of, rules_of, state
 
 import shogun_rules as sr
-from support.games import line_of, rules_of, state
 
 WORLD = """
 table card(worth: Int)
@@ -60,7 +60,7 @@ def test_two_effects_that_set_each_other_off_are_named(wait):
         f"{WORLD}rule ping{wait}\nrule pong\nafter ping\n  pong()\nafter pong\n  ping()\nphase play\n  ping()"
     )
 
-    with pytest.raises(sr.RulesError, match="too deep|100 deep") as raised:
+    with pytest.raises(sr.RulesError, match=r"too deep|100 deep") as raised:
         rules_of(text).new_game(2, 1)
 
     assert "after ping" in str(raised.value) and "after pong" in str(raised.value)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import pytest
 from click.testing import CliRunner
-
-from shogun_rules.cli import main
 from support.rulesets import house_rule
 from support.settings import FULL
+
+from shogun_rules.cli import main
 
 
 class HouseRule(NamedTuple):

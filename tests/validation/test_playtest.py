@@ -1,13 +1,13 @@
 """For each fault that game engines have shipped, a planted one shows that `playtest` finds it."""
 
 import pytest
+from support.auction import AUCTION
+from support.games import bundle_of, line_of
 
 import shogun_rules as sr
 from shogun_rules.compiler.program import DRAWS, LOG
 from shogun_rules.engine import events, inspection, saves, secrets
 from shogun_rules.validation.playtest import playtest
-from support.auction import AUCTION
-from support.games import bundle_of, line_of
 
 
 def searched(more="", games=12, text=AUCTION, **settings):
@@ -108,7 +108,8 @@ FAULTY_RULES = {
     ),
     "the first to bid blocks the others": (
         "order",
-        "before bidding.bid\n  require fresh: it == 0 or nods == 0  # here\nafter bidding.bid\n  nods = 1\nbefore bidding\n  nods = 0",
+        "before bidding.bid\n  require fresh: it == 0 or nods == 0  # here\n"
+        "after bidding.bid\n  nods = 1\nbefore bidding\n  nods = 0",
     ),
 }
 
