@@ -51,6 +51,14 @@ def test_check_shows_the_place_and_the_line():
     ]
 
 
+def test_check_reports_a_fault_of_syntax_in_the_same_way():
+    lines = on("set goal = (", "check").stdout.splitlines()
+    assert (lines[0], lines[-1]) == (
+        "mine.rules:2:12: error: this '(' is never closed",
+        "fair.rules: 1 error",
+    )
+
+
 def test_a_warning_leaves_the_status_at_0():
     done = on("const spare = 1", "check")
     assert done.exit_code == 0

@@ -64,6 +64,7 @@ def test_it_is_the_same_game_however_it_was_saved(how):
             "more than 20 deep",
         ),
         (b"game g\nconst c = [\n" + b"1,\n" * 500_000, "1:1", "limit of 1,000,000 words and symbols"),
+        (b"game g\ntable t\n" + b" r\n" * 100_000, "100001:1", "limit of 100,000 lines"),
         (b"#" * 2_000_001, "1:1", "limit of 2,000,000 bytes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -15,6 +15,7 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
+from shogun_rules.errors import RulesError, RulesNotFound
 from shogun_rules.validation.checking import diagnose
 
 
@@ -26,17 +27,23 @@ def command(chosen: Chosen, as_json: bool) -> None:
 
     Each is shown as PATH:LINE:COLUMN, with its line. Warnings leave the exit status at 0.
     """
-    bundle = chosen.bundle()
-    found = diagnose(bundle)
+    try:
+        bundle = chosen.bundle()
+    except RulesNotFound:
+        raise
+    except RulesError as error:  # Faults of syntax are a report like any other.
+        found, about, subject = list(error.diagnostics), None, chosen.source
+    else:
+        found, about, subject = diagnose(bundle), rules_json(bundle), rules_line(bundle)
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
     if as_json:
         diagnostics = [attrs.asdict(diagnostic) for diagnostic in found]
-        print_json({"ok": not errors, "rules": rules_json(bundle), "diagnostics": diagnostics})
+        print_json({"ok": not errors, "rules": about, "diagnostics": diagnostics})
     else:
         for diagnostic in found:
             say(diagnostic)
         summary = counted(errors, "error") if errors else "no errors"
         if warnings := len(found) - errors:
             summary += f", {counted(warnings, 'warning')}"
-        say(f"{rules_line(bundle)}: {summary}", "red" if errors else "green")
+        say(f"{subject}: {summary}", "red" if errors else "green")
     click.get_current_context().exit(1 if errors else 0)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 
 FILE_BYTES = 2_000_000
+FILE_LINES = 100_000
 LINE_CHARACTERS = 100_000
 NAME_CHARACTERS = 100
 NUMBER = 10**15

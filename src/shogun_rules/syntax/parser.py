@@ -27,6 +27,9 @@ def parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
         raise RulesError([source.diagnostic(Position(source.name, 1, 1), TOO_LARGE)])
     if limits.too_many_words([source.text]):
         raise RulesError([source.diagnostic(Position(source.name, 1, 1), limits.TOO_MANY_WORDS)])
+    if source.text.count("\n") > limits.FILE_LINES:
+        message = f"this file is over the limit of {limits.FILE_LINES:,} lines"
+        raise RulesError([source.diagnostic(Position(source.name, limits.FILE_LINES + 1, 1), message)])
     return cached("syntax", f"{source.name}\0{source.text}", lambda: _parse(source))
 
 
