@@ -5,8 +5,10 @@ import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyspiel
@@ -106,10 +108,56 @@ def measure(engine: Engine, first_seed: int, seconds: float) -> list[float]:
     ]
 
 
+def early_and_late(rules: sr.Rules, seed: int) -> list[float]:
+    """The length of a game; and a decision's and a copy's microseconds, in its first and last tenth."""
+    game, choose, inputs = rules.new_game(4, seed), random.Random(seed).choice, []
+    while not game.over:
+        player = game.to_act[0]
+        inputs.append((player, choose(game.actions(player))))
+        game.apply(*inputs[-1])
+    game, tenth, costs = rules.new_game(4, seed), len(inputs) // 10, []
+    for part in (inputs[:tenth], inputs[tenth:-tenth], inputs[-tenth:]):
+        copies, spent = [], 0.0
+        for first in range(0, len(part), 50):
+            start = time.process_time()
+            for _, action in part[first : first + 50]:
+                player = game.to_act[0]
+                game.actions(player)
+                game.apply(player, action)
+            spent += time.process_time() - start
+            copies.append(copy_cost(sr.Game.copy, game, 50))
+        costs.append([spent / len(part) * 1e6, statistics.mean(copies)])
+    return [len(inputs), *costs[0], *costs[2]]
+
+
+def ten_times_as_long() -> sr.Rules:
+    with tempfile.TemporaryDirectory() as folder:
+        variant = Path(folder, "marathon.rules")
+        variant.write_text("variant marathon of senji\nset winning_honour = 750\n")
+        return sr.load(variant)
+
+
 def start_up(code: str) -> float:
     """The CPU time of some code in a fresh interpreter, in milliseconds."""
     timed = f"import time; t = time.process_time(); {code}; print(time.process_time() - t)"
     return float(subprocess.run([sys.executable, "-c", timed], capture_output=True, check=True).stdout) * 1e3
+
+
+def medians(rows: list[list[float]]) -> list[float]:
+    return [statistics.median(column) for column in zip(*rows, strict=True)]
+
+
+def show_engines(samples: dict[str, list[list[float]]]) -> None:
+    peer_rate, *_, peer_copy = medians(samples["catanatron"])
+    titles = "engine|decisions/s|× catanatron|games/s|decisions a game|options|copy µs|× cheaper"
+    table = Table(*titles.split("|"))
+    for name, rows in samples.items():
+        rate, games, length, options, copy = medians(rows)
+        speed = f"{rate:,.0f}", f"{rate / peer_rate:.1f}", f"{games:.1f}"
+        table.add_row(
+            name, *speed, f"{length:,.0f}", f"{options:.1f}", f"{copy:.1f}", f"{peer_copy / copy:.1f}"
+        )
+    Console(width=120).print(table)
 
 
 def main() -> None:
@@ -118,38 +166,22 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1.0, help="for each engine in each round")
     settings = parser.parse_args()
     engines = [ours("senji"), ours("edo"), catanatron(), openspiel("chess"), openspiel("backgammon")]
-    starts = {"catanatron": "import catanatron", "senji": "import shogun_rules; shogun_rules.load('senji')"}
+    starts = ["import catanatron", "import shogun_rules; shogun_rules.load('senji')"]
     samples: dict[str, list[list[float]]] = {engine.name: [] for engine in engines}
-    start_times: dict[str, list[float]] = {name: [] for name in starts}
+    marathon, long_games, start_times = ten_times_as_long(), [], []
     for round_ in range(settings.rounds):
         for engine in engines:
             samples[engine.name].append(measure(engine, 10_000 * round_, settings.seconds))
-        for name, code in starts.items():
-            start_times[name].append(start_up(code))
+        long_games.append(early_and_late(marathon, round_))
+        start_times.append([start_up(code) for code in starts])
 
-    medians = {
-        name: [statistics.median(column) for column in zip(*rows, strict=True)]
-        for name, rows in samples.items()
-    }
-    peer = medians["catanatron"]
-    table = Table(
-        "engine",
-        "decisions/s",
-        "× catanatron",
-        "games/s",
-        "decisions a game",
-        "options",
-        "copy µs",
-        "× cheaper",
-    )
-    for name, (rate, games, length, options, copy) in medians.items():
-        figures = f"{rate:,.0f} {rate / peer[0]:.1f} {games:.1f} {length:,.0f} {options:.1f} {copy:.1f} {peer[4] / copy:.1f}"
-        table.add_row(name, *figures.split())
-    Console(width=120).print(table)
-    theirs, mine = (statistics.median(times) for times in start_times.values())
-    print(
-        f"Warm import and load of Senji: {mine:.0f} ms, {mine / theirs:.2f} × catanatron's import ({theirs:.0f} ms)"
-    )
+    show_engines(samples)
+    length, *costs = medians(long_games)
+    print(f"Senji over {length:,.0f} decisions, first tenth and last:")
+    print("  a decision {:.1f} and {:.1f} µs; a copy {:.1f} and {:.1f} µs".format(*costs[::2], *costs[1::2]))
+    theirs, mine = medians(start_times)
+    print(f"Warm import and load of Senji: {mine:.0f} ms")
+    print(f"  {mine / theirs:.2f} × the import of catanatron, which takes {theirs:.0f} ms")
 
 
 if __name__ == "__main__":

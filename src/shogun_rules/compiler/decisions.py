@@ -118,6 +118,8 @@ class DecisionWriter:
         # A bag is sorted, so its repeats are cheapest to drop after the conditions, by the last id alone.
         in_order = bool(option.parameters) and option.parameters[-1].items.type.kind == "bag"
         with ExitStack() as stack:
+            repeated = [condition.test for conditions in stages[1:] for condition in conditions]
+            stack.enter_context(self.values.unchanging(option.parameters, repeated))
             for depth, conditions in enumerate(stages):
                 if depth:
                     parameter, stride = option.parameters[depth - 1], places[depth - 1]

@@ -97,6 +97,7 @@ class Values:
         self.unit = unit
         self.w = unit.w
         self._bound: dict[typed.Local, ast.expr] = {}
+        self._once: dict[typed.Apply, str] = {}
 
     def of(self, node: typed.Expression) -> ast.expr:
         w, unit = self.w, self.unit
@@ -157,6 +158,26 @@ class Values:
             yield
         finally:
             self._bound = outer
+
+    @contextmanager
+    def unchanging(self, loops: tuple[typed.Loop, ...], tests: list[typed.Expression]) -> Iterator[None]:
+        """While loops change no state, a def that does not depend on their items is worked out once."""
+        nodes = list(typed.walk(*tests)) if loops else []
+        varying = {loop.local for loop in (*loops, *nodes) if isinstance(loop, typed.Loop)}
+        for node in nodes:
+            if (
+                isinstance(node, typed.Apply)
+                and node.function.reads
+                and self._inline_size(node.function) > _INLINE_SIZE
+            ):
+                reads = (inner.local for inner in typed.walk(node) if isinstance(inner, typed.Read))
+                if varying.isdisjoint(reads):
+                    self._once[node] = self.w.fresh()
+                    self.w.write("x = None", x=self._once[node])
+        try:
+            yield
+        finally:
+            self._once = {}
 
     def charge(self, steps: ast.expr | int) -> None:
         self.w.write("s[FUEL] -= steps\nif s[FUEL] < 0: exhausted()", steps=steps)
@@ -252,14 +273,19 @@ class Values:
     def _apply(self, node: typed.Apply) -> ast.expr:
         w, function = self.w, node.function
         remembered = not function.reads
-        if self._inline_size(function) <= (_INLINE_SIZE_IF_REMEMBERED if remembered else _INLINE_SIZE):
+        most = _INLINE_SIZE if not remembered else 2 if node.type.collection else _INLINE_SIZE_IF_REMEMBERED
+        if self._inline_size(function) <= most:
             (line,) = function.body
             assert isinstance(line, typed.Return) and line.value
             arguments = [self.kept(argument) for argument in node.arguments]
             with self.bound(dict(zip(function.parameters, arguments, strict=True))):
                 return self.of(line.value)
         if not remembered:
-            return w.call(self.unit.name_of(function), "s", *map(self.of, node.arguments))
+            call = w.call(self.unit.name_of(function), "s", *map(self.of, node.arguments))
+            if node not in self._once:
+                return call
+            w.write("if x is None: x = call", x=self._once[node], call=call)
+            return w.expression("x", x=self._once[node])
         arguments = [self.kept(argument) for argument in node.arguments]
         memo, result = self.unit.memos.setdefault(function, w.fresh("memo")), w.fresh()
         key = arguments[0] if len(arguments) == 1 else w.tuple_of(arguments)

@@ -140,9 +140,11 @@ def merged(bags: Iterable[Items]) -> Items:
 
 
 def bag_plus(one: Items, other: Items) -> Items:
-    if one and other:
-        return limited(tuple(sorted(one + other)))
-    return one or other
+    if not (one and other):
+        return one or other
+    if len(one) + len(other) > MAX_ITEMS:
+        _too_many()
+    return tuple(sorted(one + other))
 
 
 def bag_times(bag: Items, count: int) -> Items:
@@ -160,6 +162,8 @@ def minus(items: Items, unwanted: Items) -> Items:
 
 
 def contains(bag: Items, wanted: Items) -> bool:
+    if len(wanted) > len(bag):
+        return False
     previous = None
     for item in wanted:
         if item != previous:
@@ -229,8 +233,10 @@ def move_one(s: State, item: Any, source: int, destination: int) -> None:
     if not bag:
         s[destination] = (item,)
         return
+    if len(bag) >= MAX_ITEMS:
+        _too_many()
     place = bisect(bag, item)
-    s[destination] = limited(bag[:place] + (item,) + bag[place:])  # noqa: RUF005 - faster than unpacking
+    s[destination] = bag[:place] + (item,) + bag[place:]  # noqa: RUF005 - faster than unpacking
 
 
 def held(s: State, slot: int) -> Items:

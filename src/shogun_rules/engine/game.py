@@ -60,9 +60,9 @@ class Game:
     def to_act(self) -> tuple[str, ...]:
         """Who owes a decision now."""
         s = self._state
-        if s[PARTS] is None and s[ASKED]:
-            return self._machine.alone[s[ASKED][0]]  # type: ignore[no-any-return]
-        return self._machine.to_act(s)
+        if parts := s[PARTS]:
+            return self._machine.names_of(tuple(parts))
+        return self._machine.alone[s[ASKED][0]] if s[ASKED] else ()
 
     @property
     def over(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from shogun_rules.compiler import primitives
@@ -103,7 +104,7 @@ class Machine:
         self.seat_of = dict(zip(self.players, self.seats, strict=True)) | {CHANCE: CHANCE_SEAT}
         self.alone = [(name,) for name in self.names]
         self.spectator = 1 << len(rows)
-        self._groups: dict[tuple[int, ...], tuple[str, ...]] = {}
+        self.names_of = lru_cache(maxsize=4096)(lambda seats: tuple(self.names[seat] for seat in seats))
 
     def seat(self, player: object) -> int | None:
         """`None` for a spectator."""
@@ -157,6 +158,9 @@ class Machine:
             frame = pieces[frame[0]](s, frame)
         if parts is not None:
             s[PARTS] = parts = parts.copy()
+            if (asked := s[ASKED]) and asked[0] == seat:
+                parts[seat] = asked[1]
+                return
             self._note_part(s, parts, seat)
             if not parts:
                 self.run(s, self._close(s))
@@ -176,12 +180,7 @@ class Machine:
     def to_act(self, s: State) -> tuple[str, ...]:
         if s[PARTS] is None:
             return self.alone[s[ASKED][0]] if s[ASKED] else ()
-        seats = tuple(s[PARTS])
-        if seats not in self._groups:
-            if len(self._groups) > 4096:
-                return tuple(self.names[seat] for seat in seats)
-            self._groups[seats] = tuple(self.names[seat] for seat in seats)
-        return self._groups[seats]
+        return self.names_of(tuple(s[PARTS]))
 
     def asked(self, s: State, seat: int | None) -> Asked | None:
         """What this seat must answer. In a block, the options are worked out from the state as it is now."""
