@@ -9,11 +9,11 @@ from typing import Literal
 
 from attrs import asdict
 
-import shogun_rules
 from shogun_rules.adapters.protocol import replies
 from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
 from shogun_rules.adapters.protocol.replies import Object
 from shogun_rules.adapters.protocol.shelf import Shelf
+from shogun_rules.engine import saves
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
 
@@ -72,7 +72,7 @@ class Session:
 
     def loads(self, save: str, rules: str | None = None, variants: Sequence[str] = ()) -> Object:
         other = self._rules(rules, variants) if rules is not None or variants else None
-        return self._hold(shogun_rules.loads(save, other))
+        return self._hold(saves.loads(save, other))
 
     def copy(self, game: str) -> Object:
         return self._hold(self._game(game).copy())
