@@ -5,12 +5,16 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from random import Random
 
 import shogun_rules as sr
 from shogun_rules.lab import Estimate, Report, Turn, make_bot, simulate
 
 GAMES = ("senji", "edo")
+ISMCTS_GAMES = {"random": 8, "greedy": 12}
+"""By rival. Each takes about half a minute."""
 SOURCES_OF_HONOUR = {
     "war": ("settle_battle",),
     "hanafuda": ("discard_set", "welcome_samurai"),
@@ -98,16 +102,14 @@ def move_times(name: str, bot: TimedIsmcts) -> tuple[str, bool]:
     return f"{name}: {len(bot.seconds):,} moves; median {median:.2f} s of CPU, worst {worst:.2f} s", worst < 1
 
 
-def ismcts() -> Findings:
-    for name in GAMES:
-        bot = TimedIsmcts()
-        for rival, games in (("random", 8), ("greedy", 24)):
-            wins = played(name, games, players=4, bots=[bot, *[rival] * 3]).figures["bot_win_rate"]["ismcts"]
-            yield (
-                f"{name}: ismcts beats three {rival} bots in {percent(wins)}",
-                wins.low > 0.25 if rival == "random" else None,
-            )
-        yield move_times(name, bot)
+def ismcts(name: str, rival: str, games: int) -> Findings:
+    bot = TimedIsmcts()
+    wins = played(name, games, players=4, bots=[bot, rival, rival, rival]).figures["bot_win_rate"]["ismcts"]
+    yield (
+        f"{name}: ismcts beats three {rival} bots in {percent(wins)}",
+        wins.low > 0.25 if rival == "random" else None,
+    )
+    yield move_times(name, bot)
 
 
 def tic_tac_toe() -> Findings:
@@ -137,7 +139,9 @@ def tic_tac_toe() -> Findings:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (greedy, realism, tic_tac_toe, ismcts)}
+    parts = {part.__name__: part for part in (greedy, realism, tic_tac_toe)}
+    for name, rival in product(GAMES, ISMCTS_GAMES):
+        parts[f"ismcts_{name}_{rival}"] = partial(ismcts, name, rival, ISMCTS_GAMES[rival])
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run this part; may be repeated")
     missed = False

@@ -40,6 +40,12 @@ def test_each_figure_of_a_scripted_game(tmp_path):
     assert report.histograms == {"rounds": {4: 3}, "scores": {9: 3, 10: 3}}
 
 
+def test_score_given_as_a_round_opens_belongs_to_that_round(tmp_path):
+    text = SCRIPT.replace("phase playing\n", "phase playing\n  prize(p1, 100 * round)\n")
+    report = simulate(game(tmp_path, text), games=1, bots=First(), track="chair")
+    assert values(report)["holder_edge"]["chair"] == (104 + 194 - 299 - 404) / 4
+
+
 def test_random_tic_tac_toe_has_its_exact_odds():
     report = simulate(sr.load("tic_tac_toe"), games=1500, bots="random")
     wins, draws = report.figures["seat_win_rate"], report.figures["outcome"]["no winner"]

@@ -45,9 +45,7 @@ MEASURES = {
     "ending": _share("games that end by {}", "per_game"),
     "holder_wins": _share("the holder of {} wins", "win_share"),
     "holder_keeps": _share("the holder of {} keeps it", "share"),
-    "holder_edge": Measure(
-        "score gained in a round by the holder of {}, over the others", "mean", signed=True
-    ),
+    "holder_edge": Measure("extra score a round for the holder of {}", "mean", signed=True),
     "holder_wins_by_round": _share("the holder of {} wins", "win_share", main=False),
     "score_by_rule": Measure("score from {}", "per_game", signed=True),
     "event": Measure("{} events in a game", "per_game", main=False),

@@ -95,11 +95,15 @@ def _table(title: str, figures: _Figures, note: str = "") -> Table:
 
 
 def _row(figure: Figure, difference: Difference) -> Row:
+    if difference.verdict == "identical":
+        return Row(
+            label(*figure),
+            (*cells(figure[0], difference.base, difference.variant), Cell("none")),
+            "identical",
+        )
     shown = cells(figure[0], difference.base, difference.variant, change=difference.change)
     if difference.change is None:
         return Row(label(*figure), (*shown, Cell()), "base only" if difference.base else "variant only")
-    if difference.verdict == "identical":
-        shown = (*shown[:2], Cell("none"))
     doubtful = difference.verdict == "noise" and _least(difference.change) > 0
     return Row(label(*figure), shown, difference.verdict + "*" * doubtful)
 
