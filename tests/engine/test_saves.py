@@ -104,6 +104,7 @@ SAVE = play(in_turns(), "boast", "gamble").dumps()
         (resealed(SAVE, inputs=[["p1", "fly"]]), r"action 1 \(p1: fly\)"),
         (resealed(SAVE, inputs=7), "not in format 1"),
         (resealed(SAVE, sources=[]), "rule files are missing"),
+        (resealed(SAVE.replace("phase deal", "#" * 4_000_000)), "over the limits"),
         (resealed(SAVE.replace("phase deal", "phase dial")), "rules in the save do not load"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",

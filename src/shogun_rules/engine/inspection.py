@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from shogun_rules.compiler.program import BLOCK, Program, State
+from shogun_rules.compiler.program import BLOCK, LOG, Program, State
 from shogun_rules.engine import audit, events, questions, views
 from shogun_rules.engine.audit import Breach
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.history import Entry, History
+from shogun_rules.engine.history import Entry, History, Origin
 from shogun_rules.engine.machine import ACTION, EXPIRY, Machine
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import Json
@@ -66,20 +66,19 @@ def inputs(game: Game) -> list[Input]:
     return [as_input(game._machine, entry) for entry in game._history.inputs(game._state)]
 
 
-def latest_events(game: Game) -> Iterator[Event]:
-    """Every player's events, secret or not, from the latest back."""
-    return events.everything(game._machine, game._history, game._state)
+def latest_events(game: Game, since: Game | None = None) -> Iterator[Event]:
+    """Every player's events, secret or not, from the latest back. `since` is an earlier copy of the game."""
+    history, s = game._history, game._state[:]
+    if since:
+        chunks = range(len(since._history.chunks), len(history.chunks) + 1)
+        s[LOG] = [entry for index in chunks for entry in history.chunk(s, index)][len(since._state[LOG]) :]
+        history = History(Origin(None))
+    return events.everything(game._machine, history, s)
 
 
 def event_count(game: Game, player: str | None) -> int:
     """As `len(game.events(player))`, without putting any into words."""
     return game._read(game._machine.seat(player), None)[1]
-
-
-def restarted(game: Game) -> Game:
-    """The game before its first input."""
-    origin = game._history.origin
-    return Game(game.rules, game._machine, History(origin), origin.state(game._machine))
 
 
 def block_kind(game: Game) -> str | None:
@@ -107,13 +106,6 @@ def scores(game: Game) -> dict[str, int]:
     machine, s = game._machine, game._state
     with machine.running(s):
         return {machine.names[seat]: score for seat, score in machine.scores(s).items()}
-
-
-def visible_scores(game: Game, player: str | None) -> dict[str, int]:
-    machine = game._machine
-    with machine.running(game._state):
-        known = views.masked(machine, game._state, machine.seat(player))
-        return {machine.names[seat]: score for seat, score in machine.scores(known).items()}
 
 
 def score_changes(game: Game) -> list[tuple[str, int, str]]:

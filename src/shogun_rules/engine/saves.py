@@ -21,6 +21,8 @@ from shogun_rules.engine.rules import Rules, from_bundle
 from shogun_rules.engine.views import declared_state
 from shogun_rules.errors import Error, IllegalAction, RulesError, SaveError, printable
 from shogun_rules.ruleset.bundle import Bundle, Layer
+from shogun_rules.ruleset.including import MOST_BYTES, MOST_FILES
+from shogun_rules.syntax.limits import too_many_words
 from shogun_rules.syntax.source import SourceFile
 
 FORMAT = 1
@@ -182,6 +184,9 @@ def _saved_rules(save: _Save) -> Rules:
     files = [file.name for layer in bundle.layers for file in layer.files]
     if not (bundle.layers and all(layer.files for layer in bundle.layers)) or len(set(files)) < len(files):
         raise SaveError("the save's rule files are missing or repeated")
+    texts = [file.text for file in bundle.files.values()]
+    if len(texts) > MOST_FILES or sum(map(len, texts)) > MOST_BYTES or too_many_words(texts):
+        raise SaveError("the save's rule files are over the limits of a game and its variants")
     try:
         return from_bundle(bundle)
     except RulesError as error:

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from shogun_rules.compiler.program import LOG
-from shogun_rules.engine import events, inspection
+from shogun_rules.engine import inspection
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.inspection import Input
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.saves import Recording
@@ -149,14 +147,8 @@ class _AllNews:
     """Everyone's events since the last call."""
 
     def __init__(self) -> None:
-        self._read: tuple[int, int] | None = None
+        self._earlier: Game | None = None
 
     def __call__(self, game: Game) -> list[Event]:
-        history, s = game._history, game._state[:]
-        read, self._read = self._read, (len(history.chunks), len(s[LOG]))
-        if read:
-            chunks = range(read[0], len(history.chunks) + 1)
-            s[LOG] = [entry for index in chunks for entry in history.chunk(s, index)][read[1] :]
-            history = History(Origin(None))
-        with game._machine.running(s):
-            return list(events.everything(game._machine, history, s))[::-1]
+        earlier, self._earlier = self._earlier, game.copy()
+        return list(inspection.latest_events(game, earlier))[::-1]

@@ -33,7 +33,7 @@ class Painter:
     """Draws one game as it goes on, for a player, a spectator (`None`), or someone who sees every secret."""
 
     def __init__(self, game: Game, player: str | None, *, sees_all: bool = False) -> None:
-        self._machine = machine = game._machine
+        self._machine = machine = inspection.workings(game)[0]
         self._player, self._sees_all = player, sees_all
         self._onlooker = Onlooker(machine, machine.seat(player), sees_all=sees_all)
         shows_nothing = all(show.shape == "seat" for show in machine.program.shows)
@@ -43,7 +43,8 @@ class Painter:
         self.liveries = [self._onlooker.liveries[seat] for seat in machine.seats]
 
     def picture(self, game: Game, to_act: Collection[str] = ()) -> Picture:
-        drawn, scores = self._onlooker.look(game._state), self._onlooker.scores(game._state)
+        _, s = inspection.workings(game)
+        drawn, scores = self._onlooker.look(s), self._onlooker.scores(s)
         winners = game.result.winners if game.result else ()
         roles: dict[str, Collection[str | None]]
         roles = {"you": [self._player], "to act": to_act, "winner": winners}
@@ -109,7 +110,7 @@ def standalone(mark: Mark, name: str) -> str:
 
 def empty_map(rules: Rules, players: int) -> str | None:
     """The map with no pieces, as SVG; `None` if the rules show no places."""
-    machine = rules._machine(players)
+    machine = inspection.machine_of(rules, players)
     drawn = Onlooker(machine, None).look(machine.fresh(None))
     map_, _, _ = _mapped([each._replace(pieces=()) for each in drawn])
     return map_ and standalone(map_, f"The map of {rules.title} for {players} players")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from random import Random
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from shogun_rules.engine.inspection import CLOCK, Input
 POLICIES = ("random", "hinted", "mixed", "lopsided")
 """Hints reach the positions of a real game, and sensible players among random ones reach routs.
 
-A lopsided player favours some kinds of action and shuns others, which piles things up to their limits.
+A lopsided player favours some actions and arguments, and shuns others. That piles things up to their limits.
 """
 
 _SLIPS = 0.1
@@ -40,7 +41,7 @@ class Players:
         self._rng = rng = Random(plan.seed)
         self._deviations = dict(plan.deviations)
         self._lopsided = plan.policy == "lopsided"
-        self._liking: defaultdict[str, float] = defaultdict(lambda: rng.choice((0.05, 1, 1, 20)))
+        self._liking: defaultdict[object, float] = defaultdict(lambda: rng.choice((0.05, 1, 1, 20)))
         count = {"hinted": len(names), "mixed": rng.randint(1, max(1, len(names) - 1))}.get(plan.policy, 0)
         self._sensible = rng.sample(names, count)
 
@@ -55,12 +56,15 @@ class Players:
         elif game.round > _BIASED_ROUNDS or decision_in_round > _BIASED_DECISIONS_IN_A_ROUND:
             action = self._best(game, player, actions) if rng.random() < 0.5 else rng.choice(actions)
         elif self._lopsided:
-            action = rng.choices(actions, [self._liking[action.name] for action in actions])[0]
+            action = rng.choices(actions, list(map(self._weight, actions)))[0]
         elif player in self._sensible and rng.random() > _SLIPS:
             action = self._best(game, player, actions)
         else:
             action = rng.choice(actions)
         return Input(player, str(action))
+
+    def _weight(self, action: Action) -> float:
+        return self._liking[action.name] * math.prod(self._liking[action.name, a] for a in action.arguments)
 
     def _best(self, game: Game, player: str, actions: tuple[Action, ...]) -> Action:
         ratings = inspection.ratings(game, player) or [0] * len(actions)
