@@ -15,6 +15,7 @@ nav:
   - Guides:
       - guides/house-rules.md
       - guides/your-own-box.md
+      - guides/patterns.md
       - guides/validation.md
       - guides/frontend.md
       - guides/lab.md

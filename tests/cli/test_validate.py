@@ -162,3 +162,11 @@ def test_wrong_usage_exits_with_2(options):
 
 def test_a_missing_file_exits_with_2():
     assert CliRunner().invoke(main, ["validate", "nowhere.rules"]).exit_code == 2
+
+
+def test_a_fault_in_the_variant_that_stops_scenarios_is_told_once_and_never_cured_by_removing_them():
+    done = run("validate", "after advance(p, steps) when round == 0\n  position[p] = -1")
+
+    assert done.stdout.count("would become") == 1
+    assert "1. Mend the fault at ours.rules:3." in done.stdout
+    assert "remove scenario" not in done.stdout and "2. " not in done.stdout

@@ -219,3 +219,10 @@ def test_importing_and_playing_loads_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
 
     assert {"click", "rich", "hypothesis", "jinja2", "numpy", "scipy", "matplotlib"}.isdisjoint(loaded)
+
+
+def test_a_number_that_no_action_takes_is_told_what_it_could_be():
+    game = auction().new_game(2, seed=1)
+    game.apply("p1", game.actions("p1")[0])
+
+    assert game.why_not("p1", "bid 7").text.endswith("it takes bid (0 to 3)")

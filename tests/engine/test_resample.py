@@ -163,3 +163,26 @@ def test_an_old_choice_that_can_no_longer_be_asked_does_not_stop_a_resample():
         "paper",
         "scissors",
     }
+
+
+def test_bags_that_only_move_and_draw_change_are_dealt_again_without_a_pool():
+    text = DEAL.replace("CLAUSE", "").replace("COUNT", "2").replace("pool cards: deck, kept", "")
+    game = rules_of(text.replace("low: 6, high: 6", "low: 1, high: 2")).new_game(2)
+
+    kept = {str(state(game.resample("p1", seed), "p2")["kept"]["items"]) for seed in range(30)}
+
+    assert kept == {"{'high': 2}", "{'low': 1, 'high': 1}"}
+
+
+def test_dice_are_rolled_again_as_many_as_the_player_sees():
+    text = """
+    state
+      left: Int = 3
+      cup: bag of Int  seen by p2, size seen by all
+    phase play
+      roll left of 1..6 into cup
+      left -= 1
+      p1 chooses again from [true]
+    """
+
+    assert state(rules_of(text).new_game(2, 1).resample("p1", 1), "p2")["cup"]["size"] == 3

@@ -14,6 +14,7 @@ from support.rulesets import house_rule
 from support.settings import FULL
 
 from shogun_rules.cli import main
+from shogun_rules.validation.playtest.sampling import Sampler
 
 
 class HouseRule(NamedTuple):
@@ -130,7 +131,7 @@ MISTAKES = {
     ),
     "a dismissed samurai vanishes": Edit("edo/upkeep.rules", "invariant", "  officials[p] += 1\n", ""),
     "a city's lots off by one": Edit(
-        "edo/actions/building.rules", "invariant", "]) < here.lots", "]) <= here.lots"
+        "edo/actions/building.rules", "scenario", "]) < here.lots", "]) <= here.lots"
     ),
     "a game that runs past midnight": HouseRule(
         "senji", "invariant", "invariant early_night: round < 4  # here"
@@ -253,6 +254,8 @@ def test_validate_catches_the_mistake_and_points_to_its_rule(name, tmp_path, mon
     options = []
     if not FULL:
         monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 0)
+        if mistake.caught_by not in ("leak", "order"):  # The checks that find those are the costly ones.
+            monkeypatch.setattr(Sampler, "is_due", lambda *arguments: False)
         options = ["--max-rounds", "40", *["--games", "1"] * (mistake.caught_by == "scenario")]
 
     done = CliRunner().invoke(main, ["validate", str(rules), "--json", *options])

@@ -102,14 +102,26 @@ FAULTY_RULES = {
         "leak",
         "before turns.boast\n  if crown in hand[left_of(p)]\n    left_of(p) chooses x from [1]  # here",
     ),
+    "a secret answer goes into public state": (
+        "order",
+        "state said[player]: Int\nafter bidding.bid\n  said[p] = bid[p]  # here",
+    ),
+    "the order of secret answers is kept": (
+        "order",
+        "state queue: list of player  seen by nobody\nafter bidding.bid\n  queue += [p]  # here",
+    ),
+    "a rare branch asks on a secret": (
+        "leak",
+        "after turns.lay\n  if hand[left_of(p)][crown] > 1\n    p chooses x from [1]  # here",
+    ),
     "the quickest wins": (
         "order",
         "state quickest: player?\nafter bidding.bid\n  if quickest == none then quickest = p  # here",
     ),
     "the first to bid blocks the others": (
         "order",
-        "before bidding.bid\n  require fresh: it == 0 or nods == 0  # here\n"
-        "after bidding.bid\n  nods = 1\nbefore bidding\n  nods = 0",
+        "state tokens: bag of Int  seen by nobody, size seen by all\nbefore bidding\n  tokens = {}\n"
+        "before bidding.bid\n  require fresh: it == 0 or size(tokens) == 0  # here\n  tokens += {1}",
     ),
 }
 
@@ -140,6 +152,8 @@ def test_a_game_with_no_end_names_where_it_would_end():
         'after turns.boast\n  reveal shown "{p} shows {hand[p]}."',
         'after turns.boast\n  announce own to p "You hold {hand[p]}."',
         'after turns.boast\n  announce counted "{p} holds {size(hand[p])}."',
+        'before turns.rest\n  announce laid "{hand[p]}"\n  move all from hand[p] to table_cards\n'
+        "  move last(table_cards) from table_cards to hand[p]",
         "after turns.boast\n  if crown in hand[p] then points[p] += 1",
         'state up: suit?\nafter turns.boast\n  up = last(hand[p])\n  announce flash "{up}"\n  up = none',
         "option rob in turns\n  require rich: size(hand[left_of(p)]) > 2\n  stop",
@@ -192,9 +206,17 @@ after turns
     found = searched(more)
 
     assert found.failure is None
-    assert [str(warning.places[0].at) for warning in found.warnings] == [
-        line_of(AUCTION + more, "favourite.worth")
-    ]
+    assert {str(warning.places[0].at) for warning in found.warnings} == {
+        line_of(AUCTION + more, words) for words in ("state favourite", "favourite.worth")
+    }
+
+
+def test_the_story_of_a_leak_ends_with_the_event_that_leaks():
+    failure = searched(
+        'before bidding\n  announce oops "Oops: {hand[p1]}"\nafter bidding\n  nods = 0\n'
+    ).failure
+
+    assert failure.last_steps()[-1].startswith("Oops")
 
 
 def wrap(monkeypatch, owner, name, faulty):

@@ -127,7 +127,7 @@ class Searched(NamedTuple):
             say(f"{game}, this happened during the set-up, before anyone chose anything.")
             return
         when = f"round {failure.game.round}" if failure.game.round else "the set-up"
-        say(f"{game}, this happened in {when}, after {counted(failure.decisions, 'decision')}:")
+        say(f"{game}, it was found after {counted(failure.decisions, 'decision')}, in {when}:")
         say(indent("\n".join(failure.last_steps()), "  "))
         say(f"To see the whole game:\n  {command_line('replay', str(self.saved))}")
 

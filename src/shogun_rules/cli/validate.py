@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from textwrap import indent
@@ -109,7 +110,9 @@ class _Validation:
             more = f", and the {len(errors) - 1} after it" * (len(errors) > 1)
             self.to_do.append(f"Mend the error at {errors[0].path}:{errors[0].line}{more}.")
         elif found:
-            self._notices.append(f"Check has {counted(len(found), 'warning')}.")
+            self._notices.append(
+                f"Check has {counted(len(found), 'warning')}. Read above whether you meant that."
+            )
 
     def _diff(self, baseline: Bundle) -> None:
         self._report["against"] = rules_json(baseline)
@@ -152,6 +155,20 @@ class _Validation:
             self._notices.append(f"The components do not serve {_some(skipped)}, which did not run.")
 
     def _note_broken(self, broken: list[Broken]) -> None:
+        # A fault on one line of the variant may stop many scenarios, and removing those would only hide it.
+        added = {file.path for layer in self._after.bundle.layers[1:] for file in layer.files}
+        faults: defaultdict[Diagnostic, list[Broken]] = defaultdict(list)
+        for entry in broken:
+            first = entry.result.diagnostics[0]
+            if first.path in added and self._after.bundle.files[entry.result.at.file].path not in added:
+                faults[attrs.evolve(first, message=first.message.partition(" (reached from")[0])].append(
+                    entry
+                )
+        for fault, stopped in faults.items():
+            self._say(f"\nThis stops the {_some([entry.result.name for entry in stopped])}:\n{fault}")
+            if (task := f"Mend the fault at {fault.path}:{fault.line}.") not in self.to_do:
+                self.to_do.append(task)
+            broken = [entry for entry in broken if entry not in stopped]
         for entry in broken[:_MOST_IN_FULL]:
             self._say(f"\nThe scenario '{entry.result.name}' fails:")
             for line in (*entry.result.diagnostics, *self._notes_on(entry.touched_by)):

@@ -9,6 +9,7 @@ import math
 from shogun_rules.cache import collector_paused
 from shogun_rules.compiler import program
 from shogun_rules.compiler.expressions import Values
+from shogun_rules.compiler.pools import evident_pools
 from shogun_rules.compiler.program import CODE_FILE, Line, Point, Program
 from shogun_rules.compiler.routines import RoutineWriter, waits
 from shogun_rules.compiler.splicing import splice
@@ -63,6 +64,7 @@ class _Assembler:
             )
             for node in rules.invariants
         )
+        pools = [*(set(pool.holders) for pool in rules.pools), *evident_pools(rules)]
         shows = tuple(map(self._show, rules.shows))
         descriptions = self._descriptions()
         self._statics()
@@ -102,6 +104,7 @@ class _Assembler:
             pools=tuple(
                 program.PoolInfo(p.name, p.at, tuple(v.name for v in p.holders)) for p in rules.pools
             ),
+            dealt_with={v.name: number for number, holders in enumerate(pools) for v in holders},
             shows=shows,
             descriptions=descriptions,
             scenarios=tuple(

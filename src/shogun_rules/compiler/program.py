@@ -216,6 +216,8 @@ class Program(NamedTuple):
     graphs: dict[str, StaticInfo]
     invariants: tuple[InvariantInfo, ...]
     pools: tuple[PoolInfo, ...]
+    dealt_with: dict[str, int]
+    """The state that a resample deals again, numbered by its pool, declared or evident."""
     shows: tuple[ShowInfo, ...]
     descriptions: tuple[DescriptionInfo, ...]
     scenarios: tuple[ScenarioInfo, ...]

@@ -108,6 +108,22 @@ def scores(game: Game) -> dict[str, int]:
         return {machine.names[seat]: score for seat, score in machine.scores(s).items()}
 
 
+def scores_after(game: Game, round_: int) -> dict[str, int]:
+    """The scores as that round ended: the game has already run on to a later round's first decision."""
+    machine, s = workings(game)
+    after = scores(game)
+    earlier = dict(after)
+    for entry in game._history.backwards(s):
+        site = machine.program.events[entry[0]] if entry[0] >= 0 else None
+        if site and site.automatic and site.kind == "scored":
+            earlier[machine.names[entry[2]]] -= entry[3]
+        elif site and site.automatic and site.kind == "phase":
+            if entry[2] <= round_:
+                break
+            after = dict(earlier)
+    return after
+
+
 def score_changes(game: Game) -> list[tuple[str, int, str]]:
     """Each change of a score so far, secret or not, as the player, the change and the rule that gave it."""
     machine, sites = game._machine, game._machine.program.events

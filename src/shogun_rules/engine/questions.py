@@ -12,6 +12,7 @@ from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.wording import Json, listed, spaced
 from shogun_rules.errors import Refusal, UsageError, printable
+from shogun_rules.ruleset.types import Domain
 from shogun_rules.syntax.suggest import did_you_mean
 
 
@@ -161,9 +162,14 @@ def _refusal(machine: Machine, s: State, asked: Asked, action: object, ids: tupl
             f"{_quoted(action)} does not answer this decision, which takes {offered}",
             str(point.line.at),
         )
-    hint = (
-        did_you_mean(action[:100], (str(machine.catalogue[i]) for i in asked[2]))
-        if isinstance(action, str)
-        else ""
-    )
+    text = action[:100] if isinstance(action, str) else ""
+    hint = did_you_mean(text, (str(machine.catalogue[i]) for i in asked[2]))
+    for family in families:
+        if [family.name] == text.split()[:1] and any(d.type.kind != "row" for d in family.domains):
+            hint = f"; it takes {listed(list(map(_wanted, family.domains)))}"
     return Refusal(UNKNOWN_ACTION, f"There is no action {_quoted(action)}{hint}", str(point.line.at))
+
+
+def _wanted(domain: Domain) -> str:
+    kinds = {"int": f"{domain.lowest} to {domain.lowest + domain.size - 1}", "bool": "true or false"}
+    return f"{domain.name} ({kinds.get(domain.type.kind, domain.type.table)})"

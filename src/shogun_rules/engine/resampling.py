@@ -162,11 +162,11 @@ class Resampler:
     def _verify(self, s: State) -> None:
         machine = self._machine
         s[FUEL] = STEP_LIMIT
-        if (
-            machine.to_act(s) != machine.to_act(self._now)
-            or observed(machine, s, self.seat) != self._observed
-        ):
-            raise Misdeal("the player's view differed")
+        if machine.to_act(s) != machine.to_act(self._now):
+            raise Misdeal("other players were to act")
+        if (seen := observed(machine, s, self.seat)) != self._observed:
+            cells = zip(machine.cells.at.values(), seen, self._observed, strict=True)
+            raise Misdeal(f"{next(cell.name for cell, now, real in cells if now != real)} looked different")
         for seat in s[PARTS] or ():
             machine.asked(s, seat)
         for breach in audit.broken_invariants(machine, s):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from random import Random
 
 from shogun_rules.compiler.primitives import Fault, Items, held
@@ -21,12 +22,11 @@ def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Ran
 
     If `lenient`, an old choice that can no longer be asked gets any value of its type.
     """
-    pool_of = {holder: pool.name for pool in machine.program.pools for holder in pool.holders}
-    pools: dict[str, list[tuple[Cell, int | None]]] = {}
-    items: dict[str, list[int]] = {}
+    pools: dict[int, list[tuple[Cell, int | None]]] = {}
+    items: dict[int, list[int]] = {}
     origins = []
     for cell, sized in hidden:
-        if pool := pool_of.get(cell.variable.name):
+        if (pool := machine.program.dealt_with.get(cell.variable.name)) is not None:
             pools.setdefault(pool, []).append((cell, size_of(s[cell.slot]) if sized else None))
             items.setdefault(pool, []).extend(held(s, cell.slot))
             s[cell.slot] = () if cell.variable.type.collection else None
@@ -47,6 +47,17 @@ def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Ran
                 raise
             if size is not None or cell.variable.type.required.kind == "row":
                 _fill_at_random(machine, s, cell, 1 if size is None else size, rng)
+
+
+def forgotten(machine: Machine, s: State, hidden: list[tuple[Cell, bool]]) -> Iterator[Cell]:
+    """The hidden cells that have changed, and that `redraw` can only put back to their start."""
+    for cell, _ in hidden:
+        variable, slot = cell.variable, cell.slot
+        explained = variable.name in machine.program.dealt_with or (
+            variable.origins and s[slot + variable.origins]
+        )
+        if not explained and s[slot] != machine.blank[slot]:
+            yield cell
 
 
 def _takes(machine: Machine, s: State, cell: Cell, kinds: set[int]) -> set[int] | None:
@@ -123,6 +134,7 @@ def _remake(machine: Machine, s: State, cell: Cell, size: int | None, rng: Rando
         faces, count = machine.code[f"piece{frame[0]}"](s, frame)
         if not faces:
             raise Misdeal(f"there is nothing to roll for {cell.name}")
+        count = count if count is None or size is None else size
         s[cell.slot] = rng.choice(faces) if count is None else tuple(sorted(rng.choices(faces, k=count)))
         return
     stored = machine.code[f"stored{cell.variable.first_slot}_{frame[0]}"]

@@ -60,7 +60,7 @@ class Match:
         luck = {player: Random(f"{self.seed}:{seat}") for seat, player in enumerate(self.players)}
         arrival = Random(f"{self.seed}:arrival")
         slots, questions, choices = self.roles.values(), self.questions, self.choices
-        self.opening_scores = _scores_after(game, 0)
+        self.opening_scores = inspection.scores_after(game, 0)
         round_ = game.round
         holders: tuple[str | None, ...] = ()
         while (waiting := game.to_act) and self.decisions < max_decisions:
@@ -82,7 +82,7 @@ class Match:
                 questions[question] += 1
                 choices[player, question[0], action.id] += 1
             if game.round != round_ or game.over:
-                scores = inspection.scores(game) if game.over else _scores_after(game, round_)
+                scores = inspection.scores(game) if game.over else inspection.scores_after(game, round_)
                 self.rounds.append(Round(round_, holders, scores))
                 round_ = game.round
 
@@ -91,19 +91,3 @@ class Match:
         return BotError(
             printable(f"The bot '{bot.name}' failed in game {self.number} (seed {self.seed}): {what}")
         )
-
-
-def _scores_after(game: Game, round_: int) -> dict[str, int]:
-    """The scores as that round ended: the game has already run on to a later round's first decision."""
-    machine, s = inspection.workings(game)
-    scores = inspection.scores(game)
-    earlier = dict(scores)
-    for entry in game._history.backwards(s):
-        site = machine.program.events[entry[0]] if entry[0] >= 0 else None
-        if site and site.automatic and site.kind == "scored":
-            earlier[machine.names[entry[2]]] -= entry[3]
-        elif site and site.automatic and site.kind == "phase":
-            if entry[2] <= round_:
-                break
-            scores = dict(earlier)
-    return scores

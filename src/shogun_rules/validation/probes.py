@@ -20,6 +20,9 @@ class Listener(Protocol):
     def telling(self, s: State, audience: int, secrets: tuple[str, ...], words: Words) -> None:
         """An event is about to be told, in words that read this secret state."""
 
+    def wrote(self, s: State) -> None:
+        """The state has changed."""
+
     def gained(self, slot: int, amount: int) -> None:
         """A `-=` is about to raise a stock."""
 
@@ -47,6 +50,8 @@ class Probes:
             self._on_write = None
 
     def _wrote(self, s: State) -> None:
+        if self.listener:
+            self.listener.wrote(s)
         if self._on_write:
             self._on_write(s[:])
 

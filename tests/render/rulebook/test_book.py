@@ -28,6 +28,20 @@ def test_rules_stand_in_the_order_of_play_however_they_are_declared(tmp_path):
     assert told == ["Market", "Wait", "Sell", "Pay out", "Check goal", "Harvest", "Pick fruit"]
 
 
+def test_an_end_among_other_steps_is_told_with_its_condition(tmp_path):
+    game = ORCHARD + """
+phase frost after harvest "The weather turns."
+  announce cold "It is cold."
+  if round == 9 then end frozen "The trees freeze."
+"""
+
+    text = as_text(rulebook(orchard(tmp_path, game=game)))
+
+    ending = " ".join(text.partition("How the game ends")[2].partition("=====")[0].split())
+    assert "If the round is 9: the game ends" in ending and "The trees freeze." in ending
+    assert "cold" not in ending
+
+
 def test_numbers_come_from_the_constants(book):
     passages = by_key(book)
     assert passages["rule-harvest"].text == "Each player picks 2 pieces of fruit."

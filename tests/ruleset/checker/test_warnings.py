@@ -65,3 +65,29 @@ def test_skipping_a_choice_among_secrets_is_an_error():
 )
 def test_what_gives_no_secret_away_has_no_warning(lines):
     assert said(f"after turn\n  {lines}") == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "pick card from deck\n  ‸move card from deck to hand[p]",
+        "roll 2 of crop into dice\n  ‸hand[p] += dice",
+        "pick who from players\n  ‸spy[who] = true",
+    ],
+)
+def test_a_roll_that_everyone_is_told_cannot_become_a_secret(lines):
+    text = f"state spy[player]: Bool  seen by player\nafter turn\n  spy[p] = false\n  {lines}"
+
+    assert "everyone is told what chance gives a local" in marked(text)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "pick n from 1..3\n  draw n from deck to hand[p]",
+        "pick n from 1..6\n  savings[p] += n",
+        "pick who from players\n  move all from hand[who] to deck",
+    ],
+)
+def test_a_public_roll_may_say_how_much_or_for_whom(lines):
+    assert said(f"state savings[player]: Int  seen by player\nafter turn\n  savings[p] = 0\n  {lines}") == []

@@ -12,8 +12,11 @@ from shogun_rules.render.rulebook import components
 from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
 from shogun_rules.render.rulebook.edition import Edition
 from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes
+from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.render.rulebook.procedures import Procedures, ruling
+from shogun_rules.ruleset.blocks import edited
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.walk import walk
 
 _MOST_ROWS_RETOLD = 8
 """A choice among more rows than this is not spelled out where it is made."""
@@ -124,10 +127,10 @@ def _overview(
                 names = listed([spaced(name.text) for name in schedule.phases])
                 again = " Rounds repeat until the game ends." * (part == "round")
                 yield fact(schedule, title, heading(f"{names}.{again}"))
-    yield Passage("winning", "topic", "How the game ends", parts=list(_endings(flow, procedures)))
+    yield Passage("winning", "topic", "How the game ends", parts=list(_endings(edition, flow, procedures)))
 
 
-def _endings(flow: Flow, procedures: Procedures) -> Iterator[Passage]:
+def _endings(edition: Edition, flow: Flow, procedures: Procedures) -> Iterator[Passage]:
     found: dict[Rule, None] = {}
     for rule in flow.rules:
         for node in own_nodes(rule.node):
@@ -138,4 +141,25 @@ def _endings(flow: Flow, procedures: Procedures) -> Iterator[Passage]:
                     found |= dict.fromkeys(
                         r for r in flow.used_by(node.winners) if r.node.description and r.file == rule.file
                     )
-    return (evolve(procedures.passages[rule].echoed(), kind="rule") for rule in found)
+    for rule in found:
+        passage = evolve(procedures.passages[rule].echoed(), kind="rule")
+        if _ends_among_other_things(rule):
+            # Its description is of the whole rule, and may not mention the end.
+            ending = edited(rule.node, lambda step: step if _ends(step) else None)
+            passage = evolve(
+                passage, prose=(), steps=Paraphrase(edition, rule.node, rule.routine).steps(ending)
+            )
+        yield passage
+
+
+def _ends(node: tree.Node) -> bool:
+    return any(isinstance(inner, tree.End) for inner in walk(node))
+
+
+def _ends_among_other_things(rule: Rule) -> bool:
+    steps = (
+        []
+        if isinstance(rule.node, tree.Adjust)
+        else [s for s in rule.node.body if not isinstance(s, tree.Assumed)]
+    )
+    return any(map(_ends, steps)) and not all(map(_ends, steps))

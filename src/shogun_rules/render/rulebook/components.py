@@ -68,7 +68,7 @@ def states(edition: Edition) -> Iterator[Passage]:
         yield evolve(
             declared(edition, node, "state"),
             cells=tuple(cells),
-            steps=(Step(0, capitalised(f"{_type(node.type)}{each}{clauses}.")),),
+            steps=(Step(0, capitalised(f"{_type(node.type)}{each}".removesuffix(",") + f"{clauses}.")),),
         )
 
 

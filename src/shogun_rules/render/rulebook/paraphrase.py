@@ -171,7 +171,9 @@ class Paraphrase:
                 return f"tell {say(node.audience) if node.audience else 'everyone'}: {say(node.text)}"
             case tree.End():
                 winners = say(node.winners) if node.winners else "whoever has the highest score"
-                return f"the game ends, won by {winners}."
+                return f"the game ends, won by {winners}." + (
+                    f" {say(node.description)}" if node.description else ""
+                )
             case tree.Adjust():
                 target, amount = f"“{heading(node.target.text)}”", say(node.value)
                 change = f"add {amount} to {target}." if node.mode == "by" else f"{target} becomes {amount}."

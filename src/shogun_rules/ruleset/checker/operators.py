@@ -37,7 +37,8 @@ def binary(symbol: str, left: typed.Expression, right: typed.Expression) -> type
         if common(left.type, right.type) is None:
             types = (left.type, right.type) if left.type.collection else (right.type, left.type)
             message = f"this is {in_words(right.type)}, which never equals {in_words(left.type)}"
-            raise Mistake(right.at, message + advice(*types))
+            among = types[0].item and types[0].item != INT and common(types[0].items, types[1])
+            raise Mistake(right.at, message + ("; ask whether it is 'in' them" if among else advice(*types)))
         return operation(symbol, BOOL, *unify(left, right)[1])
     if symbol in ("in", "not in"):
         right = collection(right)

@@ -8,6 +8,7 @@ from shogun_rules.errors import Diagnostic
 from shogun_rules.ruleset import typed
 from shogun_rules.ruleset.checker.effects import effects_of
 from shogun_rules.ruleset.checker.world import World
+from shogun_rules.ruleset.types import default_of
 from shogun_rules.syntax.source import Position
 
 
@@ -26,6 +27,18 @@ class Secrecy:
                 if secrets := self._secrets(*tests, *lists):
                     leak = f"skipping this would tell the table about '{secrets[0].name}', which is secret"
                     self._world.report(node.at, f"{leak}; leave out 'skip if forced'")
+
+    def check_rolls(self) -> None:
+        """What chance gives a local is told to everyone, so it must not become a secret."""
+        for function in self._world.functions:
+            nodes = list(typed.walk_statements(*function.body)) if "chance" in function.effects else []
+            rolls = (node.target for node in nodes if isinstance(node, typed.Roll))
+            rolled = {target.local for target in rolls if isinstance(target, typed.Read)}
+            for node in nodes if rolled and not function.for_scenarios else ():
+                if secret := _secret_made_of(node, rolled):
+                    leak = f"everyone is told what chance gives a local, so this gives away '{secret.name}'"
+                    cure = "'draw', 'roll' or 'pick' straight into secret state, or else into public state"
+                    self._world.report(node.at, f"{leak}. Use {cure}")
 
     def warnings(self, main: typed.Function) -> list[Diagnostic]:
         """For the rules that run in everyone's sight: a player's part of a block may know their secrets."""
@@ -89,6 +102,29 @@ class Secrecy:
                 if not public:
                     found.append(node.variable)
         return list(dict.fromkeys(found))
+
+
+def _secret_made_of(node: typed.Node, known: set[typed.Local]) -> typed.Variable | None:
+    def is_known(value: typed.Node | None) -> bool:
+        if isinstance(value, typed.Operation):
+            return any(map(is_known, value.operands))
+        return isinstance(value, typed.Read) and value.local in known
+
+    match node:
+        case typed.Move(source=source, destination=cell) if source.variable.secret and is_known(node.what):
+            pass
+        case typed.Assign(value=typed.Operation(name="+" | "-" | "bag-" | "list-")):
+            return None
+        case typed.Assign(target=typed.Cell() as cell) if is_known(node.value):
+            pass
+        case typed.Assign(target=typed.Cell() as cell, value=typed.Literal(value=mark)) if any(
+            map(is_known, cell.indexes)
+        ):
+            if mark == default_of(cell.variable.type):
+                return None
+        case _:
+            return None
+    return cell.variable if cell.variable.secret else None
 
 
 def _is_everyone(mask: typed.Node | None) -> bool:

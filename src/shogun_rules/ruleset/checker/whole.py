@@ -67,6 +67,7 @@ class _Checker:
         effects.spread_among_rules(world, score_variable)
         secrecy = Secrecy(world)
         secrecy.check_skips()
+        secrecy.check_rolls()
         sizes.check_state(world, self.symbols)
         sizes.check_actions(world)
         reused = namesakes(world, self.symbols)

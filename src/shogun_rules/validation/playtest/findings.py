@@ -18,6 +18,7 @@ from shogun_rules.syntax.source import Position
 Kind = Literal["invariant", "fault", "no_move", "no_end", "leak", "order", "resample", "engine"]
 
 _LAST_EVENTS = 12
+_LOOK_BACK = 50
 
 
 class Place(NamedTuple):
@@ -57,8 +58,11 @@ class Failure:
     decisions: int
 
     def last_steps(self) -> list[str]:
-        latest = islice(inspection.latest_events(self.game), _LAST_EVENTS) if self.game else ()
-        steps = [event.text for event in latest][::-1]
+        """For an event that leaks, they end with that event."""
+        latest = list(islice(inspection.latest_events(self.game), _LOOK_BACK)) if self.game else []
+        culprit = str(self.finding.places[0].at)
+        end = next((n for n, e in enumerate(latest) if e.source == culprit and e.kind != "chose"), 0)
+        steps = [event.text for event in latest[end * (self.finding.kind == "leak") :][:_LAST_EVENTS]][::-1]
         if self.next_input:
             steps.append(f"{self.next_input.player} chooses {self.next_input.text.replace('_', ' ')}.")
         return steps

@@ -31,7 +31,7 @@ from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Bench, Trial
 from shogun_rules.validation.probes import Probes
 
 DEFAULT_GAMES = 48
-_SEEDS = 2**32
+_SEEDS = 2**20
 
 
 @frozen
@@ -66,7 +66,7 @@ def playtest(
         search.decisions,
         search.shrinker.best if search.shrinker else None,
         tuple(search.bench.warnings.values()),
-        coverage(program.branches, probes.ran),
+        coverage(program.branches, search.bench.covered | probes.ran),
     )
 
 
@@ -94,12 +94,12 @@ class _Search:
         self._verdicts: dict[Plan, bool] = {}
 
     def run(self) -> None:
-        deviation = strategies.tuples(strategies.integers(0, 2_000), strategies.integers(0, 100))
+        deviation = strategies.tuples(_number_below(2_048), _number_below(128))
         plans = strategies.builds(
             Plan,
-            strategies.sampled_from(self._counts),
-            strategies.sampled_from(POLICIES),
-            strategies.integers(0, _SEEDS - 1).map(lambda drawn: self._seed * _SEEDS + drawn),
+            _number_below(len(self._counts)).map(self._counts.__getitem__),
+            _number_below(len(POLICIES)).map(POLICIES.__getitem__),
+            _number_below(_SEEDS).map(lambda drawn: self._seed * _SEEDS + drawn),
             strategies.lists(deviation, max_size=4).map(tuple),
         )
         rng = Random(self._seed)
@@ -149,6 +149,12 @@ class _Search:
             and mine <= done // len(self._counts)
             and self._kinds[plan.players, plan.policy] <= mine // len(POLICIES)
         )
+
+
+def _number_below(bound: int) -> strategies.SearchStrategy[int]:
+    """Made of bits. Among its own integers Hypothesis mixes constants from whatever code is loaded."""
+    bits = strategies.tuples(*[strategies.booleans()] * (bound - 1).bit_length())
+    return bits.map(lambda drawn: sum(bit << place for place, bit in enumerate(reversed(drawn))) % bound)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shogun_rules.compiler.program import BLOCK
-from shogun_rules.engine import inspection
+from shogun_rules.engine import inspection, views
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.inspection import CLOCK, Input
 from shogun_rules.errors import IllegalAction
@@ -59,7 +59,7 @@ def _state_differs(probes: Probes, start: Game, steps: list[Input], reordered: l
     return Finding("order", message, [*(along(lines)[:1] if lines else []), _block(start)])
 
 
-def check_timing(before: Game, step: Input, after: Game, outsider: str) -> None:
+def check_timing(probes: Probes, before: Game, step: Input, after: Game, outsider: str) -> None:
     """For a step that leaves its `together` running."""
 
     def noticed(game: Game) -> object:
@@ -71,10 +71,25 @@ def check_timing(before: Game, step: Input, after: Game, outsider: str) -> None:
         places = [cited(after, asked.source, "asked here")] if asked else []
         message = f"what {outsider} is asked changes when {step.player} answers. {_ADVICE}"
         raise Finding("order", message, [*places, _block(before)])
+    if outsider in after.to_act:
+        _check_unseen(probes, before, step, after, outsider)
     if noticed(before) != noticed(after):
         raise Finding(
             "engine", f"{outsider} can tell that {step.player} took a secret step", [_block(before)]
         )
+
+
+def _check_unseen(probes: Probes, before: Game, step: Input, after: Game, outsider: str) -> None:
+    (machine, s), (_, later) = inspection.workings(before), inspection.workings(after)
+    seen = (views.observed(machine, state, machine.seat(outsider), sizes=False) for state in (s, later))
+    for cell, was, now in zip(machine.cells.at.values(), *seen, strict=True):
+        if was != now:
+            lines = blame.last_change(machine, probes, cell.slot, s, lambda: step.give_to(before.copy()))
+            message = f"{outsider} sees {cell.name} change before they have answered"
+            advice = "Keep it in state with 'seen by' until all have; or use 'negotiate' for open play"
+            raise Finding(
+                "order", f"{message}. {advice}", [*(along(lines)[:1] if lines else []), _block(before)]
+            )
 
 
 def _block(game: Game) -> Place:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Hashable
 from functools import partial
 
 from attrs import Factory, define
 
-from shogun_rules.engine import inspection, views
+from shogun_rules.engine import inspection, secrets, views
 from shogun_rules.engine.audit import Auditor
 from shogun_rules.engine.faults import RunTimeFault
 from shogun_rules.engine.game import Game
@@ -37,6 +37,8 @@ class Bench:
     warnings: dict[str, Finding] = Factory(dict)
     """The first of each sort."""
     failed_resamples: int = 0
+    covered: set[int] = Factory(set)
+    """The branches that ran before the latest step. The probes have the rest."""
 
 
 class Trial:
@@ -96,6 +98,9 @@ class Trial:
         self._sampler.rest()
         kind = step.player != CLOCK and inspection.question(game, step.player)[0], step.text.partition(" ")[0]
         self.decisions += 1
+        ran = self._bench.probes.ran
+        self._bench.covered |= ran
+        ran.clear()
         with listening(self._machine, self._bench.probes):
             self._faulting = step
             try:
@@ -104,10 +109,11 @@ class Trial:
                 here = cited(game, error.refusal.source) if error.refusal else self._heading()
                 raise Finding("engine", f"a listed action is refused: {error}", [here]) from None
             self._faulting = None
+        branches = sorted(ran)
         self._audit(game, lambda: step.give_to(before.copy()))
         if inspection.block_kind(before) == "together":
-            self._check_together(before, step, game, kind)
-        if self._has_secrets and self._sampler.is_due("step", [kind], 1.5):
+            self._check_together(before, step, game, [kind, *branches])
+        if self._has_secrets and self._sampler.is_due("step", [kind, *branches], 1.5):
             for viewer in (None, self._rng.choice(game.players)):
                 self._resampling(
                     partial(secrecy.check_step, self._bench.probes, before, step, viewer, self._rng)
@@ -133,17 +139,33 @@ class Trial:
             game.prompt(player)
         if self._has_secrets and self._sampler.is_due("question", kinds, 3):
             self._resampling(partial(secrecy.check_question, game, player, self._rng))
+            # What others do within a block is played afresh.
+            if inspection.block_kind(game) != "negotiate" and self._block is None:
+                self._note_forgotten(game, player)
 
-    def _check_together(self, before: Game, step: Input, after: Game, kind: object) -> None:
+    def _note_forgotten(self, game: Game, player: str) -> None:
+        machine, s = inspection.workings(game)
+        for cell in secrets.forgotten(
+            machine, s, machine.cells.hidden(s, machine.viewer(machine.seat(player)))
+        ):
+            name = cell.variable.name
+            message = f"bots take '{name}' to have its start value: no pool, choice or roll accounts for it"
+            self._bench.warnings.setdefault(
+                f"state {name}", Finding("resample", message, [Place(cell.variable.at, "here")])
+            )
+
+    def _check_together(self, before: Game, step: Input, after: Game, kinds: list[Hashable]) -> None:
         start, steps = self._block = self._block or (before, [])
         steps.append(step)
         if inspection.running_block(after) is not inspection.running_block(before):
             self._block = None
-            if self._sampler.is_due("order", [(start.phase, kind)], 10):
+            if self._sampler.is_due("order", kinds[:1], 10):
                 simultaneity.check_order(self._bench.probes, start, steps, after)
-        elif self._sampler.is_due("timing", [kind], 2):
+        elif self._sampler.is_due("timing", kinds, 2):
+            waiting = [player for player in after.to_act if player != step.player]
             outsider = self._rng.choice([player for player in after.players if player != step.player])
-            simultaneity.check_timing(before, step, after, outsider)
+            for player in dict.fromkeys([outsider, *waiting[:1]]):
+                simultaneity.check_timing(self._bench.probes, before, step, after, player)
 
     def _draw(self, game: Game) -> None:
         machine, s = inspection.workings(game)
