@@ -10,12 +10,12 @@ from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import chromium  # noqa: F401
-from support.protocol import SCHEMA
-from support.settings import FULL
 
 import shogun_rules as sr
 from shogun_rules.adapters.protocol.session import METHODS
+from support.browser import chromium  # noqa: F401
+from support.protocol import SCHEMA
+from support.settings import FULL
 
 ROOT = Path(__file__).parent.parent
 

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.engine.inspection import bundle_of, program_of
+from support.settings import budget
 
 THREADS = 8
 DECISIONS = budget(300, 5000)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from support.adapters import EVERY_TYPE, written
 
 import shogun_rules as sr
 from shogun_rules.adapters import encoding
 from shogun_rules.adapters.turns import Turn
+from support.adapters import EVERY_TYPE, written
 
 
 def observed(game, player):

@@ -12,11 +12,11 @@ from open_spiel.python.algorithms import cfr, expected_game_score, exploitabilit
 from open_spiel.python.algorithms.generate_playthrough import playthrough
 from open_spiel.python.algorithms.get_all_states import get_all_states
 from open_spiel.python.observation import make_observation
-from support.adapters import ENDLESS, EVERY_TYPE, PENNIES, RULESETS, VOTE, written
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.adapters.openspiel import load
+from support.adapters import ENDLESS, EVERY_TYPE, PENNIES, RULESETS, VOTE, written
+from support.settings import budget
 
 
 def after(game, *texts):

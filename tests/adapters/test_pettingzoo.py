@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 from pettingzoo.utils.wrappers import TerminateIllegalWrapper
-from support.adapters import ENDLESS, EVERY_TYPE, PENNIES, RULESETS, VOTE, written
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.adapters.pettingzoo import env
+from support.adapters import ENDLESS, EVERY_TYPE, PENNIES, RULESETS, VOTE, written
+from support.settings import budget
 
 pytestmark = pytest.mark.filterwarnings("ignore:We recommend agents to be named")
 GAMES = [("senji", 4), ("edo", 3), ("kuhn_poker", 2), ("tic_tac_toe", 2)]

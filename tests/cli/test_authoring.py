@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support.checking import FARM
-from support.settings import FULL
 
 from shogun_rules.cli import main
 from shogun_rules.ruleset.catalogue import shipped
 from shogun_rules.ruleset.finding import gather
+from support.checking import FARM
+from support.settings import FULL
 
 GAMES = [game.name for game in shipped()]
 READERS = ["check", "test", "diff", "assumptions"]

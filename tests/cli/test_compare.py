@@ -3,9 +3,9 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from support.lab_games import RACE, race_variant, write
 
 from shogun_rules.cli import main
+from support.lab_games import RACE, race_variant, write
 
 
 def compare(*arguments):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support.checking import FARM
 
 from shogun_rules.cli import main
+from support.checking import FARM
 
 
 @pytest.fixture(autouse=True)

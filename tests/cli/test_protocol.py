@@ -5,9 +5,9 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from support.protocol import SCHEMA
 
 from shogun_rules.cli import main
+from support.protocol import SCHEMA
 
 
 def test_each_reply_comes_before_the_next_request_in_any_locale():

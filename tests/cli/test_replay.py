@@ -2,13 +2,13 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from support.games import bundle_of, play, play_on
-from support.pictures import ISLES, ISLES_PHASES
-from support.rulesets import house_rule
 
 import shogun_rules as sr
 from shogun_rules.cli import main
-from shogun_rules.engine import inspection
+from shogun_rules.engine import records
+from support.games import bundle_of, play, play_on
+from support.pictures import ISLES, ISLES_PHASES
+from support.rulesets import house_rule
 
 MOVES = ["draw ruby", "draw opal", "p2: dither", "p2: offer 3", "p1: offer 1", "sail middle"]
 
@@ -71,7 +71,7 @@ def test_a_long_game_loses_and_repeats_no_event(folder):
     game = play_on(sr.load("senji").new_game(3, seed=1))
     (folder / "game.json").write_text(game.dumps())
     for options, events in [
-        ((), list(inspection.latest_events(game))[::-1]),
+        ((), list(records.latest_events(game))[::-1]),
         (("--as", "red"), game.events("red")),
     ]:
         report = json.loads(replay("--json", *options).stdout)

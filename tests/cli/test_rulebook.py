@@ -1,9 +1,9 @@
 import json
 
 from click.testing import CliRunner
-from support.orchard import ORCHARD, orchard_files
 
 from shogun_rules.cli import main
+from support.orchard import ORCHARD, orchard_files
 
 
 def rulebook(*arguments):

@@ -3,10 +3,10 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from support.lab_games import RACE, SCRIPT, race_variant, write
 
 import shogun_rules as sr
 from shogun_rules.cli import main
+from support.lab_games import RACE, SCRIPT, race_variant, write
 
 FIRST = ("--bots", "support.lab_games:First")
 

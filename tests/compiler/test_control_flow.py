@@ -5,10 +5,10 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.games import play, rules_of, state
-from support.settings import budget
 
 import shogun_rules as sr
+from support.games import play, rules_of, state
+from support.settings import budget
 
 
 class Stop(Exception):

@@ -1,9 +1,9 @@
 """Rules are untrusted: whatever they do ends in a bounded error at their own line."""
 
 import pytest
-from support.games import line_of, rules_of, state
 
 import shogun_rules as sr
+from support.games import line_of, rules_of, state
 
 WORLD = """
 table card(worth: Int)

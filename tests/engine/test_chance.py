@@ -9,10 +9,10 @@ from fractions import Fraction
 from itertools import count
 
 import pytest
-from support.auction import auction
-from support.games import SHIPPED, label, play, play_on, rules_of, state, texts
 
 import shogun_rules as sr
+from support.auction import auction
+from support.games import SHIPPED, label, play, play_on, rules_of, state, texts
 
 DICE = "state last: Int\nphase play\n  pick last from 1..6\n  p1 chooses again from [true]"
 DECK = """

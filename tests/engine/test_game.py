@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from support.auction import AUCTION, auction, bid_nothing, in_talks, in_turns
-from support.games import line_of, play, play_on, rules_of, seen_by_all, state, texts
 
 import shogun_rules as sr
+from support.auction import AUCTION, auction, bid_nothing, in_talks, in_turns
+from support.games import line_of, play, play_on, rules_of, seen_by_all, state, texts
 
 
 def test_the_rules_tell_their_name_player_counts_and_constants():

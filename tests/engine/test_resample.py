@@ -6,11 +6,11 @@ from collections import Counter
 from textwrap import indent
 
 import pytest
-from support.auction import auction, in_turns
-from support.games import play, play_on, rules_of, seen_by, state
 
 import shogun_rules as sr
 from shogun_rules.engine import inspection
+from support.auction import auction, in_turns
+from support.games import play, play_on, rules_of, seen_by, state
 
 
 def dealt(*cards):

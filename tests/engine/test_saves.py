@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+import shogun_rules as sr
 from support.auction import auction, in_turns
 from support.games import play, play_on, seen_by_all
 from support.settings import budget
-
-import shogun_rules as sr
 
 KEPT = sorted((Path(__file__).parent / "saves").glob("*.save.json"))
 

@@ -1,10 +1,10 @@
 """Taking a step back."""
 
 import pytest
-from support.auction import auction, bid_nothing, in_talks, in_turns
-from support.games import play, play_on, rules_of, seen_by_all, state
 
 import shogun_rules as sr
+from support.auction import auction, bid_nothing, in_talks, in_turns
+from support.games import play, play_on, rules_of, seen_by_all, state
 
 
 def test_undo_goes_back_through_a_long_game_and_restores_the_luck():

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from support.auction import AUCTION, auction, bid_nothing, in_turns
-from support.games import line_of, play, play_on, rules_of, state
 
 import shogun_rules as sr
+from support.auction import AUCTION, auction, bid_nothing, in_turns
+from support.games import line_of, play, play_on, rules_of, state
 
 
 @pytest.fixture

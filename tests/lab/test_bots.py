@@ -1,14 +1,14 @@
 from random import Random
 
 import pytest
-from support.lab_games import RACE, game, race_with, write
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.engine.inspection import whole_state
 from shogun_rules.lab import Turn, make_bot, simulate
 from shogun_rules.lab.bots import decide
 from shogun_rules.ruleset.catalogue import shipped
+from support.lab_games import RACE, game, race_with, write
+from support.settings import budget
 
 GUESS = """
 game guess "Guess the coin"

@@ -9,10 +9,10 @@ import time
 from contextlib import ExitStack
 
 import pytest
-from support.lab_games import RACE, First, game, race_with
 
 import shogun_rules as sr
 from shogun_rules.lab import compare, simulate, workers
+from support.lab_games import RACE, First, game, race_with
 
 distributed = pytest.importorskip("distributed")
 

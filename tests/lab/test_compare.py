@@ -2,11 +2,11 @@ import json
 from math import sqrt
 
 import pytest
-from support.lab_games import RACE, First, Last, game, race_with
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.lab import compare, simulate
+from support.lab_games import RACE, First, Last, game, race_with
+from support.settings import budget
 
 # It uses up luck, and so changes every later roll, but nothing reads the result.
 IDLE_ROLL = "phase idling before {}\n  roll 1 of 1..6 into idle"

@@ -7,10 +7,10 @@ import sys
 import time
 
 import pytest
-from support.lab_games import RACE, First, Last, game, race_with, write
 
 import shogun_rules as sr
 from shogun_rules.lab import BotError, compare, simulate
+from support.lab_games import RACE, First, Last, game, race_with, write
 
 
 def test_any_number_of_jobs_gives_the_same_report(tmp_path):

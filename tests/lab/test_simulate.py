@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from support.lab_games import RACE, SCRIPT, First, Last, game, race_with
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.lab import BotError, simulate
+from support.lab_games import RACE, SCRIPT, First, Last, game, race_with
+from support.settings import budget
 
 
 def values(report):

@@ -5,11 +5,11 @@ from math import sqrt
 import numpy as np
 import pytest
 from scipy import stats
-from support.settings import budget
 
 from shogun_rules.lab import statistics
 from shogun_rules.lab.measures import MEASURES, WIN
 from shogun_rules.lab.tally import Products, Sums
+from support.settings import budget
 
 SHARE, COUNT, MEAN = MEASURES["outcome"], MEASURES["event"], MEASURES["score"]
 RUNS = budget(600, 10_000)

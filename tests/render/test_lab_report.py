@@ -4,18 +4,18 @@ from base64 import b64decode
 from xml.etree import ElementTree
 
 import pytest
-from support.browser import DESKTOP, PHONE
-from support.lab_games import RACE, First, game
 
 import shogun_rules as sr
 from shogun_rules.cli.experiment_tables import print_summary
 from shogun_rules.lab import Estimate, compare, simulate
-from shogun_rules.render import lab_csv
-from shogun_rules.render.lab_numbers import cells
-from shogun_rules.render.lab_plots import plots
-from shogun_rules.render.lab_report import report_page
-from shogun_rules.render.lab_summary import summarise
-from shogun_rules.render.lab_verdicts import summarise_comparison
+from shogun_rules.render.lab.csv import figures_csv, games_csv
+from shogun_rules.render.lab.numbers import cells
+from shogun_rules.render.lab.plots import plots
+from shogun_rules.render.lab.report import report_page
+from shogun_rules.render.lab.summary import summarise
+from shogun_rules.render.lab.verdicts import summarise_comparison
+from support.browser import DESKTOP, PHONE
+from support.lab_games import RACE, First, game
 
 MARKUP = "<img src=x onerror=alert(1)></script><b>"
 
@@ -87,7 +87,7 @@ def test_markup_and_escapes_stay_text_in_the_terminal(tmp_path, capsys):
 )
 def test_no_csv_cell_is_a_formula(name):
     report = simulate(sr.load("kuhn_poker"), games=4, bots=[First(name), "random"], rows=True)
-    for text in (lab_csv.figures_csv(report), lab_csv.games_csv(report)):
+    for text in (figures_csv(report), games_csv(report)):
         header, *rows = csv.reader(io.StringIO(text))
         names = {row[header.index("subject" if "subject" in header else "bot")] for row in rows}
         assert not any(

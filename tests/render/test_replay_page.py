@@ -1,13 +1,13 @@
 import pytest
+
+import shogun_rules as sr
+from shogun_rules.engine import records, saves
+from shogun_rules.render.replay_page import replay_page
+from shogun_rules.render.retelling import Retelling, Viewer
 from support.browser import DESKTOP, PHONE
 from support.games import play, play_on, state
 from support.pictures import ISLES, OVERLAPS, isles
 from support.settings import budget
-
-import shogun_rules as sr
-from shogun_rules.engine import inspection, saves
-from shogun_rules.render.replay_page import replay_page
-from shogun_rules.render.retelling import Retelling, Viewer
 
 ALL = Viewer(sees_all=True)
 EVERY_COUNT = [(name, players) for name in ("senji", "edo") for players in sr.load(name).players]
@@ -117,7 +117,7 @@ def test_a_whole_game_is_small_fits_the_screen_and_has_no_overlap(opened, whole_
         page.keyboard.press(key)
         assert page.locator("main").evaluate(OVERLAPS)["found"] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
-    assert step_of(page) == len(inspection.inputs(game))
+    assert step_of(page) == len(records.inputs(game))
     assert page.locator("#scores b").all_inner_texts() == list(map(str, game.result.scores.values()))
 
 
@@ -197,7 +197,7 @@ def test_in_senji_it_is_the_same_whatever_offers_others_drafted_and_orders_they_
             player = game.to_act[0]
             game.apply(player, game.actions(player)[pick if player == "green" else 0])
         games.append(game)
-    assert len(inspection.inputs(games[1])) == len(inspection.inputs(games[0])) + 6
+    assert len(records.inputs(games[1])) == len(records.inputs(games[0])) + 6
     assert state(games[0], "green")["order_at"] != state(games[1], "green")["order_at"]
     assert_only_the_keeper_can_tell(games, "green", ["red", None])
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.settings import budget
 
 from shogun_rules.engine.rules import from_bundle
 from shogun_rules.errors import RulesError
@@ -17,6 +16,7 @@ from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.assumptions import assumptions
 from shogun_rules.validation.checking import diagnose
 from shogun_rules.validation.diff import diff
+from support.settings import budget
 
 WORD = re.compile(r'\w+|"[^"\n]*"|[^\w\s]')
 ODD_WORDS = [

@@ -1,7 +1,6 @@
 """A game on its own comes out flat, or with its faults."""
 
 import pytest
-from support.layers import FAIR, cells, each, fault, faults, inside, laid, names, one, phases, place_of
 
 from shogun_rules.errors import RulesError
 from shogun_rules.ruleset import tables
@@ -9,6 +8,7 @@ from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.ruleset.naming import kind_of, plain
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.syntax import tree
+from support.layers import FAIR, cells, each, fault, faults, inside, laid, names, one, phases, place_of
 
 END = f"fair.rules:{FAIR.count(chr(10)) + 1}"
 

@@ -1,11 +1,11 @@
 """What one variant can do to a game."""
 
 import pytest
-from support.layers import FAIR, cells, each, fault, inside, laid, links, names, one, phases, place_of
 
 from shogun_rules.ruleset.naming import plain
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
+from support.layers import FAIR, cells, each, fault, inside, laid, links, names, one, phases, place_of
 
 
 def options(ruleset):

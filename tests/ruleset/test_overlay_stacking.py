@@ -5,7 +5,6 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.layers import bundle_of, cells, each, fault, faults, inside, laid, names, one, phases
 
 from shogun_rules.errors import RulesError
 from shogun_rules.ruleset.bundle import Bundle
@@ -13,6 +12,7 @@ from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.validation.diff import diff
+from support.layers import bundle_of, cells, each, fault, faults, inside, laid, names, one, phases
 
 NEW_TOWNS = "replace table town(size: Int)\n  ash 1\n  birch 1"
 NEW_TURN = "replace rule turn(p: player)\n  p chooses\n    option work\n    option rest"

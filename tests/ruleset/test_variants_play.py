@@ -1,13 +1,13 @@
 """What a variant says is what is played."""
 
 import pytest
-from support.checking import after_a_round, coins, results, said, started
 
 import shogun_rules as sr
 from shogun_rules.engine.inspection import breaches
 from shogun_rules.ruleset.finding import gather
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.scenarios import Scenarios
+from support.checking import after_a_round, coins, results, said, started
 
 HIRE = "after setup\n  hired[p1] = "
 TENFOLD = "rule tenfold(n: Int): Int\n  return 10 * n\nafter night\n  coins[p1] = tenfold(coins[p1])\n"

@@ -4,9 +4,9 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from support.rulesets import house_rule, not_passed
 
 import shogun_rules as sr
+from support.rulesets import house_rule, not_passed
 
 
 @pytest.fixture(scope="module")

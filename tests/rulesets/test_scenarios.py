@@ -6,13 +6,13 @@ from functools import cache
 from importlib.resources import files
 
 import pytest
-from support.rulesets import house_rule, laid, not_passed
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.ruleset.catalogue import shipped
 from shogun_rules.syntax import tree
 from shogun_rules.validation.scenarios import Scenarios
+from support.rulesets import house_rule, laid, not_passed
+from support.settings import budget
 
 VARIANTS = {game.name: [variant.name for variant in game.variants] for game in shipped()}
 

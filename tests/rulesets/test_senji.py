@@ -4,12 +4,12 @@ import random
 from collections import Counter
 
 import pytest
-from support.rulesets import house_rule, laid, not_passed
-from support.settings import FULL
 
 import shogun_rules as sr
 from shogun_rules.syntax import tree
 from shogun_rules.validation.scenarios import Scenarios
+from support.rulesets import house_rule, laid, not_passed
+from support.settings import FULL
 
 SAMURAI = {
     "red": ["akashi", "baba", "kato", "mori", "oda", "wakizaka"],

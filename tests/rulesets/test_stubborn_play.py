@@ -1,10 +1,10 @@
 """A program that always takes the action in one place of the list gets through every round."""
 
 import pytest
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.ruleset.catalogue import shipped
+from support.settings import budget
 
 ROUNDS = budget(2, 12)
 DECISIONS_PER_ROUND = 10_000

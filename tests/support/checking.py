@@ -2,12 +2,11 @@
 
 from textwrap import dedent
 
-from support.layers import bundle_of
-
 from shogun_rules.engine.rules import from_bundle
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.checking import diagnose
 from shogun_rules.validation.scenarios import Scenarios
+from support.layers import bundle_of
 
 # In each round every player works for 2 coins or rests, and then pays 1 in rent.
 FARM = """\

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.parsing import declarations, faults, in_rule
 
 from shogun_rules.errors import RulesError
 from shogun_rules.syntax import limits
+from support.parsing import declarations, faults, in_rule
 
 EVERY_FORM = Path(__file__).with_name("every_form.rules").read_text(encoding="utf-8")
 

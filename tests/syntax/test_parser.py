@@ -4,11 +4,11 @@ import sys
 from importlib.resources import files
 
 import pytest
-from support.parsing import declaration, declarations, expression, statements
 
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import rewrite, walk
+from support.parsing import declaration, declarations, expression, statements
 
 GRAMMAR = files("shogun_rules.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
 KEYWORDS = sorted(set(re.findall(r'"([a-z]+)"', GRAMMAR)))

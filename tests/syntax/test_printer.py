@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.parsing import declaration, declarations, expression
 
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
+from support.parsing import declaration, declarations, expression
 
 EVERY_FORM = Path(__file__).with_name("every_form.rules").read_text(encoding="utf-8")
 RULESETS = Path(str(files("shogun_rules.rulesets")))

@@ -1,7 +1,7 @@
 import pytest
-from support.layers import laid, place_of
 
 from shogun_rules.validation.assumptions import assumptions
+from support.layers import laid, place_of
 
 
 def listed(*variants):

@@ -1,9 +1,9 @@
 import pytest
-from support.layers import FAIR, laid
 
 from shogun_rules.ruleset.finding import gather
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.diff import diff
+from support.layers import FAIR, laid
 
 
 def by_variant(text):

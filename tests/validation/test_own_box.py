@@ -4,9 +4,9 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from support.settings import budget
 
 from shogun_rules.cli import main
+from support.settings import budget
 
 FACTIONS = ["red", "green", "purple", "black", "blue", "yellow"]
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import pytest
 from click.testing import CliRunner
-from support.rulesets import house_rule
-from support.settings import FULL
 
 from shogun_rules.cli import main
 from shogun_rules.validation.playtest.sampling import Sampler
+from support.rulesets import house_rule
+from support.settings import FULL
 
 
 class HouseRule(NamedTuple):

@@ -1,13 +1,13 @@
 """For each fault that game engines have shipped, a planted one shows that `playtest` finds it."""
 
 import pytest
-from support.auction import AUCTION
-from support.games import bundle_of, line_of
 
 import shogun_rules as sr
 from shogun_rules.compiler.program import DRAWS, LOG
-from shogun_rules.engine import events, inspection, saves, secrets
+from shogun_rules.engine import events, inspection, records, saves, secrets
 from shogun_rules.validation.playtest import playtest
+from support.auction import AUCTION
+from support.games import bundle_of, line_of
 
 
 def searched(more="", games=12, text=AUCTION, **settings):
@@ -258,7 +258,7 @@ def tells_at_once(sound, machine, history, s, seat, cursor):
 
 def loses_an_input(sound, text):
     game = sound(text)
-    if inspection.inputs(game):
+    if records.inputs(game):
         game.undo()
     return game
 

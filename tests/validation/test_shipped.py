@@ -8,15 +8,15 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.games import SHIPPED, label
-from support.rulesets import not_passed
-from support.settings import FULL, budget
 
 import shogun_rules as sr
 from shogun_rules.cli import main
 from shogun_rules.engine import inspection
 from shogun_rules.engine.audit import Auditor
 from shogun_rules.ruleset.catalogue import shipped
+from support.games import SHIPPED, label
+from support.rulesets import not_passed
+from support.settings import FULL, budget
 
 TABLES = [(game.name, players) for game in shipped() for players in sr.load(game.name).players]
 PAIRS = [(game.name, pair) for game in shipped() for pair in combinations([v.name for v in game.variants], 2)]

@@ -6,7 +6,6 @@ import click
 
 from shogun_rules.cli.common import (
     Chosen,
-    counted,
     json_option,
     place_json,
     print_json,
@@ -15,6 +14,7 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
+from shogun_rules.engine.wording import counted
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.assumptions import assumptions
 

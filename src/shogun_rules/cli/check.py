@@ -7,7 +7,6 @@ import click
 
 from shogun_rules.cli.common import (
     Chosen,
-    counted,
     json_option,
     print_json,
     rules_arguments,
@@ -15,6 +14,7 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
+from shogun_rules.engine.wording import counted
 from shogun_rules.errors import RulesError, RulesNotFound
 from shogun_rules.validation.checking import diagnose
 

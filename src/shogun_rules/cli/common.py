@@ -78,10 +78,6 @@ def say(text: object = "", colour: str | None = None) -> None:
     click.secho(printable(str(text)), fg=None if os.environ.get("NO_COLOR") else colour)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def command_line(*arguments: str) -> str:
     """A command for the reader to type next."""
     # Letters of any script need no quotes.

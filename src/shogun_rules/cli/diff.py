@@ -9,7 +9,6 @@ import click
 
 from shogun_rules.cli.common import (
     Chosen,
-    counted,
     json_option,
     place_json,
     print_json,
@@ -18,6 +17,7 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
+from shogun_rules.engine.wording import counted
 from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.diff import Difference, diff

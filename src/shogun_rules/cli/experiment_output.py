@@ -14,9 +14,9 @@ from shogun_rules.cli.common import print_json, write_atomically
 from shogun_rules.cli.experiment_tables import print_summary
 from shogun_rules.errors import printable
 from shogun_rules.lab.results import Comparison, Report
-from shogun_rules.render import lab_csv
-from shogun_rules.render.lab_summary import Summary, summarise
-from shogun_rules.render.lab_verdicts import summarise_comparison
+from shogun_rules.render.lab.csv import figures_csv, games_csv
+from shogun_rules.render.lab.summary import Summary, summarise
+from shogun_rules.render.lab.verdicts import summarise_comparison
 
 
 class Output(NamedTuple):
@@ -56,10 +56,10 @@ class Output(NamedTuple):
 
     def _write(self, result: Report | Comparison, summary: Summary, rules: Sequence[str]) -> None:
         if self.csv:
-            write_atomically(self.csv, lab_csv.figures_csv(result))
+            write_atomically(self.csv, figures_csv(result))
         if self.games_csv:
-            write_atomically(self.games_csv, lab_csv.games_csv(result))
+            write_atomically(self.games_csv, games_csv(result))
         if self.html:
-            from shogun_rules.render.lab_report import report_page  # matplotlib is slow to import.
+            from shogun_rules.render.lab.report import report_page  # matplotlib is slow to import.
 
             write_atomically(self.html, report_page(result, summary, rules))

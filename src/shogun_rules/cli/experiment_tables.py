@@ -11,7 +11,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from shogun_rules.errors import printable
-from shogun_rules.render.lab_summary import Summary, Table
+from shogun_rules.render.lab.summary import Summary, Table
 
 _WIDTH_OF_A_FILE = 120
 

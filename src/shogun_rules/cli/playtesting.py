@@ -11,10 +11,10 @@ from typing import Any, Literal, NamedTuple
 
 import click
 
-from shogun_rules.cli.common import command_line, counted, json_option, place_json, say, write_atomically
+from shogun_rules.cli.common import command_line, json_option, place_json, say, write_atomically
 from shogun_rules.cli.progress import progress_bar
 from shogun_rules.compiler.program import Branch
-from shogun_rules.engine.wording import listed
+from shogun_rules.engine.wording import counted, listed
 from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.validation.playtest import DEFAULT_GAMES, MAX_ROUNDS, Failure, Finding, Playtest, playtest
 

@@ -9,7 +9,6 @@ import attrs
 import click
 
 from shogun_rules.cli.common import (
-    counted,
     json_option,
     print_json,
     say,
@@ -21,6 +20,7 @@ from shogun_rules.cli.failures import FAULT
 from shogun_rules.engine import saves
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load
+from shogun_rules.engine.wording import counted
 from shogun_rules.errors import RulesNotFound, SaveError, UsageError
 from shogun_rules.render.retelling import Retelling, Step, Verdict, Viewer
 from shogun_rules.syntax.suggest import did_you_mean

@@ -10,7 +10,6 @@ import click
 
 from shogun_rules.cli.common import (
     Chosen,
-    counted,
     json_option,
     place_json,
     print_json,
@@ -19,6 +18,7 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
+from shogun_rules.engine.wording import counted
 from shogun_rules.errors import UsageError
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.syntax.suggest import did_you_mean

@@ -13,7 +13,6 @@ import click
 
 from shogun_rules.cli.common import (
     Chosen,
-    counted,
     place_json,
     print_json,
     rules_arguments,
@@ -22,7 +21,7 @@ from shogun_rules.cli.common import (
     say,
 )
 from shogun_rules.cli.playtesting import playtest_options, search
-from shogun_rules.engine.wording import listed
+from shogun_rules.engine.wording import counted, listed
 from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.ruleset.catalogue import shipped

@@ -15,8 +15,8 @@ from shogun_rules.engine import snapshots
 from shogun_rules.engine.chance import checked_seed
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.history import History, Origin
-from shogun_rules.engine.inspection import Input, as_input
 from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.records import Input, as_input
 from shogun_rules.engine.rules import Rules, from_bundle
 from shogun_rules.engine.views import declared_state
 from shogun_rules.errors import Error, IllegalAction, RulesError, SaveError, printable

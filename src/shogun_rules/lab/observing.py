@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.views import Result
@@ -104,11 +104,11 @@ def _role(counts: Counts, match: Match, wins: dict[str, int], index: int, role: 
 
 def _history(counts: Counts, game: Game) -> None:
     totals: Counter[str] = Counter()
-    for _, change, rule in inspection.score_changes(game):
+    for _, change, rule in records.score_changes(game):
         totals[rule] += change
     counts.update((("score_by_rule", rule), (total, 1)) for rule, total in totals.items())
     announced = _announced_kinds(game.rules)
-    for kind, count in inspection.event_counts(game).items():
+    for kind, count in records.event_counts(game).items():
         if kind in announced:
             counts["event", kind] = (count, 1)
 

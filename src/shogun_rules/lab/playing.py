@@ -6,7 +6,7 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.views import Result
@@ -60,7 +60,7 @@ class Match:
         luck = {player: Random(f"{self.seed}:{seat}") for seat, player in enumerate(self.players)}
         arrival = Random(f"{self.seed}:arrival")
         slots, questions, choices = self.roles.values(), self.questions, self.choices
-        self.opening_scores = inspection.scores_after(game, 0)
+        self.opening_scores = records.scores_after(game, 0)
         round_ = game.round
         holders: tuple[str | None, ...] = ()
         while (waiting := game.to_act) and self.decisions < max_decisions:
@@ -82,7 +82,7 @@ class Match:
                 questions[question] += 1
                 choices[player, question[0], action.id] += 1
             if game.round != round_ or game.over:
-                scores = inspection.scores(game) if game.over else inspection.scores_after(game, round_)
+                scores = inspection.scores(game) if game.over else records.scores_after(game, round_)
                 self.rounds.append(Round(round_, holders, scores))
                 round_ = game.round
 

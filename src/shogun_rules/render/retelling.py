@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import Input
 from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.records import Input
 from shogun_rules.engine.saves import Recording
 from shogun_rules.engine.wording import spaced
 from shogun_rules.errors import IllegalAction, RulesError, SaveError
@@ -121,7 +121,7 @@ def _faults(game: Game, given: Input | None) -> tuple[str, ...]:
 
 
 def _in_words(before: Game, given: Input) -> str:
-    if given.player in (CHANCE, inspection.CLOCK):
+    if given.player in (CHANCE, records.CLOCK):
         return ""  # The events tell of these.
     with suppress(RulesError):  # A faulty label must not hide the rest of the game.
         prompt = before.prompt(given.player)
@@ -151,4 +151,4 @@ class _AllNews:
 
     def __call__(self, game: Game) -> list[Event]:
         earlier, self._earlier = self._earlier, game.copy()
-        return list(inspection.latest_events(game, earlier))[::-1]
+        return list(records.latest_events(game, earlier))[::-1]

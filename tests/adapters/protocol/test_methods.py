@@ -3,11 +3,11 @@ import random
 
 import attrs
 import pytest
-from support.protocol import Client
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.adapters.protocol import session
+from support.protocol import Client
+from support.settings import budget
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
-from support.protocol import SCHEMA, Client, validator
-from support.settings import budget
 
 from shogun_rules.adapters.protocol import lines, server
 from shogun_rules.adapters.protocol.session import METHODS
+from support.protocol import SCHEMA, Client, validator
+from support.settings import budget
 
 ABOUT = b'{"id": "next", "method": "about"}\n'
 

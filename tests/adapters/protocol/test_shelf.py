@@ -1,6 +1,7 @@
 """Which files a request can make the process read."""
 
 import pytest
+
 from support.protocol import Client
 
 GAME = 'game {} "Private"\nplayers 1\nround wait\nconst prize = {}\nphase wait\n  end done\n'

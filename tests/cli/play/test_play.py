@@ -7,11 +7,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support.duel import DUEL, HAGGLE
 
 import shogun_rules as sr
 from shogun_rules.cli import main
-from shogun_rules.engine import inspection
+from shogun_rules.engine import records
+from support.duel import DUEL, HAGGLE
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +31,7 @@ def saved(name="duel.save.json"):
 
 
 def answers(game, player="p1"):
-    return [step.text for step in inspection.inputs(game) if step.player == player]
+    return [step.text for step in records.inputs(game) if step.player == player]
 
 
 def test_the_demo_narrates_a_whole_game_to_its_winner():

@@ -3,10 +3,10 @@
 import signal
 
 import pytest
-from support.duel import DUEL, HAGGLE
-from support.terminal import Terminal
 
 import shogun_rules as sr
+from support.duel import DUEL, HAGGLE
+from support.terminal import Terminal
 
 CLEARED = "\x1b[3J"
 

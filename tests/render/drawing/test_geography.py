@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.render.drawing import layout
 from shogun_rules.render.drawing.svg import Box
 from shogun_rules.render.drawing.terrain import Terrain
+from support.settings import budget
 
 
 def terrain_of(shapes, given, links):

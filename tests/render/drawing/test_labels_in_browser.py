@@ -1,13 +1,13 @@
 """No label covers another, as Chromium measures them."""
 
 import pytest
+
+import shogun_rules as sr
+from shogun_rules.render import board
 from support.games import play_on, rules_of
 from support.pictures import ISLES, OVERLAPS, isles
 from support.rulesets import house_rule
 from support.settings import budget
-
-import shogun_rules as sr
-from shogun_rules.render import board
 
 
 @pytest.fixture

@@ -4,16 +4,16 @@ import sys
 from collections import Counter
 
 import pytest
-from support.games import SHIPPED, label, play, play_on, rules_of, state
-from support.pictures import ISLES, isles, labels, reading, tooltips
-from support.rulesets import house_rule
-from support.settings import budget
 
 import shogun_rules as sr
 from shogun_rules.render import board
 from shogun_rules.render.drawing import empty_map
 from shogun_rules.render.drawing.art import COLOURS
 from shogun_rules.render.drawing.pictures import Painter
+from support.games import SHIPPED, label, play, play_on, rules_of, state
+from support.pictures import ISLES, isles, labels, reading, tooltips
+from support.rulesets import house_rule
+from support.settings import budget
 
 
 def senji_in_summer():

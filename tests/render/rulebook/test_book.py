@@ -1,7 +1,6 @@
 """What a rulebook tells, and in what order."""
 
 import pytest
-from support.orchard import ORCHARD, orchard
 
 import shogun_rules as sr
 from shogun_rules.engine import inspection
@@ -10,6 +9,7 @@ from shogun_rules.render.rulebook.text import as_text
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.walk import walk
+from support.orchard import ORCHARD, orchard
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +29,14 @@ def test_rules_stand_in_the_order_of_play_however_they_are_declared(tmp_path):
 
 
 def test_an_end_among_other_steps_is_told_with_its_condition(tmp_path):
-    game = ORCHARD + """
+    game = (
+        ORCHARD
+        + """
 phase frost after harvest "The weather turns."
   announce cold "It is cold."
   if round == 9 then end frozen "The trees freeze."
 """
+    )
 
     text = as_text(rulebook(orchard(tmp_path, game=game)))
 

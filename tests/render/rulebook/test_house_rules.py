@@ -1,7 +1,6 @@
 """A rulebook is true to its house rules."""
 
 import pytest
-from support.orchard import ORCHARD, orchard
 
 import shogun_rules as sr
 from shogun_rules.engine import inspection
@@ -10,6 +9,7 @@ from shogun_rules.render.rulebook.aid import player_aid
 from shogun_rules.render.rulebook.text import as_text
 from shogun_rules.ruleset.catalogue import shipped
 from shogun_rules.ruleset.overlay import overlay
+from support.orchard import ORCHARD, orchard
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from support.browser import DESKTOP, PHONE
-from support.orchard import ORCHARD, orchard
 
 import shogun_rules as sr
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.html import as_html
+from support.browser import DESKTOP, PHONE
+from support.orchard import ORCHARD, orchard
 
 VARIANTS = {
     "senji": ["short_game", "designer_errata", "tea_ceremony"],

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support.checking import FARM, found, marked, said
 
 

@@ -1,6 +1,7 @@
 """A variant's names and its base's stay out of each other's way, even when the base gains new ones."""
 
 import pytest
+
 from support.checking import FARM, after_a_round, coins, marked, results, said
 
 BONUS = """

@@ -1,9 +1,9 @@
 import pytest
-from support.checking import FARM, found, marked, started
 
 from shogun_rules.render import board
 from shogun_rules.render.drawing import art
 from shogun_rules.ruleset.checker import shows
+from support.checking import FARM, found, marked, started
 
 FIELDS = "show fields as region for here in field\n  at = here\n"
 CROW = FIELDS + "show crow as piece\n  at = scarecrow\n"

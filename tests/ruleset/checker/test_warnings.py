@@ -1,6 +1,7 @@
 """What is allowed, but is likely to be a mistake."""
 
 import pytest
+
 from support.checking import marked, said, started
 
 

@@ -6,7 +6,7 @@ from math import exp
 from random import Random
 from statistics import fmean
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine import hints, inspection
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.lab.bots.simple import best_of
@@ -57,7 +57,7 @@ class Playouts:
         return waiting[step % len(waiting)]
 
     def ratings(self, game: Game, player: str) -> list[int] | None:
-        ratings = inspection.ratings(game, player, peek=True)
+        ratings = hints.ratings(game, player, peek=True)
         if ratings is not None:
             self.work += RATING_WORK
         return ratings
@@ -100,4 +100,4 @@ class Playouts:
 
 
 def _standings(game: Game) -> dict[str, int]:
-    return inspection.standings(game) or inspection.scores(game)
+    return hints.standings(game) or inspection.scores(game)

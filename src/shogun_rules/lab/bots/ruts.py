@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shogun_rules.engine.inspection import has_repeated
+from shogun_rules.engine.records import has_repeated
 from shogun_rules.lab.bots.turn import Turn
 
 MOST_REPEATS = 50

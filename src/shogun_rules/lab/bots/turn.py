@@ -5,7 +5,7 @@ from __future__ import annotations
 from random import Random
 from typing import Any, Protocol, runtime_checkable
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine import hints
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
@@ -52,7 +52,7 @@ class Turn:
     @property
     def ratings(self) -> list[int] | None:
         """The hints' rating of each of `actions`, or `None` if this decision has no hint."""
-        return inspection.ratings(self._game, self.player)
+        return hints.ratings(self._game, self.player)
 
     def resample(self) -> Game:
         """A game to play on: it looks the same to the player, with its secrets and luck drawn from `rng`."""

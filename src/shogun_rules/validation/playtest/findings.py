@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from shogun_rules.compiler.program import Line
-from shogun_rules.engine import inspection, saves
+from shogun_rules.engine import inspection, records, saves
 from shogun_rules.engine.faults import RunTimeFault, is_authors
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import Input
+from shogun_rules.engine.records import Input
 from shogun_rules.syntax.source import Position
 
 Kind = Literal["invariant", "fault", "no_move", "no_end", "leak", "order", "resample", "engine"]
@@ -59,7 +59,7 @@ class Failure:
 
     def last_steps(self) -> list[str]:
         """For an event that leaks, they end with that event."""
-        latest = list(islice(inspection.latest_events(self.game), _LOOK_BACK)) if self.game else []
+        latest = list(islice(records.latest_events(self.game), _LOOK_BACK)) if self.game else []
         culprit = str(self.finding.places[0].at)
         end = next((n for n, e in enumerate(latest) if e.source == culprit and e.kind != "chose"), 0)
         steps = [event.text for event in latest[end * (self.finding.kind == "leak") :][:_LAST_EVENTS]][::-1]

@@ -7,10 +7,10 @@ from contextlib import suppress
 from random import Random
 
 from shogun_rules.compiler.program import DRAWS
-from shogun_rules.engine import inspection, saves
+from shogun_rules.engine import inspection, records, saves
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import CLOCK, Input
+from shogun_rules.engine.records import CLOCK, Input
 from shogun_rules.errors import IllegalAction, SaveError
 from shogun_rules.validation.playtest.findings import Finding, Place
 
@@ -24,7 +24,7 @@ def standing(game: Game) -> object:
         [s[slot] for slot in machine.cells.at],
         (game.round, game.phase, game.result, s[DRAWS]),
         [(player, game.actions(player)) for player in game.to_act],
-        [inspection.event_count(game, player) for player in (*game.players, None)],
+        [records.event_count(game, player) for player in (*game.players, None)],
     )
 
 

@@ -7,10 +7,10 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine import hints
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import CLOCK, Input
+from shogun_rules.engine.records import CLOCK, Input
 
 POLICIES = ("random", "hinted", "mixed", "lopsided")
 """Hints reach the positions of a real game, and sensible players among random ones reach routs.
@@ -67,7 +67,7 @@ class Players:
         return self._liking[action.name] * math.prod(self._liking[action.name, a] for a in action.arguments)
 
     def _best(self, game: Game, player: str, actions: tuple[Action, ...]) -> Action:
-        ratings = inspection.ratings(game, player) or [0] * len(actions)
+        ratings = hints.ratings(game, player) or [0] * len(actions)
         best = max(ratings)
         return self._rng.choice([a for a, rating in zip(actions, ratings, strict=True) if rating == best])
 

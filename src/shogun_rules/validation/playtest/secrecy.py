@@ -8,11 +8,11 @@ from random import Random
 
 from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import ASKED, DRAWS, SEED, Frame, State
-from shogun_rules.engine import inspection, views
+from shogun_rules.engine import inspection, records, views
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import CLOCK, Input
+from shogun_rules.engine.records import CLOCK, Input
 from shogun_rules.errors import IllegalAction, RulesError
 from shogun_rules.validation.playtest.findings import Finding, cited
 from shogun_rules.validation.playtest.listening import IF_MEANT
@@ -28,7 +28,7 @@ def check_question(game: Game, player: str, rng: Random) -> None:
     other = game.resample(player, rng.getrandbits(63))
     if inspection.workings(other)[1][SEED] == inspection.workings(game)[1][SEED]:
         raise Finding("engine", "a resample keeps the real secrets", [cited(game, _source(game, player))])
-    lately = max(0, inspection.event_count(game, player) - 5)
+    lately = max(0, records.event_count(game, player) - 5)
     if other.view(player) != game.view(player) or other.events(player, lately) != game.events(player, lately):
         here = cited(game, _source(game, player))
         raise Finding("engine", f"a resample changes {player}'s view or events", [here])
@@ -50,7 +50,7 @@ def check_step(probes: Probes, before: Game, step: Input, viewer: str | None, rn
         return
     (_, s), (_, twin) = map(inspection.workings, games)
     twin[SEED], twin[DRAWS] = s[SEED], s[DRAWS]
-    since, blocks = inspection.event_count(real, viewer), list(map(inspection.running_block, games))
+    since, blocks = records.event_count(real, viewer), list(map(inspection.running_block, games))
     try:
         seen = [_states_seen(probes, game, step, viewer) for game in games]
     except (IllegalAction, RulesError):  # The step needed the real secrets.

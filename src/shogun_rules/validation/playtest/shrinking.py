@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from random import Random
 
-from shogun_rules.engine import inspection
-from shogun_rules.engine.inspection import Input
+from shogun_rules.engine import inspection, records
+from shogun_rules.engine.records import Input
 from shogun_rules.validation.playtest.findings import Failure
 from shogun_rules.validation.playtest.policies import Plan, Players, Script, Source
 from shogun_rules.validation.playtest.sampling import Focus, Occasion
@@ -47,7 +47,7 @@ class Shrinker:
 
     def _steps(self) -> list[Input]:
         best = self.best
-        return [*(inspection.inputs(best.game) if best.game else ()), *filter(None, [best.next_input])]
+        return [*(records.inputs(best.game) if best.game else ()), *filter(None, [best.next_input])]
 
     def _improves(self, players: int, seed: int, source: Source, saving: int) -> bool:
         best, focus = self.best, Focus(Random(seed), self._occasion)

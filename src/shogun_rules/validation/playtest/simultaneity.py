@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from shogun_rules.compiler.program import BLOCK
-from shogun_rules.engine import inspection, views
+from shogun_rules.engine import inspection, records, views
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import CLOCK, Input
+from shogun_rules.engine.records import CLOCK, Input
 from shogun_rules.errors import IllegalAction
 from shogun_rules.validation.playtest import blame
 from shogun_rules.validation.playtest.findings import Finding, Place, along, cited
@@ -32,7 +32,7 @@ def check_order(probes: Probes, start: Game, steps: list[Input], end: Game) -> N
     if any(one[slot] != other[slot] for slot in machine.cells.at):
         raise _state_differs(probes, start, steps, reordered)
     for viewer in (*game.players, None):
-        since = inspection.event_count(start, viewer)
+        since = records.event_count(start, viewer)
         told, again = end.events(viewer, since), game.events(viewer, since)
         if told != again:
             odd = [cited(game, event.source) for event in told + again if (event in told) != (event in again)]
@@ -64,7 +64,7 @@ def check_timing(probes: Probes, before: Game, step: Input, after: Game, outside
 
     def noticed(game: Game) -> object:
         waiting = [player for player in game.to_act if player != step.player]
-        return waiting, inspection.event_count(game, outsider), game.can_undo(outsider)
+        return waiting, records.event_count(game, outsider), game.can_undo(outsider)
 
     if before.prompt(outsider) != after.prompt(outsider):
         asked = after.prompt(outsider)

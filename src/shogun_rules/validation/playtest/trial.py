@@ -7,11 +7,11 @@ from functools import partial
 
 from attrs import Factory, define
 
-from shogun_rules.engine import inspection, secrets, views
+from shogun_rules.engine import inspection, records, secrets, views
 from shogun_rules.engine.audit import Auditor
 from shogun_rules.engine.faults import RunTimeFault
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.inspection import CLOCK, Input
+from shogun_rules.engine.records import CLOCK, Input
 from shogun_rules.engine.rules import Rules
 from shogun_rules.errors import IllegalAction, ResampleError
 from shogun_rules.syntax.source import Position
@@ -197,7 +197,7 @@ class Trial:
         if self._sampler.is_due("events", [None], 3):
             game.events(viewer)
         if self._has_secrets and self._sampler.is_due("playout", [None], 10):
-            for step in inspection.inputs(game)[: self._rng.randrange(self.decisions + 1)]:
+            for step in records.inputs(game)[: self._rng.randrange(self.decisions + 1)]:
                 step.give_to(opening)
             self._resampling(partial(self._play_a_resample, opening, viewer))
 

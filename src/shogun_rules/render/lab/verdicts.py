@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import ceil
 
+from shogun_rules.engine.wording import counted
 from shogun_rules.lab.measures import MEASURES, Figure
 from shogun_rules.lab.results import Comparison, Difference, Estimate
-from shogun_rules.render.lab_numbers import Cell, cells, counted, label
-from shogun_rules.render.lab_summary import (
+from shogun_rules.render.lab.numbers import Cell, cells, label
+from shogun_rules.render.lab.summary import (
     INTERVALS,
     OPTION_MEASURES,
     Row,

@@ -48,7 +48,3 @@ def _decimals(estimate: Estimate | None) -> int:
         return 1
     fewest = 0 if estimate.high - estimate.low >= 10 else 1
     return max(fewest, min(-floor(log10((estimate.high - estimate.low) / 5)), _MOST_DECIMALS))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from shogun_rules.lab.results import Comparison, Report
-from shogun_rules.render.lab_plots import plots
-from shogun_rules.render.lab_summary import Summary
+from shogun_rules.render.lab.plots import plots
+from shogun_rules.render.lab.summary import Summary
 from shogun_rules.render.page import page
 
 

@@ -1,0 +1,1 @@
+"""The lab's results for people: words, plots, a page and CSV."""
