@@ -27,10 +27,15 @@ bench: $(VENV)/.installed-bench
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+# An editable install leaves the source uncompiled, which slows every start where Python may not cache it.
+define install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable $(1)
+	$(BIN)/python -m compileall -q src
 	touch $@
+endef
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(call install,.)
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
-	touch $@
+	$(call install,".[$*]")

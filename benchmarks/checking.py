@@ -1,4 +1,4 @@
-"""How long `check` takes, and how that grows with the size of the rules. Run by `make bench`."""
+"""How long `check` takes, and how that grows with the size of the rules."""
 
 import argparse
 import os

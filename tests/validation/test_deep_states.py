@@ -1,4 +1,4 @@
-"""The playtest must get far into the real games. Each invariant here denies a position that play can reach."""
+"""The playtest must get far into the real games. Each invariant here denies a reachable position."""
 
 import pytest
 

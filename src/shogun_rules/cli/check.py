@@ -5,6 +5,7 @@ from __future__ import annotations
 import attrs
 import click
 
+from shogun_rules.cache import collector_paused
 from shogun_rules.cli.common import (
     Chosen,
     json_option,
@@ -22,6 +23,7 @@ from shogun_rules.validation.checking import diagnose
 @click.command("check")
 @rules_arguments
 @json_option
+@collector_paused()
 def command(chosen: Chosen, as_json: bool) -> None:
     """Find faults in the rules without playing.
 

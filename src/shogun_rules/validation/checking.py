@@ -34,10 +34,17 @@ def _diagnose(bundle: Bundle) -> list[Diagnostic]:
 
     try:
         typed = check(overlay(bundle), scenarios=True)
-        program = compile_rules(evolve(typed, scenarios=[]))
+        program = compile_rules(_without_rules(typed))
     except RulesError as error:
         return list(error.diagnostics)
     return [*_at_each_count(bundle, program), *typed.warnings, *_stale(typed)]
+
+
+def _without_rules(typed: TypedRuleset) -> TypedRuleset:
+    """Only what is worked out before play can still have a fault, and the rules take longest to compile."""
+    main = evolve(typed.main, body=())
+    defs = [function for function in typed.functions if function.kind == "def"]
+    return evolve(typed, main=main, functions=[*defs, main], scenarios=[])
 
 
 def _at_each_count(bundle: Bundle, program: Program) -> Iterable[Diagnostic]:
