@@ -43,7 +43,7 @@ def jobs() -> bool:
     if cores() < 2:
         sys.exit("This needs two cores.")
     gains = []
-    for _ in range(3):
+    for _ in range(5):
         one, two = (simulate("senji", "--games", 600, "--jobs", count).seconds for count in (1, 2))
         gains.append(one / two)
         print(f"600 games: {one:.1f} s with one job, {two:.1f} s with two", flush=True)
