@@ -1,5 +1,8 @@
 import csv
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -64,6 +67,17 @@ def test_csv_files_agree_with_the_json(tmp_path):
         (int(r["game"]), r["player"], int(r["score"])) for r in csv.DictReader(games.read_text().splitlines())
     ]
     assert scores == [(g["number"], p, score) for g in report["games"] for p, score in g["scores"].items()]
+
+
+def test_the_files_are_written_even_if_the_output_is_closed(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = ["simulate", "tic_tac_toe", "--games", "2", "--jobs", "1", "--csv", tmp_path / "figures.csv"]
+
+    subprocess.run([sys.executable, "-m", "shogun_rules", *command], stdout=writer, check=False)
+
+    os.close(writer)
+    assert (tmp_path / "figures.csv").read_text().startswith("measure,subject")
 
 
 def test_saves_open_as_finished_games(tmp_path):

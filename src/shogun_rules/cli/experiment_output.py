@@ -46,9 +46,11 @@ class Output(NamedTuple):
     def deliver(self, result: Report | Comparison, rules: Sequence[str], about: dict[str, Any]) -> None:
         """`rules` says for people which rules were played, and `about` says it for JSON."""
         summary = summarise(result) if isinstance(result, Report) else summarise_comparison(result)
-        if not self.as_json:
-            print_summary(summary, rules, self.everything)
-        self._write(result, summary, rules)
+        try:
+            if not self.as_json:
+                print_summary(summary, rules, self.everything)
+        finally:  # A reader that stops early, as `head` does, must not cost the run.
+            self._write(result, summary, rules)
         if self.as_json:
             print_json(about | result.to_json())
         for message in (*summary.warnings * self.as_json, *(f"Wrote {path}" for path in self.files)):
