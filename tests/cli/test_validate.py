@@ -170,3 +170,19 @@ def test_a_fault_in_the_variant_that_stops_scenarios_is_told_once_and_never_cure
     assert done.stdout.count("would become") == 1
     assert "1. Mend the fault at ours.rules:3." in done.stdout
     assert "remove scenario" not in done.stdout and "2. " not in done.stdout
+
+
+@pytest.mark.parametrize("change", ["starting_rice = -1", "starting_officials = 0"])
+def test_a_number_that_breaks_a_line_of_the_game_sends_its_author_to_their_own_line(change):
+    Path("ours.rules").write_text(f"variant ours of edo\nset {change}\n")
+
+    (task,) = json.loads(CliRunner().invoke(main, ["validate", "ours.rules", "--json"]).stdout)["to_do"]
+
+    assert "Look first at ours.rules:2" in task
+
+
+@pytest.mark.parametrize("command", ["diff", "assumptions"])
+def test_the_reports_on_rules_that_do_not_load_exit_with_1(command):
+    Path("ours.rules").write_text("variant ours of race\nset goal = nonsense\n")
+
+    assert CliRunner().invoke(main, [command, "race.rules", "--variant", "ours.rules"]).exit_code == 1

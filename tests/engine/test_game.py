@@ -226,3 +226,12 @@ def test_a_number_that_no_action_takes_is_told_what_it_could_be():
     game.apply("p1", game.actions("p1")[0])
 
     assert game.why_not("p1", "bid 7").text.endswith("it takes bid (0 to 3)")
+
+
+def test_actions_that_read_alike_are_equal():
+    rules = rules_of("phase play\n  p1 chooses a from 1..2 as say\n  p2 chooses b from 1..3 as say")
+    game = rules.new_game(2)
+
+    assert [game.why_not("p1", a) is None for a in rules.actions] == [
+        a in game.actions("p1") for a in rules.actions
+    ]

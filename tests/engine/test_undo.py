@@ -4,7 +4,7 @@ import pytest
 
 import shogun_rules as sr
 from support.auction import auction, bid_nothing, in_talks, in_turns
-from support.games import play, play_on, rules_of, seen_by_all, state
+from support.games import play, play_on, rules_of, seen_by, seen_by_all, state
 
 
 def test_undo_goes_back_through_a_long_game_and_restores_the_luck():
@@ -120,3 +120,46 @@ def test_a_step_that_calls_for_manual_chance_is_final_once_chance_answers():
 
     assert not game.can_undo("p1")
     assert not game.can_undo(sr.CHANCE)
+
+
+def in_winter():
+    return play_on(sr.load("senji").new_game(3, 0), until=lambda game: game.phase == "winter")
+
+
+def test_a_secret_step_that_leans_on_a_players_last_one_does_not_show_in_their_undo():
+    game = play(in_winter(), "green: make_offer red openly", "green: give green_trade_2", "green: propose")
+    before = seen_by(game, "red")
+    play(game, "red: decline green", "green: make_offer red secretly")
+
+    assert game.can_undo("red")
+    game.undo("red")
+
+    assert seen_by(game, "red") == before
+    assert "finish" in map(str, game.actions("green"))
+
+
+def test_counting_a_hand_whose_size_all_see_shows_nothing():
+    assert play(in_winter(), "red: make_offer green secretly", "red: ask_for_card").can_undo("red")
+
+
+HOARD = """
+state
+  hoard: bag of Int = {1, 2}  seen by p1 SIZE
+  pile: bag of Int = {3}
+  heavy: Bool
+phase play
+  p2 chooses
+    option weigh
+      heavy = size(hoard) > 1
+    option add
+      move 3 from pile to hoard
+"""
+
+
+@pytest.mark.parametrize("action", ["weigh", "add"])
+def test_a_hidden_bag_may_be_counted_or_added_to_if_its_size_is_seen(action):
+    assert play(rules_of(HOARD.replace("SIZE", ", size seen by all")).new_game(2), action).can_undo("p2")
+
+
+def test_counting_a_bag_of_unknown_size_is_final():
+    assert not play(rules_of(HOARD.replace("SIZE", "")).new_game(2), "weigh").can_undo("p2")

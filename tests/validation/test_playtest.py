@@ -137,6 +137,14 @@ def test_a_fault_in_the_rules_is_found_at_its_line(name, monkeypatch):
     assert line_of(AUCTION + more, "# here") in [str(place.at) for place in finding.places[:2]]
 
 
+def test_an_invariant_that_never_held_blames_no_other_line():
+    more = "invariant loud: nods > 0\n"
+
+    assert [str(place.at) for place in searched(more).failure.finding.places] == [
+        line_of(AUCTION + more, "loud")
+    ]
+
+
 def test_a_game_with_no_end_names_where_it_would_end():
     text = AUCTION.replace("round == 3", "round == 0")
 

@@ -17,6 +17,7 @@ from shogun_rules.cli.common import (
 from shogun_rules.engine.wording import counted
 from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.validation.assumptions import assumptions
+from shogun_rules.validation.checking import require_sound
 
 
 @click.command("assumptions")
@@ -28,6 +29,7 @@ def command(chosen: Chosen, as_json: bool) -> None:
     A variant that sets or replaces one clears its mark.
     """
     bundle = chosen.bundle()
+    require_sound(bundle)
     found = assumptions(overlay(bundle))
     if as_json:
         listing = [

@@ -20,6 +20,7 @@ from shogun_rules.cli.common import (
 from shogun_rules.engine.wording import counted
 from shogun_rules.ruleset.bundle import Bundle
 from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.validation.checking import require_sound
 from shogun_rules.validation.diff import Difference, diff
 
 
@@ -40,6 +41,7 @@ def command(chosen: Chosen, other: str | None, as_json: bool) -> None:
             raise click.UsageError("There is nothing to compare: give a --variant, or a second ruleset.")
     else:
         before, after = chosen.bundle(), chosen._replace(source=other).bundle()
+    require_sound(after)
     found = diff(overlay(before), overlay(after))
     if as_json:
         differences = [_json(d, before if d.verb == "removed" else after) for d in found]

@@ -28,6 +28,7 @@ from shogun_rules.ruleset.catalogue import shipped
 from shogun_rules.ruleset.finding import gather
 from shogun_rules.ruleset.merged import Ruleset
 from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.syntax.source import Position
 from shogun_rules.validation.breakage import Broken, breakage
 from shogun_rules.validation.checking import diagnose
 from shogun_rules.validation.diff import Difference, diff
@@ -90,8 +91,10 @@ class _Validation:
     def run(self, bundle: Bundle, baseline: Bundle | None, settings: dict[str, Any]) -> None:
         self._report["rules"] = rules_json(bundle)
         self._say(f"Validating {rules_line(bundle)}\n")
-        self.note_check(diagnose(bundle))
+        found = diagnose(bundle)
+        self.note_check(found)
         if self.to_do:
+            self._trace_to_variants(bundle, next(d for d in found if d.severity == "error"))
             return
         self._after = overlay(bundle)
         if baseline:
@@ -112,6 +115,20 @@ class _Validation:
             self._notices.append(
                 f"Check has {counted(len(found), 'warning')}. Read above whether you meant that."
             )
+
+    def _trace_to_variants(self, bundle: Bundle, error: Diagnostic) -> None:
+        """A variant may cause an error in a line of the base, which is not its author's to mend."""
+        for file in bundle.layers[0].files if bundle.layers[1:] else ():
+            if file.path == error.path:
+                with suppress(RulesError):
+                    self._before, self._after = overlay(Bundle(bundle.layers[:1])), overlay(bundle)
+                    footprint = Footprints(self._after).of([Position(file.name, error.line, 1)], traced=False)
+                    if touching := footprint.touched_by(diff(self._before, self._after)):
+                        self.to_do[0] = f"A line of the game no longer works. {self._look_at(touching[0])}"
+
+    def _look_at(self, change: Difference) -> str:
+        where = self._change_json(change)
+        return f"Look first at {where['path']}:{where['line']} ({_headline(change)})."
 
     def _diff(self, baseline: Bundle) -> None:
         self._report["against"] = rules_json(baseline)
@@ -205,7 +222,10 @@ class _Validation:
             self._report["playtest"]["failures"][0]["touched_by"] = list(map(self._change_json, touching))
             added = {file.name for layer in bundle.layers[1:] for file in layer.files}
             at = next((at for at in places if at.file in added), places[0])
-            self.to_do.append(f"A game goes wrong. Look first at {bundle.files[at.file].path}:{at.line}.")
+            advice = f"Look first at {bundle.files[at.file].path}:{at.line}."
+            if added and touching and at.file not in added:
+                advice = self._look_at(touching[0])
+            self.to_do.append(f"A game goes wrong. {advice}")
             return
         own = {file.name for layer in bundle.layers[1:] or bundle.layers for file in layer.files}
         gaps = [gap for gap in searched.found.coverage.gaps if gap.line.at.file in own]

@@ -137,8 +137,8 @@ class Values:
     def all(self, nodes: tuple[typed.Expression, ...]) -> ast.expr:
         return self.w.tuple_of([self.of(node) for node in nodes])
 
-    def slot(self, cell: typed.Cell) -> ast.expr:
-        offset = self.unit.first_slots[cell.variable]
+    def slot(self, cell: typed.Cell, shift: int = 0) -> ast.expr:
+        offset = self.unit.first_slots[cell.variable] + shift
         terms = []
         for index, stride in zip(cell.indexes, strides(self.unit.extents(cell.variable)), strict=True):
             value = self.of(_unchecked(index))
@@ -228,6 +228,9 @@ class Values:
         if name == "slot":
             assert isinstance(operands[0], typed.Cell)
             return self.slot(operands[0])
+        if name == "size" and isinstance(operands[0], typed.Cell) and operands[0].variable.secret:
+            # The same slot, counted from the end, tells undo that the items were not looked at.
+            return w.expression("len(s[slot])", slot=self.slot(operands[0], -self.unit.slot_count))
         if name in _REFUSES_NONE:
             operands = tuple(map(_unchecked, operands))
         values = [self.kept(operand) if name in _USED_TWICE else self.of(operand) for operand in operands]

@@ -221,6 +221,7 @@ class Routes(dict[int, Sequence[int | None]]):
 
 
 # Moving items between slots. A `?` cell holds `None` or one item.
+# A destination is read by counting from the end, which tells undo that its items were not looked at.
 
 
 def move_one(s: State, item: Any, source: int, destination: int) -> None:
@@ -229,7 +230,7 @@ def move_one(s: State, item: Any, source: int, destination: int) -> None:
         raise Fault("{cell} does not hold {items}", source, (item,))
     place = bag.index(item)
     s[source] = bag[:place] + bag[place + 1 :]
-    bag = s[destination]
+    bag = s[destination - len(s)]
     if not bag:
         s[destination] = (item,)
         return
@@ -255,7 +256,7 @@ def move(s: State, wanted: Items, source: int, destination: int, up_to: bool = F
         elif not up_to:
             raise Fault("{cell} does not hold {items}", source, wanted)
     s[source] = tuple(left) if type(s[source]) is tuple else left[0] if left else None
-    there = s[destination]
+    there = s[destination - len(s)]
     if type(there) is tuple:
         s[destination] = limited(tuple(sorted([*there, *moved])))
     elif moved:

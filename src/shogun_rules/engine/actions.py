@@ -18,10 +18,10 @@ _LONGEST_TEXT = 2_000
 
 @frozen(cache_hash=True)
 class Action:
-    """One answer to a decision. `str(action)` is its stable text, such as "bid 3"."""
+    """One answer to a decision. It is equal to any with its stable text, `str(action)`, such as "bid 3"."""
 
     name: str
-    parameters: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = field(default=(), eq=False)
     arguments: tuple[Argument, ...] = ()
     id: int = field(default=-1, eq=False)
     """Its place in `Rules.actions`. For an outcome of chance, the row's place in its table, or the number."""

@@ -13,7 +13,7 @@ from shogun_rules.engine.views import observed
 
 
 class _Watched(list[Any]):
-    """A state that notes each slot that is read."""
+    """A state that notes each slot that is read. Code that needs only a cell's size counts from the end."""
 
     def __init__(self, s: State) -> None:
         super().__init__(copied(s))
@@ -51,10 +51,9 @@ def without_last_step(
         if after is None or (later and s[BLOCK].negotiated and _was_answered(machine, after, later, seat)):
             return None
     for entry in later:
-        asked = machine.asked(before, entry[1])
-        if not asked or entry[2] not in asked[2]:
-            return None
-        history, before = replayed(machine, history, before, [entry])
+        # A secret step that leaned on this one goes with it. Refusing the undo would give that step away.
+        if (asked := machine.asked(before, entry[1])) and entry[2] in asked[2]:
+            history, before = replayed(machine, history, before, [entry])
     return history, before
 
 
@@ -70,19 +69,23 @@ def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | N
     reads, after = watched.reads, list.copy(watched)
     if after[DRAWS] != before[DRAWS]:
         return None
-    cells_read = [slot for slot in reads if slot in machine.cells.at]
+
+    def of_cells(slots: list[int]) -> list[int]:
+        return [slot for slot in slots if slot % len(before) in machine.cells.at]
+
+    cells_read = of_cells(reads)
     if after[ASKED] and after[ASKED][0] != CHANCE_SEAT:  # Listing the next options shows them to nobody else.
         listing = _Watched(after)
         machine.options(listing, after[ASKED][1])
-        del cells_read[len(cells_read) - sum(slot in machine.cells.at for slot in listing.reads) :]
+        del cells_read[len(cells_read) - len(of_cells(listing.reads)) :]
     used = {*cells_read, *own_conditions}
     secret_block = before[BLOCK] and not before[BLOCK].negotiated
     for viewer in (*machine.seats, None):
-        hidden = {cell.slot for cell, _ in machine.cells.hidden(before, machine.viewer(viewer))}
+        hidden = {cell.slot: sized for cell, sized in machine.cells.hidden(before, machine.viewer(viewer))}
         still_hidden = {cell.slot for cell, _ in machine.cells.hidden(after, machine.viewer(viewer))}
-        if hidden - still_hidden:
+        if hidden.keys() - still_hidden:
             return None
-        if hidden & used:
+        if any(slot in used or (slot - len(before) in used and not sized) for slot, sized in hidden.items()):
             changed = observed(machine, before, viewer, sizes=False) != observed(
                 machine, after, viewer, sizes=False
             )

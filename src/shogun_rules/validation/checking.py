@@ -26,6 +26,12 @@ def diagnose(bundle: Bundle) -> list[Diagnostic]:
     return cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
 
 
+def require_sound(bundle: Bundle) -> None:
+    """Raises `RulesError` if the rules do not load."""
+    if errors := [diagnostic for diagnostic in diagnose(bundle) if diagnostic.severity == "error"]:
+        raise RulesError(errors)
+
+
 def _diagnose(bundle: Bundle) -> list[Diagnostic]:
     # With a warm cache, none of these is ever imported.
     from shogun_rules.compiler.assembly import compile_rules

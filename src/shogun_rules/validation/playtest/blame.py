@@ -15,7 +15,9 @@ from shogun_rules.validation.probes import Probes, running_lines
 _MOST_WRITES = 5_000
 
 
-def for_breach(machine: Machine, probes: Probes, breach: Breach, again: Callable[[], object]) -> Finding:
+def for_breach(
+    machine: Machine, probes: Probes, breach: Breach, start: State, again: Callable[[], object]
+) -> Finding:
     auditor = Auditor(machine, [breach.at])
 
     def is_broken(s: State) -> bool:
@@ -24,7 +26,7 @@ def for_breach(machine: Machine, probes: Probes, breach: Breach, again: Callable
         return True
 
     declared = Place(breach.at, f"'{breach.name}' is declared here")
-    lines = _last_to_turn(machine, probes, is_broken, again)
+    lines = [] if is_broken(start[:]) else _last_to_turn(machine, probes, is_broken, again)
     if not lines or lines[0].rule == "the round":
         return Finding("invariant", breach.message, [declared])
     culprit, *callers = along(lines)

@@ -79,6 +79,15 @@ def check_timing(probes: Probes, before: Game, step: Input, after: Game, outside
         )
 
 
+def check_unnoticed(before: Game, step: Input, after: Game, outsider: str) -> None:
+    """In a negotiation, a step that a player neither sees nor is told of leaves their undo as it was."""
+    seen = [(records.event_count(game, outsider), game.view(outsider)) for game in (before, after)]
+    if seen[0] == seen[1] and before.can_undo(outsider) != after.can_undo(outsider):
+        raise Finding(
+            "engine", f"{outsider} can tell that {step.player} took a secret step", [_block(before)]
+        )
+
+
 def _check_unseen(probes: Probes, before: Game, step: Input, after: Game, outsider: str) -> None:
     (machine, s), (_, later) = inspection.workings(before), inspection.workings(after)
     seen = (views.observed(machine, state, machine.seat(outsider), sizes=False) for state in (s, later))

@@ -7,6 +7,7 @@ from functools import partial
 
 from attrs import Factory, define
 
+from shogun_rules.compiler.program import State
 from shogun_rules.engine import inspection, records, secrets, views
 from shogun_rules.engine.audit import Auditor
 from shogun_rules.engine.faults import RunTimeFault
@@ -78,7 +79,7 @@ class Trial:
         start = partial(self._bench.rules.new_game, self._players, self._seed)
         with listening(self._machine, self._bench.probes):
             self.game = game = start()
-        self._audit(game, start)
+        self._audit(game, self._machine.blank, start)
         opening, step = game.copy(), None
         round_, round_began = game.round, 0
         while not game.over:
@@ -110,9 +111,11 @@ class Trial:
                 raise Finding("engine", f"a listed action is refused: {error}", [here]) from None
             self._faulting = None
         branches = sorted(ran)
-        self._audit(game, lambda: step.give_to(before.copy()))
+        self._audit(game, inspection.workings(before)[1], lambda: step.give_to(before.copy()))
         if inspection.block_kind(before) == "together":
             self._check_together(before, step, game, [kind, *branches])
+        elif inspection.running_block(before) and self._sampler.is_due("timing", [kind], 4):
+            simultaneity.check_unnoticed(before, step, game, self._rng.choice(game.players))
         if self._has_secrets and self._sampler.is_due("step", [kind, *branches], 1.5):
             for viewer in (None, self._rng.choice(game.players)):
                 self._resampling(
@@ -124,9 +127,9 @@ class Trial:
         if self._sampler.is_due("twins", [(self._players, inspection.block_kind(before))], 0.3):
             mechanics.check_twins(before, step)
 
-    def _audit(self, game: Game, again: Callable[[], object]) -> None:
+    def _audit(self, game: Game, start: State, again: Callable[[], object]) -> None:
         for breach in self._auditor.breaches(inspection.workings(game)[1]):
-            raise blame.for_breach(self._machine, self._bench.probes, breach, again)
+            raise blame.for_breach(self._machine, self._bench.probes, breach, start, again)
         for player in game.to_act:
             game.actions(player)  # In a simultaneous block, only this finds a player with no move.
 
