@@ -194,6 +194,8 @@ class _Reader:
         items = list_of(sites[site].template.types[0].items)
         slots = {cell.name: slot for slot, cell in self._machine.cells.at.items()}
         got, faces = self.value(chance.got, items), self.value(chance.faces, items.or_none)
+        if len(chance.cells) != (0 if faces else 2):
+            raise ValueError("chance needs either its faces or two cells")
         return Pending(0, caller, site, chance.remaining, got, faces, *(slots[name] for name in chance.cells))
 
 
@@ -239,3 +241,5 @@ def _ask_again(
     else:
         with machine.running(s):
             s[ASKED] = (seat, frame, machine.options(s, frame))
+    if not s[ASKED][2]:
+        raise ValueError("the decision has no answer")
