@@ -163,3 +163,16 @@ def test_a_hidden_bag_may_be_counted_or_added_to_if_its_size_is_seen(action):
 
 def test_counting_a_bag_of_unknown_size_is_final():
     assert not play(rules_of(HOARD.replace("SIZE", "")).new_game(2), "weigh").can_undo("p2")
+
+
+def test_a_step_is_final_once_its_block_has_ended_even_if_another_follows():
+    text = """
+    state note[player]: Int  seen by player
+    phase play
+      together for p in players
+        p chooses note[p] from 0..1
+    """
+
+    game = play(rules_of(text).new_game(2), "p1: note 1", "p2: note 1")
+
+    assert [game.can_undo(player) for player in game.players] == [False, False]
