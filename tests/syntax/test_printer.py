@@ -3,7 +3,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from shogun_rules.syntax import tree
@@ -74,6 +74,7 @@ EXPRESSIONS = st.recursive(NAMES | node(tree.Number, st.integers(0, 99)), compou
 
 @settings(derandomize=True, deadline=None, max_examples=5000 if os.environ.get("FULL_TESTS") else 300)
 @given(EXPRESSIONS)
+@example(tree.Member(None, tree.Name(None, "if"), tree.Name(None, "a")))
 def test_any_expression_survives_printing_alone_and_as_a_cell(value):
     assert expression(show(value)) == value
     cell = tree.Cell(None, None, value, False)

@@ -159,7 +159,7 @@ def _cell(node: tree.Expression) -> str:
             return value(node)
         case tree.Call() | tree.Index() | tree.Name(text="assumed"):
             return f"({value(node)})"
-        case tree.Member() if not isinstance(subject, tree.Name):
+        case tree.Member() if not isinstance(subject, tree.Name) or term(subject) != subject.text:
             return f"({value(node)})"
     return term(node)
 
