@@ -6,7 +6,7 @@ import json
 import os
 import shlex
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
@@ -52,6 +52,15 @@ search_path_option = click.option(
     help="A folder in which to look for games and variants by name. May be repeated.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
+
+
+def with_options(
+    options: Sequence[Callable[[Callable[..., None]], Callable[..., None]]], command: Callable[..., None]
+) -> Callable[..., None]:
+    """`--help` lists them in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def rules_arguments(command: Callable[..., None]) -> Callable[..., None]:

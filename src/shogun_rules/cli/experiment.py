@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from shogun_rules.cli.common import json_option
+from shogun_rules.cli.common import json_option, with_options
 from shogun_rules.cli.experiment_output import Output
 from shogun_rules.cli.failures import FAULT, INTERRUPTED
 from shogun_rules.lab.plan import MAX_DECISIONS, USUAL_BOT, USUAL_GAMES
@@ -89,10 +89,7 @@ def experiment_options(command: Callable[..., None]) -> Callable[..., None]:
         logging.getLogger("distributed.client").disabled = True  # It logs tracebacks of what we report.
         command(*arguments, output=output, **options)
 
-    decorated: Callable[..., None] = with_output
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(_OPTIONS, with_output)
 
 
 def exit_status(*reports: Report) -> int:

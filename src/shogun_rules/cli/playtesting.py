@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import click
 
-from shogun_rules.cli.common import command_line, json_option, place_json, say, write_atomically
+from shogun_rules.cli.common import command_line, json_option, place_json, say, with_options, write_atomically
 from shogun_rules.cli.progress import progress_bar
 from shogun_rules.compiler.program import Branch
 from shogun_rules.engine.wording import counted, listed
@@ -55,9 +55,7 @@ _OPTIONS = (
 
 
 def playtest_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return with_options(_OPTIONS, command)
 
 
 class Searched(NamedTuple):

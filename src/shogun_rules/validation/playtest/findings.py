@@ -89,6 +89,11 @@ def along(trail: list[Line]) -> list[Place]:
     ]
 
 
+def heading(game: Game) -> Place:
+    """The game's first line, for a finding that no one rule is to blame for."""
+    return Place(inspection.program_of(game.rules).lines[0].at, "here")
+
+
 def cited(game: Game, source: str, role: str = "here") -> Place:
     """The line that an event, prompt or refusal gives as its `source`."""
     file, _, number = source.rpartition(":")

@@ -12,7 +12,7 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.records import CLOCK, Input
 from shogun_rules.errors import IllegalAction, SaveError
-from shogun_rules.validation.playtest.findings import Finding, Place
+from shogun_rules.validation.playtest.findings import Finding, heading
 
 _ACTIONS_TRIED = 12
 
@@ -126,4 +126,4 @@ def _require(game: Game, holds: bool, otherwise: str) -> None:
 
 
 def _engine_fault(game: Game, message: str) -> Finding:
-    return Finding("engine", message, [Place(inspection.program_of(game.rules).lines[0].at, "here")])
+    return Finding("engine", message, [heading(game)])

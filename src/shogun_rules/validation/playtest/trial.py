@@ -17,7 +17,7 @@ from shogun_rules.engine.rules import Rules
 from shogun_rules.errors import IllegalAction, ResampleError
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.playtest import blame, mechanics, secrecy, simultaneity
-from shogun_rules.validation.playtest.findings import Failure, Finding, Place, along, cited, of_fault
+from shogun_rules.validation.playtest.findings import Failure, Finding, Place, along, cited, heading, of_fault
 from shogun_rules.validation.playtest.listening import listening
 from shogun_rules.validation.playtest.policies import Source
 from shogun_rules.validation.playtest.sampling import Sampler
@@ -107,7 +107,7 @@ class Trial:
             try:
                 step.give_to(game)
             except IllegalAction as error:
-                here = cited(game, error.refusal.source) if error.refusal else self._heading()
+                here = cited(game, error.refusal.source) if error.refusal else heading(game)
                 raise Finding("engine", f"a listed action is refused: {error}", [here]) from None
             self._faulting = None
         branches = sorted(ran)
@@ -186,7 +186,7 @@ class Trial:
             sites = inspection.program_of(game.rules).events
             ends = [Place(site.line.at, "it would end here") for site in sites if site.kind == "ended"]
             message = f"the game has not ended after {self._bench.max_rounds:,} rounds"
-            raise Finding("no_end", message if ends else "no rule ever says 'end'", ends or [self._heading()])
+            raise Finding("no_end", message if ends else "no rule ever says 'end'", ends or [heading(game)])
         if decisions_in_round > MAX_DECISIONS_IN_A_ROUND:
             prompt = game.prompt(game.to_act[0])
             assert prompt
@@ -231,8 +231,5 @@ class Trial:
             message = f"secrecy could not be checked everywhere, and bots will guess badly there: {error}"
             assert self.game
             prompt = self.game.prompt(next(iter(self.game.to_act), None))
-            place = cited(self.game, prompt.source) if prompt else self._heading()
+            place = cited(self.game, prompt.source) if prompt else heading(self.game)
             bench.warnings.setdefault("tries", Finding("resample", message, [place]))
-
-    def _heading(self) -> Place:
-        return Place(self._machine.program.lines[0].at, "here")
