@@ -13,10 +13,10 @@ from attrs import evolve
 from rich.console import Console
 from rich.table import Table
 
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.naming import name_of
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.finding import gather
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import name_of
 from shogun_rules.syntax.parser import parse
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import rewrite, walk
@@ -24,7 +24,7 @@ from shogun_rules.syntax.walk import rewrite, walk
 # The CPU time of checking alone: the library and its grammar are loaded first, on a small game.
 CHECK_ALONE = """
 import sys, time
-from shogun_rules.ruleset.finding import gather
+from shogun_rules.sources.finding import gather
 from shogun_rules.validation.checking import diagnose
 diagnose(gather("tic_tac_toe"))
 start = time.process_time()

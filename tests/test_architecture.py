@@ -11,7 +11,9 @@ PACKAGE = ROOT / "src" / "shogun_rules"
 LAYERS = [
     {"errors", "cache", "grammar", "rulesets"},
     {"syntax"},
-    {"ruleset"},
+    {"sources"},
+    {"overlay"},
+    {"checker"},
     {"compiler"},
     {"engine"},
     {"validation", "lab", "adapters"},

@@ -18,7 +18,7 @@ from textwrap import dedent
 
 import pytest
 
-from shogun_rules.ruleset.finding import gather
+from shogun_rules.sources.finding import gather
 from shogun_rules.validation.checking import diagnose
 from support.settings import FULL, program
 

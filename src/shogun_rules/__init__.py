@@ -8,7 +8,7 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.rules import Rules, load
-from shogun_rules.engine.views import Result
+from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.errors import (
     Diagnostic,
     Error,
@@ -48,7 +48,7 @@ __all__ = [
 
 def loads(text: str | bytes, rules: Rules | None = None) -> Game:
     """Open a saved game under the rules saved with it, or replay it under `rules`. Raises `SaveError`."""
-    from shogun_rules.engine import saves  # It needs cattrs, which is slow to import.
+    from shogun_rules.engine.saves import format as saves
 
     return saves.loads(text, rules)
 

@@ -82,7 +82,9 @@ def _is_private(status: os.stat_result) -> bool:
 @cache
 def _fingerprint() -> str:
     grammar = Path(import_module("shogun_rules.grammar").__path__[0])
-    code = code_version("*.py", "syntax/*.py", "ruleset/**/*.py", "compiler/*.py")
+    code = code_version(
+        "*.py", "syntax/*.py", "sources/*.py", "overlay/*.py", "checker/*.py", "compiler/**/*.py"
+    )
     return "\n".join([sys.version, code, *_marks(grammar.glob("*.lark"))])
 
 

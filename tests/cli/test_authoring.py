@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from shogun_rules.cli import main
-from shogun_rules.ruleset.catalogue import shipped
-from shogun_rules.ruleset.finding import gather
+from shogun_rules.sources.catalogue import shipped
+from shogun_rules.sources.finding import gather
 from support.checking import FARM
 from support.settings import FULL
 

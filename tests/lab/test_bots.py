@@ -6,7 +6,7 @@ import shogun_rules as sr
 from shogun_rules.engine.inspection import whole_state
 from shogun_rules.lab import Turn, make_bot, simulate
 from shogun_rules.lab.bots import decide
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 from support.lab_games import RACE, game, race_with, write
 from support.settings import budget
 

@@ -1,7 +1,8 @@
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine import records, saves
+from shogun_rules.engine import records
+from shogun_rules.engine.saves import format as saves
 from shogun_rules.render.replay_page import replay_page
 from shogun_rules.render.retelling import Retelling, Viewer
 from support.browser import DESKTOP, PHONE

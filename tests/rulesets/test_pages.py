@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 
 ROOT = Path(__file__).parents[2]
 GAMES = [game for game in shipped() if not game.example]

@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 from shogun_rules.syntax import tree
 from shogun_rules.validation.scenarios import Scenarios
 from support.rulesets import house_rule, laid, not_passed

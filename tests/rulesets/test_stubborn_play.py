@@ -3,7 +3,7 @@
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 from support.settings import budget
 
 ROUNDS = budget(2, 12)

@@ -1,7 +1,7 @@
 """Small games that reach the corners of the adapters."""
 
 import shogun_rules as sr
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 
 RULESETS = [
     *(game.name for game in shipped()),

@@ -4,8 +4,8 @@ import random
 from textwrap import dedent
 
 from shogun_rules.engine.rules import from_bundle
-from shogun_rules.ruleset.bundle import Bundle, Layer
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.bundle import Bundle, Layer
+from shogun_rules.sources.catalogue import shipped
 from shogun_rules.syntax.source import SourceFile
 
 SHIPPED = [

@@ -5,11 +5,11 @@ from textwrap import dedent
 import pytest
 
 from shogun_rules.errors import RulesError
-from shogun_rules.ruleset.blocks import steps
-from shogun_rules.ruleset.bundle import Bundle, Layer
-from shogun_rules.ruleset.naming import kind_of, name_of
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.blocks import steps
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.bundle import Bundle, Layer
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import kind_of, name_of
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import SourceFile
 

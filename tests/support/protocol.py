@@ -6,8 +6,8 @@ from functools import cache
 from jsonschema import Draft202012Validator
 
 from shogun_rules.adapters.protocol import server
+from shogun_rules.adapters.protocol.registry import Shelf
 from shogun_rules.adapters.protocol.session import Session
-from shogun_rules.adapters.protocol.shelf import Shelf
 
 SCHEMA = json.loads(server.schema())
 

@@ -1,7 +1,7 @@
 """Running the scenarios of the shipped games, and of house rules for them."""
 
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.finding import gather
 from shogun_rules.validation.scenarios import Scenarios
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shogun_rules.ruleset.finding import gather
+from shogun_rules.sources.finding import gather
 from shogun_rules.validation.playtest import playtest
 from support.rulesets import house_rule
 

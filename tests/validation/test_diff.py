@@ -1,7 +1,7 @@
 import pytest
 
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.finding import gather
 from shogun_rules.validation.diff import diff
 from support.layers import FAIR, laid
 

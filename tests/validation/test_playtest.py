@@ -4,7 +4,9 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.compiler.program import DRAWS, LOG
-from shogun_rules.engine import events, inspection, records, saves, secrets
+from shogun_rules.engine import events, inspection, records
+from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.secrecy import redrawing as secrets
 from shogun_rules.validation.playtest import playtest
 from support.auction import AUCTION
 from support.games import bundle_of, line_of
@@ -192,7 +194,7 @@ def test_a_broken_invariant_shows_in_its_save():
 
 def test_a_resample_that_runs_out_of_tries_is_a_warning_and_never_a_leak(monkeypatch):
     monkeypatch.setattr(secrets, "deal", lambda *arguments: None)
-    monkeypatch.setattr("shogun_rules.engine.resampling.MAX_TRIES", 2)
+    monkeypatch.setattr("shogun_rules.engine.secrecy.resampling.MAX_TRIES", 2)
 
     found = searched()
 

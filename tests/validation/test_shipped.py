@@ -13,7 +13,7 @@ import shogun_rules as sr
 from shogun_rules.cli import main
 from shogun_rules.engine import inspection
 from shogun_rules.engine.audit import Auditor
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 from support.games import SHIPPED, label
 from support.rulesets import not_passed
 from support.settings import FULL, budget

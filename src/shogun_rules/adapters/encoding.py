@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shogun_rules.adapters.turns import Turn
+from shogun_rules.checker.types import BOOL, INT, MAX_ITEMS, MAX_NUMBER, Type, bag_of
 from shogun_rules.compiler.program import Program, VariableInfo
 from shogun_rules.engine.inspection import program_of
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import Json
 from shogun_rules.errors import UsageError
-from shogun_rules.ruleset.types import BOOL, INT, MAX_ITEMS, MAX_NUMBER, Type, bag_of
 
 LIST_PLACES = 16
 MAX_FEATURES = 10_000_000

@@ -16,9 +16,9 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from None
 
-from shogun_rules.adapters import traits
+from shogun_rules.adapters import game_type as traits
 from shogun_rules.adapters.encoding import encoding_of
-from shogun_rules.adapters.recall import Recall, changes, compact
+from shogun_rules.adapters.information_state import Recall, changes, compact
 from shogun_rules.adapters.turns import (
     MAX_CHANCE_EVENTS,
     MAX_DECISIONS,

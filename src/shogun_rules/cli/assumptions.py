@@ -15,7 +15,7 @@ from shogun_rules.cli.common import (
     say,
 )
 from shogun_rules.engine.wording import counted
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.validation.assumptions import assumptions
 from shogun_rules.validation.checking import require_sound
 

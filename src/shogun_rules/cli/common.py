@@ -16,9 +16,9 @@ import click
 
 from shogun_rules.engine.rules import Rules, load
 from shogun_rules.errors import printable
-from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.catalogue import shipped_shelves
-from shogun_rules.ruleset.finding import gather
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.catalogue import shipped_shelves
+from shogun_rules.sources.finding import gather
 from shogun_rules.syntax.source import Position
 
 _PLAIN = str.maketrans("", "", "_-./:,=")

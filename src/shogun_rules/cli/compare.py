@@ -14,7 +14,7 @@ from shogun_rules.cli.progress import progress_bar
 from shogun_rules.engine.inspection import bundle_of
 from shogun_rules.engine.rules import Rules, from_bundle
 from shogun_rules.lab import compare
-from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.sources.bundle import Bundle
 
 
 @click.command("compare")

@@ -18,8 +18,8 @@ from shogun_rules.cli.common import (
     say,
 )
 from shogun_rules.engine.wording import counted
-from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.bundle import Bundle
 from shogun_rules.validation.checking import require_sound
 from shogun_rules.validation.diff import Difference, diff
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from shogun_rules.cli.common import json_option, print_json, say
-from shogun_rules.ruleset.catalogue import shipped
+from shogun_rules.sources.catalogue import shipped
 
 
 @click.command("list")

@@ -9,9 +9,9 @@ import click
 
 from shogun_rules.cli.common import command_line, json_option, print_json, rules_json, say, search_path_option
 from shogun_rules.errors import UsageError
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.including import SUFFIX
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.finding import gather
+from shogun_rules.sources.including import SUFFIX
 from shogun_rules.syntax import limits
 from shogun_rules.validation.starter import starter_variant
 

@@ -15,7 +15,7 @@ from shogun_rules.cli.common import command_line, json_option, place_json, say, 
 from shogun_rules.cli.progress import progress_bar
 from shogun_rules.compiler.program import Branch
 from shogun_rules.engine.wording import counted, listed
-from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.sources.bundle import Bundle
 from shogun_rules.validation.playtest import DEFAULT_GAMES, MAX_ROUNDS, Failure, Finding, Playtest, playtest
 
 _MOST_PLACES = 5

@@ -8,8 +8,8 @@ import sys
 import click
 
 from shogun_rules.adapters.protocol import server
+from shogun_rules.adapters.protocol.registry import Shelf
 from shogun_rules.adapters.protocol.session import Session
-from shogun_rules.adapters.protocol.shelf import Shelf
 from shogun_rules.cli.common import search_path_option, variant_option
 
 

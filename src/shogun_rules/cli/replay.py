@@ -17,9 +17,9 @@ from shogun_rules.cli.common import (
     write_atomically,
 )
 from shogun_rules.cli.failures import FAULT
-from shogun_rules.engine import saves
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load
+from shogun_rules.engine.saves import format as saves
 from shogun_rules.engine.wording import counted
 from shogun_rules.errors import RulesNotFound, SaveError, UsageError
 from shogun_rules.render.retelling import Retelling, Step, Verdict, Viewer

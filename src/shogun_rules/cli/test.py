@@ -20,7 +20,7 @@ from shogun_rules.cli.common import (
 )
 from shogun_rules.engine.wording import counted
 from shogun_rules.errors import UsageError
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.validation.scenarios import ScenarioResult, Scenarios
 

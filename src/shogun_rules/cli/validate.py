@@ -23,11 +23,11 @@ from shogun_rules.cli.common import (
 from shogun_rules.cli.playtesting import playtest_options, search
 from shogun_rules.engine.wording import counted, listed
 from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
-from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.catalogue import shipped
-from shogun_rules.ruleset.finding import gather
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.catalogue import shipped
+from shogun_rules.sources.finding import gather
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.breakage import Broken, breakage
 from shogun_rules.validation.checking import diagnose

@@ -7,6 +7,10 @@ import marshal
 import math
 
 from shogun_rules.cache import collector_paused
+from shogun_rules.checker import typed
+from shogun_rules.checker.effects import reads_of
+from shogun_rules.checker.operations import Op
+from shogun_rules.checker.types import INT, MAX_NUMBER, TEXT, Template
 from shogun_rules.compiler import program
 from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.pools import evident_pools
@@ -15,9 +19,6 @@ from shogun_rules.compiler.routines import RoutineWriter, waits
 from shogun_rules.compiler.splicing import splice
 from shogun_rules.compiler.unit import Unit, strides
 from shogun_rules.errors import RulesError
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.effects import reads_of
-from shogun_rules.ruleset.types import INT, MAX_NUMBER, TEXT, Template
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
 
@@ -104,7 +105,7 @@ class _Assembler:
             pools=tuple(
                 program.PoolInfo(p.name, p.at, tuple(v.name for v in p.holders)) for p in rules.pools
             ),
-            dealt_with={v.name: number for number, holders in enumerate(pools) for v in holders},
+            pool_of={v.name: number for number, holders in enumerate(pools) for v in holders},
             shows=shows,
             descriptions=descriptions,
             scenarios=tuple(
@@ -150,7 +151,7 @@ class _Assembler:
             return self._formula(at, indexes, value)
 
         def listed(*values: typed.Expression) -> typed.Expression:
-            return typed.Operation(at, INT, "list", values)
+            return typed.Operation(at, INT, Op.LIST, values)
 
         low = variable.at_least or typed.Literal(at, INT, -MAX_NUMBER)
         high = variable.at_most or typed.Literal(at, INT, MAX_NUMBER)
@@ -175,7 +176,7 @@ class _Assembler:
             else None,
             only=self._formula(at, (*indexes, variable.only[0]), variable.only[1]) if variable.only else None,
             required=None if is_number else formula(variable.at_least),
-            refill=formula(variable.refill and typed.Operation(at, INT, "slot", (variable.refill,))),
+            refill=formula(variable.refill and typed.Operation(at, INT, Op.SLOT, (variable.refill,))),
             clause_reads=_state_read(low, high, variable.only and variable.only[1]),
         )
 
@@ -221,7 +222,7 @@ def _is_nobody(mask: typed.Expression | None) -> bool:
 
 
 def _may_grow(value: typed.Expression) -> bool:
-    return value.type == INT and isinstance(value, typed.Operation) and value.name in ("+", "-")
+    return value.type == INT and isinstance(value, typed.Operation) and value.op in (Op.ADD, Op.SUBTRACT)
 
 
 def _has_free_locals(value: typed.Expression) -> bool:

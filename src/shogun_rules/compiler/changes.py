@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 
+from shogun_rules.checker import typed
+from shogun_rules.checker.effects import reads_of
+from shogun_rules.checker.operations import Op
+from shogun_rules.checker.types import INT, MAX_NUMBER, Template
 from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.program import EVERYONE
 from shogun_rules.compiler.writer import Piece
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.effects import reads_of
-from shogun_rules.ruleset.types import INT, MAX_NUMBER, Template
 from shogun_rules.syntax.source import Position
 
 
@@ -158,6 +159,6 @@ class Changes:
 def _stock_taken_from(node: typed.Assign) -> typed.Cell | None:
     """The target of a `-=`, if it is a number with a lower bound, such as money."""
     match node.value:
-        case typed.Operation(name="-", operands=(typed.Cell() as cell, _)) if cell is node.target:
+        case typed.Operation(op=Op.SUBTRACT, operands=(typed.Cell() as cell, _)) if cell is node.target:
             return cell if cell.variable.at_least else None
     return None

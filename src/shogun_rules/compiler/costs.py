@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from shogun_rules.ruleset import typed
+from shogun_rules.checker import typed
+from shogun_rules.checker.operations import Op, Reduction
 
 _SHORT_LOOP = 100
 _HEAVY = 400
@@ -73,12 +74,14 @@ def is_distinct(items: typed.Expression) -> bool:
             return len(set(values)) == len(values)
         case typed.Fixed():
             return items.static.distinct or is_distinct(items.static.value)
-        case typed.Operation(name="neighbours" | ".." | "distinct" | "clockwise"):
+        case typed.Operation(op=Op.NEIGHBOURS | Op.RANGE | Op.DISTINCT | Op.CLOCKWISE):
             return True
-        case typed.Operation(name="as" | "need" | "reversed" | "list-", operands=operands):
+        case typed.Operation(op=Op.CAST | Op.REQUIRE | Op.REVERSE | Op.WITHOUT, operands=operands):
             return is_distinct(operands[0])
         case typed.Gather(
-            kind="list" | "highest" | "lowest" | "sorted", loops=(loop,), value=typed.Read() as item
+            kind=Reduction.LIST | Reduction.HIGHEST | Reduction.LOWEST | Reduction.SORTED,
+            loops=(loop,),
+            value=typed.Read() as item,
         ):
             return item.local is loop.local and is_distinct(loop.items)
         case typed.Apply(function=typed.Function(body=(typed.Return(value=typed.Expression() as value),))):

@@ -6,15 +6,15 @@ import ast
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 
+from shogun_rules.checker import typed
+from shogun_rules.checker.effects import reads_of
+from shogun_rules.checker.types import Domain
 from shogun_rules.compiler.costs import is_distinct
 from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.origins import Store
 from shogun_rules.compiler.program import ConditionInfo, Decision, OptionInfo
 from shogun_rules.compiler.resumption import Label
 from shogun_rules.compiler.unit import strides
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.effects import reads_of
-from shogun_rules.ruleset.types import Domain
 
 
 class DecisionWriter:

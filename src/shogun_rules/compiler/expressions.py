@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from shogun_rules.checker import typed
+from shogun_rules.checker.operations import Op
+from shogun_rules.checker.types import MAX_ITEMS
 from shogun_rules.compiler.costs import is_distinct
 from shogun_rules.compiler.unit import Unit, strides
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.types import MAX_ITEMS
 
 _PATTERNS = {
     **{symbol: f"a {symbol} b" for symbol in ("+", "-", "==", "!=", "<", "<=", ">", ">=", "in", "not in")},
@@ -33,7 +34,7 @@ _PATTERNS = {
     "cell": "a[b]",
     "neighbours": "a[b]",
     "routes": "Routes(a)",
-    "distance": "a[b][c]",
+    "distance": "distance(a, b, c)",
     "copies": "a.count(b)",
     "position": "b.index(a) + 1 if a in b else None",
     "take": "b[:a] if a > 0 else ()",
@@ -87,6 +88,64 @@ _REFUSES_NONE = {
     "distance",
     "min",
     "max",
+}
+_NAMES = {
+    Op.AND: "and",
+    Op.OR: "or",
+    Op.IF: "if",
+    Op.NOT: "not",
+    Op.EQUAL: "==",
+    Op.NOT_EQUAL: "!=",
+    Op.LESS: "<",
+    Op.AT_MOST: "<=",
+    Op.GREATER: ">",
+    Op.AT_LEAST: ">=",
+    Op.ADD: "+",
+    Op.SUBTRACT: "-",
+    Op.MULTIPLY: "*",
+    Op.DIVIDE: "/",
+    Op.MODULO: "mod",
+    Op.ABS: "abs",
+    Op.MIN: "min",
+    Op.MAX: "max",
+    Op.CAST: "as",
+    Op.REQUIRE: "need",
+    Op.REQUIRE_ITEMS: "need_all",
+    Op.LIST: "list",
+    Op.RANGE: "..",
+    Op.REPEAT: "repeated",
+    Op.TO_BAG: "to_bag",
+    Op.MERGE: "merged",
+    Op.BAG_ADD: "bag+",
+    Op.BAG_MULTIPLY: "bag*",
+    Op.CONCATENATE: "list+",
+    Op.WITHOUT: "bag-",
+    Op.TAKE: "take",
+    Op.DISTINCT: "distinct",
+    Op.REVERSE: "reversed",
+    Op.SIZE: "size",
+    Op.FIRST: "first",
+    Op.LAST: "last",
+    Op.ITEM: "item",
+    Op.IN: "in",
+    Op.NOT_IN: "not in",
+    Op.CONTAINS: "contains",
+    Op.COPIES: "copies",
+    Op.POSITION: "position",
+    Op.MIN_OF: "min_of",
+    Op.MAX_OF: "max_of",
+    Op.COLUMN: "cell",
+    Op.NEIGHBOURS: "neighbours",
+    Op.DISTANCE: "distance",
+    Op.PLAYER_COUNT: "player_count",
+    Op.SEATED: "seated",
+    Op.CLOCKWISE: "clockwise",
+    Op.LEFT_OF: "left_of",
+    Op.RIGHT_OF: "right_of",
+    Op.AUDIENCE_OF: "mask_of_any",
+    Op.AUDIENCE_OF_ALL: "mask_of_all",
+    Op.AUDIENCE_UNION: "either_mask",
+    Op.SLOT: "slot",
 }
 _INLINE_SIZE = 40
 _INLINE_SIZE_IF_REMEMBERED = 8
@@ -184,7 +243,7 @@ class Values:
 
     def items(self, node: typed.Expression, charge: int) -> ast.expr:
         """Something to loop over, paid for in advance."""
-        if isinstance(node, typed.Operation) and node.name == "..":
+        if isinstance(node, typed.Operation) and node.op is Op.RANGE:
             low, high = map(self.of, node.operands)
             items = self.w.expression("range(low, high + 1)", low=low, high=high)
         else:
@@ -220,7 +279,7 @@ class Values:
         self.w.write("break")
 
     def _operation(self, node: typed.Operation) -> ast.expr:
-        w, name, operands = self.w, node.name, node.operands
+        w, name, operands = self.w, _NAMES[node.op], node.operands
         if name in ("and", "or", "if"):
             return self._lazy(node)
         if name == "list":
@@ -260,10 +319,10 @@ class Values:
             with w.into([]) as statements:
                 sides.append((self.of(operand), statements))
         if not any(statements for _, statements in sides):
-            pattern = "b if a else c" if node.name == "if" else f"a {node.name} b"
+            pattern = "b if a else c" if node.op is Op.IF else f"a {node.op.value} b"
             return w.expression(pattern, a=test, b=sides[0][0], c=sides[-1][0])
-        if node.name != "if":
-            sides.insert(int(node.name == "and"), (w.constant(node.name == "or"), []))
+        if node.op is not Op.IF:
+            sides.insert(int(node.op is Op.AND), (w.constant(node.op is Op.OR), []))
         result = w.fresh()
         for (value, statements), arm in zip(
             sides, (w.block("if test", test=test), w.otherwise()), strict=True
@@ -317,7 +376,7 @@ class Values:
         return sizes[function]
 
     def _gather(self, node: typed.Gather) -> ast.expr:
-        w, kind = self.w, node.kind
+        w, kind = self.w, node.kind.value
         total, keys = w.fresh(), w.fresh()
         start, step, ending = _GATHERS.get(kind, _RANKING)
         w.write(start, x=total, keys=keys)
@@ -341,4 +400,4 @@ _RANKING = ("x = []; keys = []", "x.append(value); keys.append(key)", "ranked(ki
 
 
 def _unchecked(node: typed.Expression) -> typed.Expression:
-    return node.operands[0] if isinstance(node, typed.Operation) and node.name == "need" else node
+    return node.operands[0] if isinstance(node, typed.Operation) and node.op is Op.REQUIRE else node

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.effects import effects_of, reads_of
+from shogun_rules.checker import typed
+from shogun_rules.checker.effects import effects_of, reads_of
 
 
 class Store(NamedTuple):

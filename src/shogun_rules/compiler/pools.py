@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shogun_rules.ruleset import typed
+from shogun_rules.checker import typed
 
 
 def evident_pools(rules: typed.TypedRuleset) -> list[set[typed.Variable]]:

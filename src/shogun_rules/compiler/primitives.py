@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NoReturn
 
+from shogun_rules.checker.types import MAX_ITEMS, MAX_NUMBER
 from shogun_rules.compiler.program import MAX_CALL_DEPTH, STEP_LIMIT, Frame, State
-from shogun_rules.ruleset.types import MAX_ITEMS, MAX_NUMBER
 from shogun_rules.syntax.source import Position
 
 Items = tuple[Any, ...]
@@ -220,6 +220,15 @@ class Routes(dict[int, Sequence[int | None]]):
         return distances
 
 
+_routes: dict[int, tuple[object, Routes]] = {}
+
+
+def distance(graph: tuple[Items, ...], start: int, end: int) -> int | None:
+    if id(graph) not in _routes:
+        _routes[id(graph)] = graph, Routes(graph)
+    return _routes[id(graph)][1][start][end]
+
+
 # Moving items between slots. A `?` cell holds `None` or one item.
 # A destination is read by counting from the end, which tells undo that its items were not looked at.
 
@@ -270,7 +279,7 @@ def namespace() -> dict[str, Any]:
     helpers = (
         *(exhausted, deeper, missing, stuck, not_seated, unlisted, out_of_bounds, bounded, limited),
         *(need_all, remember, span, item_at, repeated, to_bag, merged, bag_plus, bag_times, minus),
-        *(contains, ranked, mask_of_all, clockwise, seated, Routes, move_one, held, move),
+        *(contains, ranked, mask_of_all, clockwise, seated, distance, move_one, held, move),
         *(abs, len, max, min, range, tuple, frozenset, KeyError),
     )
     return {helper.__name__: helper for helper in helpers} | {"unique": dict.fromkeys, "__builtins__": {}}

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from shogun_rules.checker.types import Domain, Template, Type
 from shogun_rules.errors import Diagnostic
-from shogun_rules.ruleset.types import Domain, Template, Type
 from shogun_rules.syntax.source import Position
 
 State = list[Any]
@@ -216,7 +216,7 @@ class Program(NamedTuple):
     graphs: dict[str, StaticInfo]
     invariants: tuple[InvariantInfo, ...]
     pools: tuple[PoolInfo, ...]
-    dealt_with: dict[str, int]
+    pool_of: dict[str, int]
     """The state that a resample deals again, numbered by its pool, declared or evident."""
     shows: tuple[ShowInfo, ...]
     descriptions: tuple[DescriptionInfo, ...]

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from attrs import Factory, define
 
+from shogun_rules.checker import typed
 from shogun_rules.compiler.program import Decision, Line, Point
 from shogun_rules.compiler.writer import Piece, Writer
-from shogun_rules.ruleset import typed
 from shogun_rules.syntax.source import Position
 
 

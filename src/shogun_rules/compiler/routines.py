@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
+from shogun_rules.checker import typed
+from shogun_rules.checker.effects import effects_of
+from shogun_rules.checker.types import Template, bag_of, list_of
 from shogun_rules.compiler.changes import Changes
 from shogun_rules.compiler.decisions import DecisionWriter
 from shogun_rules.compiler.expressions import Values
 from shogun_rules.compiler.program import StepInfo
 from shogun_rules.compiler.resumption import Label
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.checker.effects import effects_of
-from shogun_rules.ruleset.types import Template, bag_of, list_of
 from shogun_rules.syntax.source import Position
 
 _WHILE_CHARGE = 20

@@ -7,13 +7,13 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from shogun_rules.checker import typed
+from shogun_rules.checker.types import Template
 from shogun_rules.compiler.costs import Costs
 from shogun_rules.compiler.origins import Origins
 from shogun_rules.compiler.program import FIRST_CELL, Branch, EventSite, FamilyInfo, StepInfo
 from shogun_rules.compiler.resumption import Labels
 from shogun_rules.compiler.writer import Writer
-from shogun_rules.ruleset import typed
-from shogun_rules.ruleset.types import Template
 from shogun_rules.syntax.source import Position
 
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from attrs import field, frozen
 
+from shogun_rules.checker.types import Domain
 from shogun_rules.compiler.program import FamilyInfo, Program
-from shogun_rules.ruleset.types import Domain
 
 Argument = str | int | bool
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Container, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from shogun_rules.checker.types import bag_of
 from shogun_rules.compiler.primitives import Items, contains, held, minus
 from shogun_rules.compiler.program import ROUND, InvariantInfo, PoolInfo, State, VariableInfo
 from shogun_rules.engine.machine import Machine
-from shogun_rules.ruleset.types import bag_of
 from shogun_rules.syntax.source import Position
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
+from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import EVERYONE, FUEL, STEP_LIMIT, Program, State, VariableInfo
-from shogun_rules.ruleset.types import default_of
 
 MAX_STARTING_ITEMS = 1_000_000
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
+from shogun_rules.checker.types import bag_of, list_of, row_of
 from shogun_rules.compiler.program import EVERYONE, EventSite, State
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import CHANCE_SEAT
@@ -25,7 +26,6 @@ from shogun_rules.engine.machine import (
     Machine,
 )
 from shogun_rules.engine.wording import Json, spaced
-from shogun_rules.ruleset.types import bag_of, list_of, row_of
 
 
 @frozen

@@ -8,7 +8,7 @@ from types import EllipsisType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, State
-from shogun_rules.engine import events, questions, views
+from shogun_rules.engine import events, questions
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, checked_seed
 from shogun_rules.engine.events import Cursor, Event
@@ -16,9 +16,10 @@ from shogun_rules.engine.faults import explained
 from shogun_rules.engine.history import LOG_LENGTH, Entry, History, Told, is_input, rewound
 from shogun_rules.engine.machine import Block, Machine
 from shogun_rules.engine.questions import Option, Prompt
-from shogun_rules.engine.resampling import Resampler
-from shogun_rules.engine.undoing import without_last_step
-from shogun_rules.engine.views import Result
+from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.secrecy.resampling import Resampler
+from shogun_rules.engine.secrecy.undoing import without_last_step
+from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.errors import IllegalAction, Refusal, UnknownAction, UsageError
 
 if TYPE_CHECKING:
@@ -244,7 +245,7 @@ class Game:
 
     def dumps(self) -> str:
         """The game as JSON text, for `loads`. It holds every secret."""
-        from shogun_rules.engine.saves import dumps  # It needs cattrs, which is slow to import.
+        from shogun_rules.engine.saves.format import dumps  # It needs cattrs, which is slow to import.
 
         return dumps(self)
 

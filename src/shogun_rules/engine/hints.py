@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from shogun_rules.engine import views
 from shogun_rules.engine.game import Game
+from shogun_rules.engine.secrecy import views
 
 
 def ratings(game: Game, player: str, *, peek: bool = False) -> list[int] | None:

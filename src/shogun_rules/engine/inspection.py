@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from shogun_rules.compiler.program import BLOCK, Program, State
-from shogun_rules.engine import audit, views
+from shogun_rules.engine import audit
 from shogun_rules.engine.audit import Breach
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.wording import Json
-from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
 
 

@@ -35,7 +35,7 @@ from shogun_rules.engine.chance import CHANCE_SEAT, Chance
 from shogun_rules.engine.faults import explained
 from shogun_rules.engine.wording import Wording
 from shogun_rules.errors import UsageError
-from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.suggest import did_you_mean
 
 CHANCE = "(chance)"

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from attrs import field, frozen
 
+from shogun_rules.checker.types import Domain
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, Decision, State
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.wording import Json, listed, spaced
 from shogun_rules.errors import Refusal, UsageError, printable
-from shogun_rules.ruleset.types import Domain
 from shogun_rules.syntax.suggest import did_you_mean
 
 

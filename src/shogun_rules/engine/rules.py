@@ -17,8 +17,8 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.machine import Machine
 from shogun_rules.errors import UsageError
-from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.finding import gather, without_scenario_files
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.finding import gather, without_scenario_files
 from shogun_rules.syntax.source import Position
 
 
@@ -185,8 +185,8 @@ def from_bundle(bundle: Bundle) -> Rules:
 
 def _compiled(bundle: Bundle) -> Program:
     # With a warm cache, none of these is ever imported.
+    from shogun_rules.checker.check import check
     from shogun_rules.compiler.assembly import compile_rules
-    from shogun_rules.ruleset.checker import check
-    from shogun_rules.ruleset.overlay import overlay
+    from shogun_rules.overlay.layering import overlay
 
     return compile_rules(check(overlay(bundle)))

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from shogun_rules.checker.types import TEXT, Template, Type
 from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import Program
-from shogun_rules.ruleset.types import TEXT, Template, Type
 
 MAX_TEXT = 100_000
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from shogun_rules.engine import inspection, records
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.views import Result
+from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.lab.measures import FINISHED, WIN, Counts
 from shogun_rules.lab.playing import Match
 

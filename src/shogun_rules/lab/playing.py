@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shogun_rules.engine import inspection, records
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.views import Result
+from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.errors import Error, RulesError, printable
 from shogun_rules.lab.bots import Bot, BotError, decide
 from shogun_rules.lab.plan import Plan, roles_of

@@ -11,7 +11,7 @@ from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.records import Input
-from shogun_rules.engine.saves import Recording
+from shogun_rules.engine.saves.format import Recording
 from shogun_rules.engine.wording import spaced
 from shogun_rules.errors import IllegalAction, RulesError, SaveError
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from shogun_rules.checker.types import Type
 from shogun_rules.engine import inspection
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import Json, spaced
-from shogun_rules.ruleset.types import Type
 
 
 class Cell(NamedTuple):

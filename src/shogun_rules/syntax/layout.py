@@ -9,7 +9,13 @@ from shogun_rules.syntax import limits
 from shogun_rules.syntax.automaton import DEDENT, END_OF_LINE, INDENT, Automaton, Stack
 from shogun_rules.syntax.lexer import NAME, Fault, Line, Token
 from shogun_rules.syntax.line import Failure, read_line
-from shogun_rules.syntax.slips import close_keywords, explain, last_bracketed_line, mistyped, respelled
+from shogun_rules.syntax.syntax_errors import (
+    close_keywords,
+    explain,
+    last_bracketed_line,
+    mistyped,
+    respelled,
+)
 
 
 class _TooManyFaults(Exception):

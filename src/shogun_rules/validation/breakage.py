@@ -8,8 +8,8 @@ from contextlib import suppress
 from attrs import evolve, frozen
 
 from shogun_rules.errors import RulesError
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
 from shogun_rules.validation.difference import Difference
 from shogun_rules.validation.footprints import Footprint, Footprints

@@ -13,16 +13,16 @@ from shogun_rules.compiler.program import Program
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import listed
 from shogun_rules.errors import Diagnostic, RulesError
-from shogun_rules.ruleset.bundle import Bundle
+from shogun_rules.sources.bundle import Bundle
 
 if TYPE_CHECKING:
-    from shogun_rules.ruleset.typed import TypedRuleset
+    from shogun_rules.checker.typed import TypedRuleset
 
 
 def diagnose(bundle: Bundle) -> list[Diagnostic]:
     """The errors, or else the warnings. With no error, the rules load at every player count."""
     paths = [file.path for file in bundle.files.values()]
-    code = code_version("engine/*.py", "validation/checking.py")
+    code = code_version("engine/**/*.py", "validation/checking.py")
     return cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
 
 
@@ -34,9 +34,9 @@ def require_sound(bundle: Bundle) -> None:
 
 def _diagnose(bundle: Bundle) -> list[Diagnostic]:
     # With a warm cache, none of these is ever imported.
+    from shogun_rules.checker.check import check
     from shogun_rules.compiler.assembly import compile_rules
-    from shogun_rules.ruleset.checker import check
-    from shogun_rules.ruleset.overlay import overlay
+    from shogun_rules.overlay.layering import overlay
 
     try:
         typed = check(overlay(bundle), scenarios=True)

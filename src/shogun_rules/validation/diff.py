@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from shogun_rules.ruleset.blocks import edited, steps
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.naming import Key, dotted, key_of, kind_of, name_of, plain
+from shogun_rules.overlay.blocks import edited, steps
+from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import Key, dotted, key_of, kind_of, name_of, plain
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.difference import Difference

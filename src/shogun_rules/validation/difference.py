@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from shogun_rules.errors import printable
-from shogun_rules.ruleset.naming import NAMESPACES
+from shogun_rules.syntax.naming import NAMESPACES
 from shogun_rules.syntax.source import Position
 
 _SHORT_KINDS = ("const", "pool", "players", "score", "play", "setup", "round")

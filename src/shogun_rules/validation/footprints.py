@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.naming import kind_of, name_of
+from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import kind_of, name_of
 from shogun_rules.syntax.source import Position
 from shogun_rules.syntax.walk import walk
 from shogun_rules.validation.difference import Difference

@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from attrs import frozen
 
+from shogun_rules.checker.check import check
+from shogun_rules.checker.types import Type
 from shogun_rules.compiler.assembly import compile_rules
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, PARTS, ScenarioInfo, State, StepInfo
 from shogun_rules.engine import events, questions
@@ -17,9 +19,7 @@ from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.wording import listed
 from shogun_rules.errors import Diagnostic, Refusal, RulesError
-from shogun_rules.ruleset.checker import check
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.types import Type
+from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.probes import Probes
 

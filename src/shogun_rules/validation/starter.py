@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Iterator
 
 from shogun_rules.errors import printable
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.naming import plain
+from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import plain
 from shogun_rules.syntax.printer import show
 
 

@@ -4,9 +4,9 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.engine import inspection
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.text import as_text
-from shogun_rules.ruleset.overlay import overlay
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.walk import walk
 from support.orchard import ORCHARD, orchard

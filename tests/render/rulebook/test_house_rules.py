@@ -4,11 +4,11 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.engine import inspection
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.aid import player_aid
 from shogun_rules.render.rulebook.text import as_text
-from shogun_rules.ruleset.catalogue import shipped
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.sources.catalogue import shipped
 from support.orchard import ORCHARD, orchard
 
 

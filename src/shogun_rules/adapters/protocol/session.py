@@ -11,11 +11,11 @@ from attrs import asdict
 
 from shogun_rules.adapters.protocol import replies
 from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
+from shogun_rules.adapters.protocol.registry import Shelf
 from shogun_rules.adapters.protocol.replies import Object
-from shogun_rules.adapters.protocol.shelf import Shelf
-from shogun_rules.engine import saves
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.saves import format as saves
 
 VERSION = 1
 MAX_GAMES = 100_000

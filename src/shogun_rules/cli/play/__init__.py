@@ -26,9 +26,10 @@ from shogun_rules.cli.failures import INTERRUPTED
 from shogun_rules.cli.play.keyboard import Keyboard
 from shogun_rules.cli.play.screen import Screen
 from shogun_rules.cli.play.session import Quit, Session
-from shogun_rules.engine import inspection, saves
+from shogun_rules.engine import inspection
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load
+from shogun_rules.engine.saves import format as saves
 from shogun_rules.errors import UsageError, printable
 from shogun_rules.lab.bots import Bot, make_bot
 from shogun_rules.syntax.suggest import did_you_mean

@@ -16,8 +16,8 @@ from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Prompt
 from shogun_rules.errors import Error
 from shogun_rules.lab.bots import Bot, decide
-from shogun_rules.ruleset import blocks
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay import blocks
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.syntax import tree
 
 MOST_BOT_DECISIONS = 200_000

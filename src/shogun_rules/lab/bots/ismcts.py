@@ -18,8 +18,8 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.errors import IllegalAction, ResampleError
+from shogun_rules.lab.bots.loop_breaker import should_stray
 from shogun_rules.lab.bots.playouts import Playouts
-from shogun_rules.lab.bots.ruts import should_stray
 from shogun_rules.lab.bots.simple import GreedyBot
 from shogun_rules.lab.bots.turn import Turn
 

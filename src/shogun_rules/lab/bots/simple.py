@@ -11,7 +11,7 @@ from shogun_rules.engine import inspection
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
 from shogun_rules.errors import ResampleError
-from shogun_rules.lab.bots.ruts import should_stray
+from shogun_rules.lab.bots.loop_breaker import should_stray
 from shogun_rules.lab.bots.turn import Turn
 
 MOST_TRIED = 200

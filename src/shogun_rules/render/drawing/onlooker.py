@@ -7,15 +7,15 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import Any
 
+from shogun_rules.checker.types import TEXT, row_of
 from shogun_rules.compiler.program import ENDING, FUEL, ShowInfo, State
-from shogun_rules.engine import views
 from shogun_rules.engine.cells import Cell, size_of
 from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.secrecy import views
 from shogun_rules.errors import RulesError
 from shogun_rules.render.drawing.art import COLOURS, Livery
 from shogun_rules.render.drawing.properties import Properties, drawn
 from shogun_rules.render.drawing.scene import MAX_SHAPES, Drawn, trouble
-from shogun_rules.ruleset.types import TEXT, row_of
 
 
 class _Watched(list[Any]):

@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from shogun_rules.checker.types import Type
 from shogun_rules.compiler.program import ShowInfo
-from shogun_rules.engine.views import Unseen
+from shogun_rules.engine.secrecy.views import Unseen
 from shogun_rules.engine.wording import Wording, spaced
 from shogun_rules.render.drawing.art import COLOURS, Livery, Token
 from shogun_rules.render.drawing.scene import MAX_LOTS, Drawn, Fact, Link, Piece, Place, Spot
-from shogun_rules.ruleset.types import Type
 
 
 class Properties(NamedTuple):

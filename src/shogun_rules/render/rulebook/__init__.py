@@ -12,8 +12,8 @@ from shogun_rules.render.rulebook.book import Passage, heading, words
 from shogun_rules.render.rulebook.chapters import chapters
 from shogun_rules.render.rulebook.edition import Edition
 from shogun_rules.render.rulebook.tidying import tidy
-from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.naming import plain
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.syntax.naming import plain
 
 
 def rulebook(rules: Rules) -> Passage:

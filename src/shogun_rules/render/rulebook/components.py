@@ -12,8 +12,8 @@ from shogun_rules.render.rulebook.book import Cell, Passage, Step, capitalised, 
 from shogun_rules.render.rulebook.edition import Edition
 from shogun_rules.render.rulebook.flow import Flow
 from shogun_rules.render.rulebook.paraphrase import Paraphrase
-from shogun_rules.ruleset.naming import kind_of, name_of
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import kind_of, name_of
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from shogun_rules.checker.check import check
+from shogun_rules.checker.types import Plural, Template, Type
 from shogun_rules.engine import inspection
 from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.wording import spaced
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook.book import Prose, Span, words
 from shogun_rules.render.rulebook.names import Names
 from shogun_rules.render.vocabulary import Vocabulary
-from shogun_rules.ruleset.checker import check
-from shogun_rules.ruleset.naming import plain
-from shogun_rules.ruleset.overlay import overlay
-from shogun_rules.ruleset.types import Plural, Template, Type
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import plain
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
 

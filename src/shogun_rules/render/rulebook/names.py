@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from shogun_rules.ruleset.merged import Ruleset
-from shogun_rules.ruleset.naming import kind_of, name_of
+from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import kind_of, name_of
 
 Named = tree.Const | tree.Table | tree.Subset | tree.Graph | tree.State | tree.Routine
 

@@ -10,13 +10,13 @@ from pathlib import PurePosixPath
 from attrs import evolve
 
 from shogun_rules.engine.wording import spaced
+from shogun_rules.overlay.blocks import edited
 from shogun_rules.render.rulebook.book import Passage, heading
 from shogun_rules.render.rulebook.edition import Edition
 from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes, target_of, topics
 from shogun_rules.render.rulebook.paraphrase import Paraphrase
-from shogun_rules.ruleset.blocks import edited
-from shogun_rules.ruleset.naming import plain
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import plain
 from shogun_rules.syntax.printer import show
 
 _NO_DEEDS = (tree.Require, tree.Assumed, tree.Label, tree.Stop, tree.Return)

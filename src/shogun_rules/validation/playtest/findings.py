@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from shogun_rules.compiler.program import Line
-from shogun_rules.engine import inspection, records, saves
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.faults import RunTimeFault, is_authors
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.records import Input
+from shogun_rules.engine.saves import format as saves
 from shogun_rules.syntax.source import Position
 
 Kind = Literal["invariant", "fault", "no_move", "no_end", "leak", "order", "resample", "engine"]

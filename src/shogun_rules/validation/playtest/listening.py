@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from itertools import product
 from typing import NamedTuple
 
+from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import State
-from shogun_rules.engine import views
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.machine import Machine
-from shogun_rules.ruleset.types import default_of
+from shogun_rules.engine.secrecy import views
 from shogun_rules.validation.playtest.findings import Finding, along
 from shogun_rules.validation.probes import Probes, Words, running_lines
 

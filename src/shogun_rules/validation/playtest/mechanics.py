@@ -7,10 +7,11 @@ from contextlib import suppress
 from random import Random
 
 from shogun_rules.compiler.program import DRAWS
-from shogun_rules.engine import inspection, records, saves
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.records import CLOCK, Input
+from shogun_rules.engine.saves import format as saves
 from shogun_rules.errors import IllegalAction, SaveError
 from shogun_rules.validation.playtest.findings import Finding, heading
 

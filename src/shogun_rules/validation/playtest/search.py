@@ -15,13 +15,13 @@ from hypothesis import strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample
 
+from shogun_rules.checker.check import check
 from shogun_rules.compiler.assembly import compile_rules
 from shogun_rules.engine import inspection
 from shogun_rules.engine.rules import Rules
-from shogun_rules.ruleset.bundle import Bundle
-from shogun_rules.ruleset.checker import check
-from shogun_rules.ruleset.finding import without_scenario_files
-from shogun_rules.ruleset.overlay import overlay
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.finding import without_scenario_files
 from shogun_rules.validation.playtest.coverage import Coverage, coverage
 from shogun_rules.validation.playtest.findings import Failure, Finding
 from shogun_rules.validation.playtest.policies import POLICIES, Plan, Players

@@ -8,11 +8,12 @@ from random import Random
 
 from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import ASKED, DRAWS, SEED, Frame, State
-from shogun_rules.engine import inspection, records, views
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.records import CLOCK, Input
+from shogun_rules.engine.secrecy import views
 from shogun_rules.errors import IllegalAction, RulesError
 from shogun_rules.validation.playtest.findings import Finding, cited
 from shogun_rules.validation.playtest.listening import IF_MEANT

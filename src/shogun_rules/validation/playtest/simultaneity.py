@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from shogun_rules.compiler.program import BLOCK
-from shogun_rules.engine import inspection, records, views
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.records import CLOCK, Input
+from shogun_rules.engine.secrecy import views
 from shogun_rules.errors import IllegalAction
 from shogun_rules.validation.playtest import blame
 from shogun_rules.validation.playtest.findings import Finding, Place, along, cited

@@ -8,12 +8,14 @@ from functools import partial
 from attrs import Factory, define
 
 from shogun_rules.compiler.program import State
-from shogun_rules.engine import inspection, records, secrets, views
+from shogun_rules.engine import inspection, records
 from shogun_rules.engine.audit import Auditor
 from shogun_rules.engine.faults import RunTimeFault
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.records import CLOCK, Input
 from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.secrecy import redrawing as secrets
+from shogun_rules.engine.secrecy import views
 from shogun_rules.errors import IllegalAction, ResampleError
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.playtest import blame, mechanics, secrecy, simultaneity

@@ -1,0 +1,275 @@
+"""Checks a whole ruleset, one kind of declaration after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from shogun_rules.cache import collector_paused
+from shogun_rules.checker import components, effects, sizes, state, steps, typed
+from shogun_rules.checker.context import CheckContext, Lazy, Mistake, Symbol
+from shogun_rules.checker.expressions import Expressions
+from shogun_rules.checker.routines import Routines
+from shogun_rules.checker.scope import Scope
+from shogun_rules.checker.secrecy import Secrecy
+from shogun_rules.checker.shows import shows
+from shogun_rules.checker.statements import block
+from shogun_rules.checker.types import BOOL, INT
+from shogun_rules.checker.usage import changed_parameters, namesakes, unused
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.overlay.builder import MOST_FAULTS
+from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import kind_of
+from shogun_rules.syntax.source import Position
+
+_Named = tree.Const | tree.Table | tree.Subset | tree.Graph | tree.State | tree.Routine
+
+
+@collector_paused()
+def check(ruleset: Ruleset, *, scenarios: bool = False) -> typed.TypedRuleset:
+    """Raise `RulesError` with every fault. A scenario's faults stay with that scenario."""
+    return _Checker(ruleset).check(scenarios)
+
+
+class _Checker:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.context = CheckContext(ruleset)
+        self.routines = Routines(self.context)
+        self.symbols: list[Symbol] = []
+
+    def check(self, with_scenarios: bool) -> typed.TypedRuleset:
+        context, ruleset = self.context, self.ruleset
+        (players,) = ruleset.all(tree.Players)
+        self._declare()
+        with context.line(players.at):
+            components.add_players(context, players)
+        self._stop_at_faults()
+        self._attach()
+        with context.line(players.at):
+            context.players.get(players.at)
+        for symbol in self.symbols:
+            # A private def may serve only hints or drawings. If a rule uses it, its faults count there.
+            node = symbol.declaration
+            helper = node.private and isinstance(node, tree.Routine) and node.kind == "def"
+            with (context.dispensable if helper else context.line)(node.at):
+                self._define(symbol)
+        main = self._main()
+        score, score_variable = self._score()
+        standing = self._standing()
+        invariants = self._invariants()
+        pools = state.pools(context)
+        drawings = shows(context)
+        self._descriptions()
+        self._unattached()
+        effects.spread_among_rules(context, score_variable)
+        secrecy = Secrecy(context)
+        secrecy.check_skips()
+        secrecy.check_rolls()
+        sizes.check_state(context, self.symbols)
+        sizes.check_actions(context)
+        reused = namesakes(context, self.symbols)
+        self._stop_at_faults(reused + changed_parameters(context))
+
+        warnings = reused + unused(context, self.symbols) + secrecy.warnings(main)
+        counts = range(players.fewest, players.most + 1)
+        scenarios = (
+            [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []
+        )
+        return typed.TypedRuleset(
+            ruleset=ruleset,
+            player_counts=counts,
+            player_table=context.player.table,
+            players=context.players.get(players.at),
+            plays_for_score=any(goal.aim == "score" for goal in ruleset.all(tree.Goal)),
+            tables={name: info.table for name, info in context.tables.items()},
+            constants=self._statics(tree.Const),
+            subsets=self._statics(tree.Subset),
+            graphs=self._statics(tree.Graph),
+            statics=context.statics,
+            variables=[
+                s.meaning.get(ruleset.at) for s in self.symbols if isinstance(s.declaration, tree.State)
+            ],
+            functions=context.functions,
+            main=main,
+            score=score,
+            score_variable=score_variable,
+            standing=standing,
+            families=list(context.families.values()),
+            invariants=invariants,
+            pools=pools,
+            shows=drawings,
+            descriptions=context.descriptions,
+            scenarios=scenarios,
+            warnings=warnings,
+        )
+
+    def _stop_at_faults(self, likely_causes: Iterable[Diagnostic] = ()) -> None:
+        if self.context.faults:
+            order = {file.path: index for index, file in enumerate(self.context.files.values())}
+            faults = sorted(self.context.faults, key=lambda d: (order[d.path], d.line, d.column))
+            raise RulesError([*faults[:MOST_FAULTS], *likely_causes])
+
+    def _statics(self, kind: type[tree.Declaration]) -> dict[str, typed.Static]:
+        found = [symbol for symbol in self.symbols if isinstance(symbol.declaration, kind)]
+        return {symbol.name: symbol.meaning.get(symbol.declaration.at) for symbol in found}
+
+    def _declare(self) -> None:
+        context = self.context
+        checks: dict[type, Callable[[Symbol], object]] = {
+            tree.Const: partial(components.constant, context),
+            tree.Table: lambda symbol: context.tables[symbol.name],
+            tree.Subset: partial(components.subset, context),
+            tree.Graph: partial(components.graph, context),
+            tree.State: partial(state.declare, context),
+            tree.Routine: self.routines.declare,
+        }
+        named = [node for node in self.ruleset.declarations if isinstance(node, _Named)]
+        for node in named:
+            home = self.ruleset.homes.get(node.at, context.layers[node.at.file])
+            self.symbols.append(Symbol(node.name.text, node, home, kind_of(node) == "fixture"))
+        for symbol in sorted(self.symbols, key=lambda symbol: (symbol.home, symbol.is_fixture)):
+            context.symbols[symbol.name].append(symbol)
+        for name, same in context.symbols.items():
+            keeper = min(same, key=lambda symbol: (symbol.is_fixture, symbol.declaration.private))
+            for symbol in same:
+                if symbol is not keeper:
+                    symbol.name = "fixture " * symbol.is_fixture + f"{context.layer_name(symbol.home)}.{name}"
+        for symbol, node in zip(self.symbols, named, strict=True):
+            symbol.meaning = Lazy(context, node.name.text, node.at, partial(checks[type(node)], symbol))
+            if isinstance(node, tree.Table):
+                components.add_table(context, symbol.name, node)
+
+    def _attach(self) -> None:
+        for node in self.ruleset.declarations:
+            if isinstance(node, tree.Hook | tree.Adjust | tree.Its):
+                with self.context.line(node.at):
+                    self.routines.attach(node)
+            elif isinstance(node, tree.Hint):
+                self.context.hints[tuple(part.text for part in node.target)] = node
+        for symbol in self.symbols:
+            symbol.used = False  # Being hooked on does not make a rule run.
+
+    def _define(self, symbol: Symbol) -> None:
+        node = symbol.declaration
+        if isinstance(node, tree.Routine) and node.kind == "fixture":
+            return
+        meaning = symbol.meaning.get(node.at)
+        if isinstance(node, tree.Table):
+            for column in meaning.columns.values():
+                with self.context.line(node.at):
+                    column.get(node.at)
+            meaning.table.columns = {name: column.get(node.at) for name, column in meaning.columns.items()}
+        elif isinstance(node, tree.State):
+            state.define(self.context, meaning, node)
+        elif isinstance(node, tree.Routine) and node.kind != "def":
+            self.routines.define(meaning, node)
+
+    def _main(self) -> typed.Function:
+        context = self.context
+        written: dict[str, tree.Schedule] = {node.part: node for node in self.ruleset.all(tree.Schedule)}
+        if "round" not in written:
+            context.report(self.ruleset.at, "the game needs a line that lists its phases, as in 'round play'")
+        for part in ("setup", "round"):
+            context.schedules[part] = self.routines.schedule(part, written.get(part))
+        setup, round_ = context.schedules.values()
+        rounds = typed.While(
+            round_.at, typed.Literal(round_.at, BOOL, True), (typed.Run(round_.at, round_, ()),)
+        )
+        main = typed.Function("the game", self.ruleset.at, "rule", (), None)
+        main.body = (typed.Run(self.ruleset.at, setup, ()), rounds)
+        main.effects = {"end"}
+        context.functions.append(main)
+        return main
+
+    def _of_a_player(
+        self, name: str, at: Position, player: tree.Name, value: tree.Expression
+    ) -> typed.Function:
+        scope = Scope(self.context)
+        function = typed.Function(name, at, "def", (scope.declare(player, self.context.player),), INT)
+        function.body = (typed.Return(at, Expressions(scope).as_type(value, INT)),)
+        effects.summarise(self.context, function)
+        self.context.functions.append(function)
+        return function
+
+    def _score(self) -> tuple[typed.Function | None, typed.Variable | None]:
+        for node in self.ruleset.all(tree.Score):
+            with self.context.line(node.at):
+                name, player = node.name, tree.Name(node.name.at, "the player")
+                symbol = self.context.find(name)
+                if symbol is None or not isinstance(symbol.declaration, tree.State | tree.Routine):
+                    raise self.context.unknown(
+                        name, "state or def", self.context.names(tree.State, tree.Routine)
+                    )
+                if isinstance(symbol.declaration, tree.Routine):
+                    return self._of_a_player(
+                        "the score", node.at, player, tree.Call(name.at, name, (player,))
+                    ), None
+                score = self._of_a_player("the score", node.at, player, tree.Index(name.at, name, (player,)))
+                return score, symbol.meaning.get(node.at)
+        return None, None
+
+    def _standing(self) -> typed.Function | None:
+        if hint := self.context.hints.pop(("standing",), None):
+            with self.context.dispensable(hint.at):
+                if len(hint.parameters or ()) != 1:
+                    raise Mistake(hint.at, "this rates one player: 'hint standing(p) = ...'")
+                assert hint.parameters
+                return self._of_a_player("the standing", hint.at, hint.parameters[0], hint.value)
+        return None
+
+    def _invariants(self) -> list[typed.Invariant]:
+        found = []
+        for node in self.ruleset.all(tree.Invariant):
+            with self.context.line(node.at):
+                condition = Expressions(Scope(self.context)).as_type(node.condition, BOOL)
+                found.append(typed.Invariant(node.at, node.name.text, condition))
+        return found
+
+    def _descriptions(self) -> None:
+        """Those of declarations that have no scope of their own."""
+        checker = Expressions(Scope(self.context))
+        for node in self.ruleset.declarations:
+            if isinstance(
+                node, tree.Const | tree.Table | tree.Subset | tree.Graph | tree.Pool | tree.Invariant
+            ):
+                checker.described(node.description, type(node).__name__.lower(), node.name.text)
+            elif isinstance(node, tree.Ruling | tree.Players | tree.Score | tree.Goal | tree.Schedule):
+                checker.described(node.description)
+            if isinstance(node, tree.Table):
+                for row in node.rows:
+                    checker.described(row.description, "row", f"{node.name.text}.{row.name.text}")
+
+    def _unattached(self) -> None:
+        """Hooks and hints that name an option which does not exist."""
+        context = self.context
+        known = [".".join(path) for path in context.option_paths]
+        for path, hooks in context.hooks.items():
+            if path not in context.option_paths:
+                with context.line(hooks[0].at):
+                    name = tree.Name(hooks[0].target[0].at, ".".join(path))
+                    raise context.unknown(name, "rule or option", known + context.names(tree.Routine))
+        for path, hint in context.hints.items():
+            if len(path) != 2 or path not in context.option_paths:
+                with context.dispensable(hint.at):
+                    name = tree.Name(hint.target[0].at, ".".join(path))
+                    raise context.unknown(
+                        name, "action", [name for name in known if "." in name] + ["standing"]
+                    )
+
+    def _scenario(self, node: tree.Scenario, counts: range) -> typed.Scenario:
+        context = self.context
+        sections = [line for line in node.body if isinstance(line, tree.Section) and line.players is not None]
+        players = sections[0].players or 0 if sections else counts[0]
+        function = typed.Function(
+            node.name.text, node.at, "fixture", (), None, for_scenarios=True, effects={"step"}
+        )
+        with context.collecting() as faults:
+            if players not in counts:
+                context.report(sections[0].at, f"this game is for {counts[0]} to {counts[-1]} players")
+            function.body = (
+                *block(Scope(context, "scenario", for_scenarios=True), node.body),
+                steps.settle(node.at),
+            )
+        return typed.Scenario(node.name.text, node.at, players, None if faults else function, tuple(faults))

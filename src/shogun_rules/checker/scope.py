@@ -1,0 +1,71 @@
+"""The names and permissions in force at one line."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import Factory, define, evolve
+
+from shogun_rules.checker import typed
+from shogun_rules.checker.context import CheckContext, Mistake, Symbol
+from shogun_rules.checker.types import Type
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import Position
+
+MAX_LOOP_DEPTH = 16
+
+
+@define
+class Scope:
+    context: CheckContext
+    mode: Literal["def", "rule", "scenario"] = "def"
+    routine: str = ""
+    result: Type | None = None
+    for_scenarios: bool = False
+    locals: dict[str, typed.Local | None] = Factory(dict)
+    """`None` marks a local whose declaration had a fault."""
+    changeable: frozenset[typed.Local] = frozenset()
+    loop_depth: int = 0
+    can_stop: bool = False
+
+    def find(self, name: tree.Name) -> Symbol | None:
+        return self.context.find(name, self.for_scenarios)
+
+    def has_local(self, name: tree.Name) -> bool:
+        """A variant's own declaration outranks a `let` of the rule that it adds to, which may be newer."""
+        if name.text not in self.locals:
+            return False
+        local = self.locals[name.text]
+        if local is None or local.at.file == name.at.file or local not in self.changeable:
+            return True
+        symbol = self.find(name)
+        return symbol is None or symbol.home <= self.context.layers[local.at.file] or not symbol.has_value
+
+    def inner(self) -> Scope:
+        return evolve(self, locals=dict(self.locals))
+
+    def looping(self, at: Position) -> Scope:
+        if self.loop_depth >= MAX_LOOP_DEPTH:
+            raise Mistake(
+                at, f"more than {MAX_LOOP_DEPTH} loops stand within each other; move some to a rule"
+            )
+        return evolve(self, locals=dict(self.locals), loop_depth=self.loop_depth + 1, can_stop=True)
+
+    def declare(self, name: tree.Name, type_: Type, *, changeable: bool = False) -> typed.Local:
+        local = self.locals[name.text] = typed.Local(name.text, type_, name.at)
+        if changeable:
+            self.changeable |= {local}
+        return local
+
+    def renamed(
+        self, parameters: tuple[typed.Local, ...], names: tuple[tree.Name, ...] | None, at: Position
+    ) -> Scope:
+        """A scope in which a hook or adjustment sees its target's parameters."""
+        scope = self.inner()
+        if names is not None and len(names) != len(parameters):
+            listed = ", ".join(local.name for local in parameters)
+            due = f"the parameters are ({listed}); name each, or" if listed else "there are no parameters;"
+            raise Mistake(at, f"{due} leave out the brackets")
+        texts = [local.name for local in parameters] if names is None else [name.text for name in names]
+        scope.locals.update(zip(texts, parameters, strict=True))
+        return scope

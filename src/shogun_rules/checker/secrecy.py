@@ -1,0 +1,132 @@
+"""Ways of giving a secret away that show in the text of the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from shogun_rules.checker import typed
+from shogun_rules.checker.context import CheckContext
+from shogun_rules.checker.effects import effects_of
+from shogun_rules.checker.operations import Op
+from shogun_rules.checker.types import default_of
+from shogun_rules.errors import Diagnostic
+from shogun_rules.syntax.source import Position
+
+
+class Secrecy:
+    def __init__(self, context: CheckContext) -> None:
+        self._world = context
+        self._read_by: dict[typed.Function, list[typed.Variable]] = {}
+
+    def check_skips(self) -> None:
+        for node in (
+            node for function in self._world.functions for node in typed.walk_statements(*function.body)
+        ):
+            if isinstance(node, typed.Ask) and node.skip_if_forced:
+                tests = [condition.test for option in node.options for condition in option.conditions]
+                lists = [parameter for option in node.options for parameter in option.parameters]
+                if secrets := self._secrets(*tests, *lists):
+                    leak = f"skipping this would tell the table about '{secrets[0].name}', which is secret"
+                    self._world.report(node.at, f"{leak}; leave out 'skip if forced'")
+
+    def check_rolls(self) -> None:
+        """What chance gives a local is told to everyone, so it must not become a secret."""
+        for function in self._world.functions:
+            nodes = list(typed.walk_statements(*function.body)) if "chance" in function.effects else []
+            rolls = (node.target for node in nodes if isinstance(node, typed.Roll))
+            rolled = {target.local for target in rolls if isinstance(target, typed.Read)}
+            for node in nodes if rolled and not function.for_scenarios else ():
+                if secret := _secret_made_of(node, rolled):
+                    leak = f"everyone is told what chance gives a local, so this gives away '{secret.name}'"
+                    cure = "'draw', 'roll' or 'pick' straight into secret state, or else into public state"
+                    self._world.report(node.at, f"{leak}. Use {cure}")
+
+    def warnings(self, main: typed.Function) -> list[Diagnostic]:
+        """For the rules that run in everyone's sight: a player's part of a block may know their secrets."""
+        found: list[tuple[Position, str]] = []
+        functions, blocks = {main}, [main.body]
+        for block in blocks:
+            found += self._in_block(block)
+            for node in block:
+                if isinstance(node, typed.Run) and node.function not in functions:
+                    functions.add(node.function)
+                    blocks.append(node.function.body)
+                elif isinstance(node, typed.If):
+                    blocks += [node.then, node.otherwise]
+                elif isinstance(node, typed.For | typed.While):
+                    blocks.append(node.body)
+                elif isinstance(node, typed.Ask):
+                    blocks += [option.body for option in node.options]
+        return [self._world.files[at.file].diagnostic(at, message, "warning") for at, message in found]
+
+    def _in_block(self, block: typed.Block) -> Iterator[tuple[Position, str]]:
+        asks = [any("decision" in effects_of(n) for n in typed.walk_statements(node)) for node in block]
+        for index, node in enumerate(block):
+            if asks[index] and isinstance(node, typed.If | typed.While | typed.For):
+                head = node.loops if isinstance(node, typed.For) else (node.condition,)
+                if secret := self._never_shown(*head):
+                    advice = "always ask, and let the player pass"
+                    yield (
+                        node.at,
+                        f"who is asked here tells the table about '{secret}', which is secret; {advice}",
+                    )
+            elif (
+                isinstance(node, typed.Assign)
+                and isinstance(node.target, typed.Read)
+                and True in asks[index:]
+            ):
+                local, secret = node.target.local, self._never_shown(node.value)
+                later = typed.walk(*block[asks.index(True, index) :]) if secret else ()
+                if any(isinstance(use, typed.Read) and use.local is local for use in later):
+                    kept = f"'{local.name}' keeps what it read of the secret '{secret}' across a decision"
+                    yield node.at, f"{kept}, where a bot could find it; use a def, or secret state"
+
+    def _never_shown(self, *nodes: typed.Node) -> str | None:
+        """A secret that they read, leaving out those that everyone may have been shown by now."""
+        for variable in self._secrets(*nodes):
+            assert variable.seers
+            if not any(_is_everyone(node) for node in typed.walk(variable.seers)):
+                return variable.name
+        return None
+
+    def _secrets(self, *roots: typed.Node) -> list[typed.Variable]:
+        nodes = list(typed.walk(*roots))
+        only_sized = {n.operands[0] for n in nodes if isinstance(n, typed.Operation) and n.op is Op.SIZE}
+        found = []
+        for node in nodes:
+            if isinstance(node, typed.Apply):
+                if node.function not in self._read_by:
+                    self._read_by[node.function] = self._secrets(*node.function.body)
+                found += self._read_by[node.function]
+            elif isinstance(node, typed.Cell) and node.variable.secret:
+                public = node in only_sized and _is_everyone(node.variable.size_seers)
+                if not public:
+                    found.append(node.variable)
+        return list(dict.fromkeys(found))
+
+
+def _secret_made_of(node: typed.Node, known: set[typed.Local]) -> typed.Variable | None:
+    def is_known(value: typed.Node | None) -> bool:
+        if isinstance(value, typed.Operation):
+            return any(map(is_known, value.operands))
+        return isinstance(value, typed.Read) and value.local in known
+
+    match node:
+        case typed.Move(source=source, destination=cell) if source.variable.secret and is_known(node.what):
+            pass
+        case typed.Assign(value=typed.Operation(op=Op.ADD | Op.SUBTRACT | Op.WITHOUT)):
+            return None
+        case typed.Assign(target=typed.Cell() as cell) if is_known(node.value):
+            pass
+        case typed.Assign(target=typed.Cell() as cell, value=typed.Literal(value=mark)) if any(
+            map(is_known, cell.indexes)
+        ):
+            if mark == default_of(cell.variable.type):
+                return None
+        case _:
+            return None
+    return cell.variable if cell.variable.secret else None
+
+
+def _is_everyone(mask: typed.Node | None) -> bool:
+    return isinstance(mask, typed.Literal) and mask.value == -1

@@ -1,0 +1,122 @@
+"""The lines that only scenarios have."""
+
+from __future__ import annotations
+
+from shogun_rules.checker import names, typed
+from shogun_rules.checker.context import Mistake
+from shogun_rules.checker.conversions import operation
+from shogun_rules.checker.effects import reads_of
+from shogun_rules.checker.expressions import Expressions
+from shogun_rules.checker.operations import Op
+from shogun_rules.checker.operators import binary
+from shogun_rules.checker.types import BOOL, Type
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.printer import show
+from shogun_rules.syntax.source import Position
+
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "contains")
+
+
+def settle(at: Position) -> typed.Statement:
+    """Let seeded chance decide whatever the scenario has not forced."""
+    return typed.Step(at, "settle", "")
+
+
+def settled(statements: list[typed.Statement]) -> list[typed.Statement]:
+    """Chance stays open, for a later `chance gives`, until a line needs to know how it fell."""
+    if statements and _looks_at_the_game(statements[0]) and not _forces_chance(statements[0]):
+        return [settle(statements[0].at), *statements]
+    return statements
+
+
+def _looks_at_the_game(statement: typed.Statement) -> bool:
+    """The lines within it answer for themselves."""
+    match statement:
+        case typed.Assign(target=typed.Read()):
+            return bool(reads_of(statement))
+        case typed.For():
+            return bool(reads_of(*statement.loops))
+        case typed.If():
+            return bool(reads_of(statement.condition))
+        case typed.Run(function=function) if function.kind == "fixture":
+            return bool(reads_of(*statement.arguments))
+    return True
+
+
+def _forces_chance(statement: typed.Statement) -> bool:
+    match statement:
+        case typed.Step(kind=kind):
+            return kind == "chance"
+        case typed.For(body=body) | typed.While(body=body) | typed.If(then=body):
+            return bool(body) and _forces_chance(body[0])
+        case typed.Run(function=function) if function.kind == "fixture":
+            return bool(function.body) and _forces_chance(function.body[0])
+    return False
+
+
+def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
+    at, text, context = node.at, show(node).strip(), checker.context
+    match node:
+        case tree.Needs():
+            return [typed.Step(at, "needs", text, (checker.as_type(node.condition, BOOL),))]
+        case tree.Plays():
+            return [typed.Step(at, "plays", text, _play(checker, node), node.action.text)]
+        case tree.ChanceGives():
+            return [typed.Step(at, "chance", text, tuple(_loosely(checker, item) for item in node.outcomes))]
+        case tree.TimeRunsOut():
+            return [typed.Step(at, "expire", text)]
+        case tree.PlayOn(until=tree.Expression() as until):
+            waiting = operation(Op.NOT, BOOL, checker.as_type(until, BOOL))
+            return [typed.While(at, waiting, (typed.Step(at, "play_once", text),))]
+        case tree.PlayOn():
+            return [typed.Step(at, "play_on", text)]
+        case tree.Holds(condition=tree.Binary() as test) if test.operator in _COMPARISONS:
+            sides = checker.sides(test)
+            return [typed.Step(at, "holds", text, (binary(test.operator, *sides), *sides))]
+        case tree.Holds():
+            return [typed.Step(at, "holds", text, (checker.as_type(node.condition, BOOL),))]
+        case tree.CanPlay():
+            if node.because and node.because.text not in context.condition_names:
+                raise context.unknown(node.because, "'require' named", context.condition_names)
+            values, because = _play(checker, node.play), node.because.text if node.because else ""
+            return [typed.Step(at, "can_play", text, values, node.play.action.text, because, node.allowed)]
+        case tree.Sees():
+            cell = checker.value(node.cell)
+            if not isinstance(cell, typed.Cell):
+                raise Mistake(cell.at, "a player sees, or cannot see, a piece of state")
+            values = (
+                checker.as_type(node.player, context.player.or_none),
+                operation(Op.SLOT, cell.type, cell),
+            )
+            return [
+                typed.Step(at, "sees_size" if node.size_only else "sees", text, values, expected=node.seen)
+            ]
+        case tree.WasTold():
+            if node.kind.text not in context.event_kinds:
+                raise context.unknown(node.kind, "event", context.event_kinds)
+            viewer = checker.as_type(node.player, context.player.or_none)
+            return [typed.Step(at, "told", text, (viewer,), node.kind.text, expected=node.told)]
+    raise AssertionError(node)
+
+
+def _play(checker: Expressions, node: tree.Plays) -> tuple[typed.Expression, ...]:
+    context = checker.context
+    named = [family for family in context.families.values() if family.name == node.action.text]
+    if not named:
+        raise context.unknown(node.action, "action", [family.name for family in context.families.values()])
+    fitting = [family for family in named if len(family.domains) == len(node.arguments)]
+    if not fitting:
+        form = ", ".join(domain.name for domain in named[0].domains)
+        raise Mistake(node.action.at, f"this action is written {node.action.text}({form})")
+    player = checker.as_type(node.player, context.player)
+    if len(fitting) > 1:
+        return (player, *(_loosely(checker, argument) for argument in node.arguments))
+    pairs = zip(node.arguments, fitting[0].domains, strict=True)
+    return (player, *(checker.as_type(argument, domain.type) for argument, domain in pairs))
+
+
+def _loosely(checker: Expressions, node: tree.Expression) -> typed.Expression:
+    """A value that is matched by its name, so that a row of that name from any table will do."""
+    if isinstance(node, tree.Name) and names.is_only_a_row(checker.scope, node):
+        return checker.value(node, Type("row", checker.context.rows[node.text][0].table.name))
+    return checker.value(node)

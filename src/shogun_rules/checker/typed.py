@@ -1,0 +1,420 @@
+"""The typed ruleset: names are looked up, types are known, and hooks and adjustments are woven in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal as OneOf
+
+import attrs
+from attrs import Factory, define
+
+from shogun_rules.checker.operations import Op, Reduction
+from shogun_rules.checker.types import Domain, Template, Type
+from shogun_rules.errors import Diagnostic
+from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.syntax.source import Position
+
+# Named things. Nodes refer to these, and `walk` does not follow them.
+
+
+@define(eq=False)
+class Local:
+    name: str
+    type: Type
+    at: Position
+
+
+@define(eq=False)
+class Static:
+    """A value worked out once for each player count: a constant, a column, a subset or a graph."""
+
+    name: str
+    at: Position
+    value: Expression
+    distinct: bool = False
+    """Whether it lists rows without repeats."""
+
+
+@define(eq=False)
+class Variable:
+    name: str
+    at: Position
+    type: Type
+    indexes: tuple[Loop, ...]
+    secret: bool
+    initial: Expression | None = None
+    seers: Expression | None = None
+    """Who sees a cell, as a mask with a bit for each player; -1 is everyone."""
+    size_seers: Expression | None = None
+    at_least: Expression | None = None
+    at_most: Expression | None = None
+    only: tuple[Local, Expression] | None = None
+    refill: Cell | None = None
+
+
+Effect = OneOf["decision", "chance", "block", "end", "step"]
+
+
+@define(eq=False)
+class Function:
+    name: str
+    at: Position
+    kind: OneOf["def", "rule", "fixture"]
+    parameters: tuple[Local, ...]
+    result: Type | None
+    body: Block = ()
+    for_scenarios: bool = False
+    # What it does, itself or through those that it calls.
+    reads: set[Variable | None] = Factory(set)
+    """`None` stands for the round and other progress of the game."""
+    needs_players: bool = False
+    effects: set[Effect] = Factory(set)
+    """With any of these it may stop part-way, and so is compiled into resumable pieces."""
+    recursive: bool = False
+    scores_for_caller: bool = False
+
+
+# Expressions.
+
+
+@define(eq=False)
+class Node:
+    at: Position
+
+
+@define(eq=False)
+class Expression(Node):
+    type: Type
+
+
+@define(eq=False)
+class Literal(Expression):
+    value: object
+
+
+@define(eq=False)
+class Read(Expression):
+    local: Local
+
+
+@define(eq=False)
+class Fixed(Expression):
+    static: Static
+
+
+@define(eq=False)
+class Cell(Expression):
+    variable: Variable
+    indexes: tuple[Expression, ...]
+
+
+@define(eq=False)
+class Progress(Expression):
+    """`round`, or something that only scenarios ask about, such as `to_act`."""
+
+    name: str
+
+
+@define(eq=False)
+class Operation(Expression):
+    op: Op
+    operands: tuple[Expression, ...]
+
+
+@define(eq=False)
+class Apply(Expression):
+    function: Function
+    arguments: tuple[Expression, ...]
+
+
+@define(eq=False)
+class Loop(Node):
+    local: Local
+    items: Expression
+    condition: Expression | None = None
+
+
+@define(eq=False)
+class Gather(Expression):
+    kind: Reduction
+    value: Expression
+    loops: tuple[Loop, ...]
+    key: Expression | None = None
+
+
+@define(eq=False)
+class Format(Expression):
+    template: Template
+    values: tuple[Expression, ...]
+
+
+# Statements.
+
+
+@define(eq=False)
+class Statement(Node):
+    pass
+
+
+Block = tuple[Statement, ...]
+Target = Read | Cell | Progress
+
+
+@define(eq=False)
+class Assign(Statement):
+    target: Target
+    value: Expression
+    declares: bool = False
+    chosen: bool = False
+    """The value is the answer to the decision just made, so a resample can ask again."""
+
+
+@define(eq=False)
+class Run(Statement):
+    function: Function
+    arguments: tuple[Expression, ...]
+    result: Local | None = None
+
+
+@define(eq=False)
+class If(Statement):
+    condition: Expression
+    then: Block
+    otherwise: Block = ()
+
+
+@define(eq=False)
+class For(Statement):
+    loops: tuple[Loop, ...]
+    body: Block
+
+
+@define(eq=False)
+class While(Statement):
+    condition: Expression
+    body: Block
+
+
+@define(eq=False)
+class Stop(Statement):
+    pass
+
+
+@define(eq=False)
+class Return(Statement):
+    value: Expression | None
+
+
+@define(eq=False)
+class Move(Statement):
+    what: Expression | None
+    source: Cell
+    destination: Cell
+    up_to: bool
+
+
+@define(eq=False)
+class Draw(Statement):
+    count: Expression
+    source: Cell
+    destination: Cell
+
+
+@define(eq=False)
+class Roll(Statement):
+    count: Expression | None
+    faces: Expression
+    target: Target
+
+
+@define(eq=False)
+class Condition(Node):
+    name: str
+    test: Expression
+    reason: Format
+
+
+@define(eq=False)
+class Family:
+    """The actions with one name and one list of parameters."""
+
+    name: str
+    domains: tuple[Domain, ...]
+
+
+@define(eq=False)
+class Option(Node):
+    family: Family
+    parameters: tuple[Loop, ...]
+    outside: tuple[Condition, ...]
+    """For each parameter, that its value is among the items."""
+    conditions: tuple[Condition, ...]
+    label: Format | None
+    body: Block
+    hint: Expression | None = None
+
+
+@define(eq=False)
+class Ask(Statement):
+    chooser: Expression
+    prompt: Format | None
+    skip_if_forced: bool
+    options: tuple[Option, ...]
+
+
+@define(eq=False)
+class Together(Statement):
+    negotiated: bool
+    local: Local
+    players: Expression
+    seconds: Expression | None
+    body: Block
+
+
+@define(eq=False)
+class Announce(Statement):
+    kind: str
+    audience: Expression
+    text: Format
+    reveals: bool = False
+
+
+@define(eq=False)
+class End(Statement):
+    reason: str
+    winners: Expression | None
+    text: Format
+
+
+@define(eq=False)
+class EnterPhase(Statement):
+    name: str
+
+
+@define(eq=False)
+class Step(Statement):
+    """A line of a scenario, for its runner to carry out."""
+
+    kind: str
+    text: str
+    values: tuple[Expression, ...] = ()
+    name: str = ""
+    because: str = ""
+    expected: bool = True
+
+
+# The whole.
+
+
+@define(eq=False)
+class Table:
+    name: str
+    rows: tuple[str, ...]
+    columns: dict[str, Static] = Factory(dict)
+
+
+@define(eq=False)
+class Invariant(Node):
+    name: str
+    condition: Expression
+
+
+@define(eq=False)
+class Pool:
+    name: str
+    at: Position
+    holders: tuple[Variable, ...]
+
+
+@define(eq=False)
+class Show(Node):
+    name: str
+    shape: str
+    loops: tuple[Loop, ...]
+    keys: tuple[str, ...]
+    values: tuple[Expression, ...]
+
+
+@define(eq=False)
+class Scenario:
+    name: str
+    at: Position
+    players: int
+    function: Function | None
+    faults: tuple[Diagnostic, ...]
+    """Why it no longer checks. Then it has no function."""
+
+
+@define(eq=False)
+class Description(Node):
+    subject: tuple[str, ...]
+    """The kind and name of what it describes, or nothing for a part of a rule."""
+    text: Format
+
+
+@define(eq=False)
+class TypedRuleset:
+    ruleset: Ruleset
+    player_counts: range
+    player_table: str
+    players: Static
+    plays_for_score: bool
+    tables: dict[str, Table]
+    constants: dict[str, Static]
+    subsets: dict[str, Static]
+    graphs: dict[str, Static]
+    statics: list[Static]
+    """Each comes after those that it uses."""
+    variables: list[Variable]
+    functions: list[Function]
+    main: Function
+    score: Function | None
+    score_variable: Variable | None
+    standing: Function | None
+    families: list[Family]
+    invariants: list[Invariant]
+    pools: list[Pool]
+    shows: list[Show]
+    descriptions: list[Description]
+    scenarios: list[Scenario]
+    warnings: list[Diagnostic]
+
+
+@cache
+def _fields(kind: type[Node]) -> tuple[str, ...]:
+    return tuple(field.name for field in attrs.fields(kind) if field.name not in ("at", "type", "template"))
+
+
+def children(node: Node) -> list[Node]:
+    found = []
+    for name in _fields(type(node)):  # type: ignore[arg-type]
+        value = getattr(node, name)
+        if isinstance(value, Node):
+            found.append(value)
+        elif type(value) is tuple and value and isinstance(value[0], Node):
+            found += value
+    return found
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """The nodes and everything within them, in no set order."""
+    pending = list(roots)
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += children(node)
+
+
+def walk_statements(*roots: Node) -> Iterator[Node]:
+    """As `walk`, but much quicker where expressions do not matter."""
+    pending = list(roots)
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, If):
+            pending += node.then + node.otherwise
+        elif isinstance(node, For | While | Together | Option):
+            pending += node.body
+        elif isinstance(node, Ask):
+            pending += node.options

@@ -1,0 +1,1 @@
+"""What each player may know: views, resamples and undo."""

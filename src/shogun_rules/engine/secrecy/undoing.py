@@ -1,0 +1,107 @@
+"""Whether a player may take back a step. The step is played again, watching what it reads."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, LOG, PARTS, State
+from shogun_rules.engine import events
+from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine.history import Entry, History, Origin, is_input, replayed, rewound
+from shogun_rules.engine.machine import ACTION, PARTS_DONE, Machine, copied
+from shogun_rules.engine.secrecy.views import observed
+
+
+class _Watched(list[Any]):
+    """A state that notes each slot that is read. Code that needs only a cell's size counts from the end."""
+
+    def __init__(self, s: State) -> None:
+        super().__init__(copied(s))
+        self.reads: list[int] = []
+
+    def __getitem__(self, slot: Any) -> Any:
+        self.reads.append(slot)
+        return super().__getitem__(slot)
+
+
+def without_last_step(
+    machine: Machine, history: History, s: State, seat: int
+) -> tuple[History, State] | None:
+    """The game as it would be had the player not taken their last step, if they may take it back."""
+    later: list[Entry] = []
+    for step in history.backwards(s):
+        if step[0] == PARTS_DONE:
+            return None
+        if step[0] == ACTION and step[1] == seat:
+            break
+        if is_input(step):
+            if s[BLOCK] is None:
+                return None
+            later.insert(0, step)
+    else:
+        return None
+    if seat == CHANCE_SEAT:
+        return None
+    history, before = rewound(machine, history, s, len(later) + 1)
+    # A step that opens a block is final at once: else another's secret answer would show in `can_undo`.
+    if (before[BLOCK] is None) != (s[BLOCK] is None):
+        return None
+    with machine.running(before):
+        after = _if_nothing_shown(machine, before, step)
+        if after is None or (later and s[BLOCK].negotiated and _was_answered(machine, after, later, seat)):
+            return None
+    for entry in later:
+        # A secret step that leaned on this one goes with it. Refusing the undo would give that step away.
+        if (asked := machine.asked(before, entry[1])) and entry[2] in asked[2]:
+            history, before = replayed(machine, history, before, [entry])
+    return history, before
+
+
+def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | None:
+    """The state after the step, unless it rolled, drew or showed a secret to anyone."""
+    _, seat, action, point = step
+    watched = _Watched(before)
+    watched[LOG] = []
+    frame = before[PARTS][seat] if before[PARTS] else before[ASKED][1]
+    machine.code[f"why{point}"](watched, frame, action)
+    own_conditions, watched.reads = watched.reads, []
+    machine.answer(watched, seat, frame, action)
+    reads, after = watched.reads, list.copy(watched)
+    if after[DRAWS] != before[DRAWS]:
+        return None
+
+    def of_cells(slots: list[int]) -> list[int]:
+        return [slot for slot in slots if slot % len(before) in machine.cells.at]
+
+    cells_read = of_cells(reads)
+    if after[ASKED] and after[ASKED][0] != CHANCE_SEAT:  # Listing the next options shows them to nobody else.
+        listing = _Watched(after)
+        machine.options(listing, after[ASKED][1])
+        del cells_read[len(cells_read) - len(of_cells(listing.reads)) :]
+    used = {*cells_read, *own_conditions}
+    secret_block = before[BLOCK] and not before[BLOCK].negotiated
+    for viewer in (*machine.seats, None):
+        hidden = {cell.slot: sized for cell, sized in machine.cells.hidden(before, machine.viewer(viewer))}
+        still_hidden = {cell.slot for cell, _ in machine.cells.hidden(after, machine.viewer(viewer))}
+        if hidden.keys() - still_hidden:
+            return None
+        if any(slot in used or (slot - len(before) in used and not sized) for slot, sized in hidden.items()):
+            changed = observed(machine, before, viewer, sizes=False) != observed(
+                machine, after, viewer, sizes=False
+            )
+            if viewer == seat or changed or (not secret_block and _is_told(machine, after, viewer)):
+                return None
+    return after
+
+
+def _is_told(machine: Machine, s: State, seat: int | None) -> bool:
+    return bool(events.read(machine, History(Origin(None)), s, seat, events.Cursor())[0])
+
+
+def _was_answered(machine: Machine, after: State, later: list[Entry], seat: int) -> bool:
+    """Whether others have since done anything that the player can see."""
+    seen = observed(machine, after, seat)
+    after[LOG] = []
+    for entry in later:
+        machine.redo(after, entry)
+    return _is_told(machine, after, seat) or observed(machine, after, seat) != seen

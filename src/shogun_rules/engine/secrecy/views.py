@@ -1,0 +1,123 @@
+"""The state, as one player may know it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from attrs import field, frozen
+
+from shogun_rules.checker.types import default_of
+from shogun_rules.compiler.program import BLOCK, ENDING, PHASE, ROUND, State
+from shogun_rules.engine.cells import Cell, size_of
+from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.wording import Json
+
+_UNKNOWN = [None]
+
+
+@frozen
+class Result:
+    """How a game ended. `reason` is the name that the rules give to that ending."""
+
+    winners: tuple[str, ...]
+    scores: dict[str, int] = field(hash=False)
+    reason: str
+    text: str
+
+
+class Unseen(tuple[()]):
+    """Stands in for a hidden bag or list: it has a size, and no items."""
+
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __bool__(self) -> bool:
+        return False
+
+    # Remembered defs are looked up by their arguments, so this must never pass for a real empty bag.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unseen) and other.size == self.size
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return self.size
+
+
+def result(machine: Machine, s: State) -> Result | None:
+    if s[ENDING] is None:
+        return None
+    with machine.running(s):
+        scores = {machine.names[seat]: score for seat, score in machine.scores(s).items()}
+    return Result(
+        tuple(machine.names[seat] for seat in s[ENDING].winners), scores, s[ENDING].reason, s[ENDING].text
+    )
+
+
+def view(machine: Machine, s: State, seat: int | None) -> dict[str, Json]:
+    ended = result(machine, s)
+    with machine.running(s):
+        hidden = {cell.slot: sized for cell, sized in machine.cells.hidden(s, machine.viewer(seat))}
+    return {
+        "players": list(machine.players),
+        "round": s[ROUND],
+        "phase": s[PHASE],
+        "to_act": list(machine.to_act(s)),
+        "time_limit": s[BLOCK] and s[BLOCK].seconds,
+        "result": ended
+        and {
+            "winners": list(ended.winners),
+            "scores": ended.scores,
+            "reason": ended.reason,
+            "text": ended.text,
+        },
+        "state": declared_state(machine, s, hidden),
+    }
+
+
+def declared_state(machine: Machine, s: State, hidden: dict[int, bool]) -> dict[str, Json]:
+    state = {}
+    for variable in machine.program.variables:
+        encode = machine.wording.encoder(variable.type)
+        values = [
+            _hidden(s[cell.slot], hidden[cell.slot]) if cell.slot in hidden else encode(s[cell.slot])
+            for cell in machine.cells.of[variable.name]
+        ]
+        state[variable.name] = _nested(machine.cells.members[variable.name], iter(values))
+    return state
+
+
+def _hidden(value: object, sized: bool) -> Json:
+    return {"hidden": True, "size": size_of(value)} if sized else {"hidden": True}
+
+
+def _nested(members: list[list[str]], values: Iterator[Json]) -> Json:
+    if len(members) == 1:
+        return dict(zip(members[0], values, strict=False))
+    return {name: _nested(members[1:], values) for name in members[0]} if members else next(values)
+
+
+def masked(machine: Machine, s: State, seat: int | None, among: list[Cell] | None = None) -> State:
+    """A state for hints and drawings to read, with what the seat cannot see made empty."""
+    known = s[:]
+    for cell, sized in machine.cells.hidden(s, machine.viewer(seat), among):
+        type_ = cell.variable.type
+        if sized and type_.collection and s[cell.slot]:
+            unseen = known[cell.slot] = Unseen()
+            unseen.size = len(s[cell.slot])
+        elif type_.kind == "row" and not type_.optional:
+            known[cell.slot] = machine.blank[cell.slot]
+        else:
+            known[cell.slot] = default_of(type_)
+    return known
+
+
+def observed(machine: Machine, s: State, seat: int | None, sizes: bool = True) -> list[object]:
+    """Equal for two states exactly when the seat's views of them show the same state."""
+    known = s[:]
+    for cell, sized in machine.cells.hidden(s, machine.viewer(seat)):
+        known[cell.slot] = [size_of(s[cell.slot])] if sized and sizes else _UNKNOWN
+    return list(map(known.__getitem__, machine.cells.at))

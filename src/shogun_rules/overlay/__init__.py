@@ -1,0 +1,1 @@
+"""Laying variants over a base game."""

@@ -1,0 +1,280 @@
+"""Laying tables, their rows and their cells."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from shogun_rules.overlay.builder import Item, OverlayBuilder, Refusal, RowItem
+from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import NAMESPACES, dotted, kind_of, label, name_of
+from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.walk import rewrite, walk
+
+MOST_CELLS = 500_000
+"""In all tables together. Defaults count, since a short file can ask for very many of them."""
+
+
+def find_table(builder: OverlayBuilder, name: tree.Name) -> Item:
+    # A misspelt first word reads as a table's name.
+    item = builder.target(("name", name.text), "table", name.at, [*NAMESPACES, "option", "link", "require"])
+    if not isinstance(item.node, tree.Table):
+        raise Refusal(name.at, f"{label(kind_of(item.node), name.text)} is not a table")
+    return item
+
+
+def built_row(row: RowItem) -> tree.Row:
+    return evolve(row.node, cells=tuple(row.cells.values()))
+
+
+def built_table(item: Item) -> tree.Table:
+    assert isinstance(item.node, tree.Table)
+    return evolve(item.node, rows=tuple(map(built_row, item.rows.values())))
+
+
+def fill_table(builder: OverlayBuilder, item: Item, table: tree.Table) -> None:
+    """Give a new or replaced table its columns and rows. A row that remains keeps its members."""
+    item.positional = table.columns or tuple(evolve(column, assumed=False) for column in item.positional)
+    # A replacement keeps the columns that have defaults, so that the base may gain some.
+    given = {column.name.text for column in item.positional}
+    optional = [column for name, column in item.columns.items() if column.default and name not in given]
+    item.node = table = evolve(table, columns=(*item.positional, *optional))
+    item.columns = {}
+    for column in table.columns:
+        first = item.columns.setdefault(column.name.text, column)
+        if first is not column:
+            builder.report(builder.duplicate(label("column", column.name.text), column.at, first.at))
+    remaining = {row.name.text for row in table.rows}
+    for row in [row for name, row in item.rows.items() if name not in remaining]:
+        builder.drop(row, table.at, by_name=False)
+    old, item.rows = item.rows, {}
+    for written in table.rows:
+        try:
+            row = _new_row(builder, item, written)
+        except Refusal as refusal:
+            builder.report(refusal)
+            continue
+        if kept := old.get(written.name.text):
+            row.order, row.members = kept.order, kept.members
+            for member in row.members:
+                member.owner = row
+            if row.members and row.node.description is None:
+                row.node = evolve(row.node, description=kept.node.description)
+
+
+def add_columns(builder: OverlayBuilder, table: Item, addition: tree.Table) -> None:
+    """Every row gets the defaults. `cells_of` gives the rest."""
+    for column in addition.columns:
+        name = f"{addition.name.text}.{column.name.text}"
+        if first := table.columns.get(column.name.text):
+            advice = f"table '{addition.name.text}' already has this column, at {builder.place(first.at)}"
+            raise Refusal(column.at, f"{advice}; 'set' changes its cells")
+        if column.default is None:
+            raise Refusal(column.at, "an added column needs a default for the other rows, as in 'Int = 0'")
+        key = ("name", addition.name.text, f"+{column.name.text}")
+        builder.claim(key, "add", label("column", name), column.at, table.owner)
+        _count_cells(builder, len(table.rows), column.at)
+        table.columns[column.name.text] = column
+        for row in table.rows.values():
+            marked = column.assumed or addition.assumed
+            row.cells[column.name.text] = tree.Cell(column.at, column.name, column.default, marked)
+        assert isinstance(table.node, tree.Table)
+        table.node = evolve(table.node, columns=(*table.node.columns, column))
+        builder.record("add", "column", name, column.at, None, column)
+
+
+def cells_of(builder: OverlayBuilder, addition: tree.Table) -> list[tree.Set]:
+    """The rows under added columns, as the `set` lines that they stand for."""
+    changes = []
+    for row in addition.rows:
+        if len(row.cells) > len(addition.columns):
+            message = (
+                f"this gives only the {_counted(len(addition.columns), 'new column')} of an existing row"
+            )
+            builder.fault(row.cells[len(addition.columns)].at, message)
+        for column, cell in zip(addition.columns, row.cells, strict=False):
+            marked = row.assumed or column.assumed or addition.assumed
+            changes.append(
+                tree.Set(cell.at, (addition.name, row.name, column.name), cell.value, assumed=marked)
+            )
+    return changes
+
+
+def add_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
+    kind, name = name_of(table.node), written.name.text
+    if name not in table.rows:
+        builder.claim(("name", kind, name), "add", label(kind, name), written.at, table.owner)
+    row = _new_row(builder, table, written)
+    builder.record("add", kind, name, written.at, None, built_row(row))
+    return row
+
+
+def replace_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
+    kind, name = name_of(table.node), written.name.text
+    if name not in table.rows and builder.revive(("name", kind, name)):
+        return add_row(builder, table, written)
+    row = _find_row(builder, table, written.name)
+    builder.claim(row.key, "replace", label(kind, name), written.at, table.owner)
+    before = built_row(row)
+    builder.drop_members(row, written.at)
+    row.node, row.cells = _read_row(builder, table, written)
+    builder.record("replace", kind, name, written.at, before, built_row(row))
+    return row
+
+
+def remove_row(builder: OverlayBuilder, remove: tree.Remove) -> None:
+    table = find_table(builder, remove.kind)
+    kind, name = remove.kind.text, dotted(remove.target)
+    row = _find_row(builder, table, tree.Name(remove.target[0].at, name))
+    builder.claim(row.key, "remove", label(kind, name), remove.at, table.owner)
+    builder.record("remove", kind, name, remove.at, built_row(row), None)
+    builder.drop(row, remove.at, by_name=True)
+
+
+def set_cell(builder: OverlayBuilder, change: tree.Set) -> None:
+    *table_name, row_name, column = change.target
+    if len(table_name) > 1:
+        raise Refusal(change.target[0].at, "'set' takes NAME, ROW.COLUMN or TABLE.ROW.COLUMN")
+    table = find_table(builder, table_name[0]) if table_name else _table_with(builder, row_name, column)
+    row = _find_row(builder, table, row_name)
+    if column.text not in table.columns:
+        raise _no_column(builder, table, column)
+    key = (*row.key, column.text)
+    name = ".".join(key[1:])
+    builder.claim(key, "set", label("cell", name), change.at, table.owner)
+    before = row.cells.get(column.text)
+    cell = tree.Cell(
+        change.at, column, new_value(change, before.value) if before else change.value, change.assumed
+    )
+    builder.record("set", "cell", name, change.at, before, cell)
+    row.cells[column.text] = cell
+    row.node = evolve(row.node, assumed=row.node.assumed and change.assumed)
+
+
+def new_value(change: tree.Set, old: tree.Expression) -> tree.Expression:
+    """In `set limit = limit + 1`, the target on the right stands for its old value."""
+    target: tree.Expression = change.target[0]
+    for name in change.target[1:]:
+        target = tree.Member(name.at, target, name)
+    declared = [
+        node.name for node in walk(change.value) if isinstance(node, tree.Loop | tree.Call | tree.Member)
+    ]
+    if target in declared:
+        return change.value
+    return rewrite(change.value, lambda node: old if node == target else node)
+
+
+def _table_with(builder: OverlayBuilder, row: tree.Name, column: tree.Name) -> Item:
+    holding = list(builder.tables_with_row.get(row.text, ()))
+    visible = [table for table in holding if not table.node.private or table.layer == builder.layer]
+    fitting = [table for table in visible if column.text in table.columns]
+    if len(fitting) > 1:
+        choices = " or ".join(f"'{name_of(table.node)}.{row.text}.{column.text}'" for table in fitting[:5])
+        raise Refusal(row.at, f"more than one table has a row '{row.text}'; write {choices}")
+    if visible:
+        return (fitting or visible)[0]
+    if holding:
+        raise builder.private(label("table", name_of(holding[0].node)), row.at, holding[0].node.at)
+    tables = [item for item in builder.visible("name") if isinstance(item.node, tree.Table)]
+    for table in tables:
+        if name_of(table.node) == row.text:
+            raise Refusal(row.at, f"'{row.text}' is a table; write 'set {row.text}.ROW.COLUMN = VALUE'")
+        if builder.removals.get(("name", name_of(table.node), row.text)):
+            return table
+    known = (name for table in tables for name in table.rows)
+    raise Refusal(row.at, f"no table has a row '{row.text}'{builder.suggest(row.text, known)}")
+
+
+def _find_row(builder: OverlayBuilder, table: Item, name: tree.Name) -> RowItem:
+    kind = name_of(table.node)
+    row = table.rows.get(name.text)
+    if row is None:
+        suggestion = builder.suggest(name.text, table.rows)
+        raise builder.missing(("name", kind, name.text), label(kind, name.text), name.at, suggestion)
+    if row.node.private and builder.author(row.node.at) != builder.layer:
+        raise builder.private(label(kind, name.text), name.at, row.node.at)
+    return row
+
+
+def _no_column(builder: OverlayBuilder, table: Item, column: tree.Name) -> Refusal:
+    suggestion = builder.suggest(column.text, table.columns)
+    return Refusal(column.at, f"table '{name_of(table.node)}' has no column '{column.text}'{suggestion}")
+
+
+def _new_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
+    name = written.name.text
+    if first := table.rows.get(name):
+        raise builder.duplicate(label(name_of(table.node), name), written.at, first.node.at)
+    node, cells = _read_row(builder, table, written)
+    row = table.rows[name] = RowItem(node, table, builder.order, cells)
+    builder.tables_with_row[name][table] = None
+    builder.revive(row.key)
+    return row
+
+
+def _read_row(builder: OverlayBuilder, table: Item, row: tree.Row) -> tuple[tree.Row, dict[str, tree.Cell]]:
+    """Name the cells, fill in the defaults, and pass the `assumed` marks down."""
+    _count_cells(builder, len(table.columns), row.at)
+    if all(cell.column is None for cell in row.cells):
+        row, written = _cells_by_position(builder, table, row)
+    else:
+        written = _cells_by_name(builder, table, row)
+    # A table's marks speak of its own author's values, not of those that a variant writes into it.
+    same_author = builder.author(row.at) == builder.author(table.node.at)
+    assumed = row.assumed or (same_author and table.node.assumed)
+    cells, lacking = {}, []
+    for name, column in table.columns.items():
+        if cell := written.get(name):
+            marked = assumed or cell.assumed or (same_author and column.assumed)
+            cells[name] = tree.Cell(cell.at, cell.column or column.name, cell.value, marked)
+        elif column.default is not None:
+            marked = assumed or column.assumed or table.node.assumed
+            cells[name] = tree.Cell(row.at, column.name, column.default, marked)
+        else:
+            lacking.append(f"'{name}'")
+    if lacking and written.keys() <= table.columns.keys():
+        what = label(name_of(table.node), row.name.text)
+        builder.fault(row.at, f"{what} has no value for {', '.join(lacking[:10])}")
+    return evolve(row, assumed=assumed), cells
+
+
+def _cells_by_position(
+    builder: OverlayBuilder, table: Item, row: tree.Row
+) -> tuple[tree.Row, dict[str, tree.Cell]]:
+    cells, columns = row.cells, table.positional
+    if cells and row.description is None and isinstance(text := cells[-1].value, tree.Text):
+        type_ = columns[len(cells) - 1].type if len(cells) <= len(columns) else None
+        if type_ is None or type_.container or type_.name.text != "Text":
+            row = evolve(row, description=text, assumed=row.assumed or cells[-1].assumed)
+            cells = cells[:-1]
+    if len(cells) > len(columns):
+        names = ", ".join(column.name.text for column in columns[:10])
+        builder.fault(
+            cells[len(columns)].at,
+            f"{label(name_of(table.node), row.name.text)} has {_counted(len(cells), 'cell')}, "
+            f"but its table has {_counted(len(columns), 'column')}{f' ({names})' if names else ''}",
+        )
+    return row, {column.name.text: cell for column, cell in zip(columns, cells, strict=False)}
+
+
+def _cells_by_name(builder: OverlayBuilder, table: Item, row: tree.Row) -> dict[str, tree.Cell]:
+    written: dict[str, tree.Cell] = {}
+    for cell in row.cells:
+        assert cell.column is not None
+        name = cell.column.text
+        if name not in table.columns:
+            builder.report(_no_column(builder, table, cell.column))
+        elif name in written:
+            builder.report(builder.duplicate(label("cell", name), cell.at, written[name].at))
+        written.setdefault(name, cell)
+    return written
+
+
+def _count_cells(builder: OverlayBuilder, more: int, at: Position) -> None:
+    builder.cell_count += more
+    if builder.cell_count > MOST_CELLS:
+        builder.fault(at, f"the tables hold more than {MOST_CELLS:,} cells, which is the limit")
+        builder.raise_faults()
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,1 +1,0 @@
-"""Finding files, laying variants over a base, and checking names and types."""

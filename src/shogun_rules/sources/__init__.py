@@ -1,0 +1,1 @@
+"""Finding games and variants, reading their files, and bundling their text."""
