@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "shogun_rules"
 LAYERS = [
-    {"errors", "cache", "grammar", "rulesets"},
+    {"errors", "words", "cache", "grammar", "rulesets"},
     {"syntax"},
     {"sources"},
     {"overlay"},

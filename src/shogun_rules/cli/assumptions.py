@@ -14,10 +14,10 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
-from shogun_rules.engine.wording import counted
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.validation.assumptions import assumptions
 from shogun_rules.validation.checking import require_sound
+from shogun_rules.words import counted
 
 
 @click.command("assumptions")

@@ -15,9 +15,9 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
-from shogun_rules.engine.wording import counted
 from shogun_rules.errors import RulesError, RulesNotFound
 from shogun_rules.validation.checking import diagnose
+from shogun_rules.words import counted
 
 
 @click.command("check")

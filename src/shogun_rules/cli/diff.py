@@ -17,11 +17,11 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
-from shogun_rules.engine.wording import counted
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.validation.checking import require_sound
 from shogun_rules.validation.diff import Difference, diff
+from shogun_rules.words import counted
 
 
 @click.command("diff")

@@ -20,10 +20,10 @@ from shogun_rules.cli.failures import FAULT
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load
 from shogun_rules.engine.saves import format as saves
-from shogun_rules.engine.wording import counted
 from shogun_rules.errors import RulesNotFound, SaveError, UsageError
 from shogun_rules.render.retelling import Retelling, Step, Verdict, Viewer
 from shogun_rules.syntax.suggest import did_you_mean
+from shogun_rules.words import counted
 
 _SPECTATOR = "spectator"
 

@@ -18,11 +18,11 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
-from shogun_rules.engine.wording import counted
 from shogun_rules.errors import UsageError
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.validation.scenarios import ScenarioResult, Scenarios
+from shogun_rules.words import counted
 
 _COLOURS = {"passed": "green", "failed": "red", "stale": "red", "skipped": "yellow"}
 

@@ -21,7 +21,6 @@ from shogun_rules.cli.common import (
     say,
 )
 from shogun_rules.cli.playtesting import playtest_options, search
-from shogun_rules.engine.wording import counted, listed
 from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.overlay.merged import Ruleset
@@ -34,6 +33,7 @@ from shogun_rules.validation.checking import diagnose
 from shogun_rules.validation.diff import Difference, diff
 from shogun_rules.validation.footprints import Footprints
 from shogun_rules.validation.scenarios import Scenarios
+from shogun_rules.words import counted, listed
 
 _MOST_IN_FULL = 5
 _MOST_CHANGES = 40

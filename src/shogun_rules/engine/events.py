@@ -25,7 +25,8 @@ from shogun_rules.engine.machine import (
     SECRET_PARTS,
     Machine,
 )
-from shogun_rules.engine.wording import Json, spaced
+from shogun_rules.engine.wording import Json
+from shogun_rules.words import spaced
 
 
 @frozen

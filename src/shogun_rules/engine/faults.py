@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from shogun_rules.checker.types import bag_of
 from shogun_rules.compiler.primitives import Fault, Runaway, Stuck
 from shogun_rules.compiler.program import CODE_FILE, FUEL, STEP_LIMIT, ConditionInfo, Frame, Line
-from shogun_rules.engine.wording import listed
 from shogun_rules.errors import RulesError
+from shogun_rules.words import listed
 
 if TYPE_CHECKING:
     from shogun_rules.engine.machine import Machine

@@ -11,9 +11,10 @@ from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, Decision, State
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.machine import Asked, Machine
-from shogun_rules.engine.wording import Json, listed, spaced
+from shogun_rules.engine.wording import Json
 from shogun_rules.errors import Refusal, UsageError, printable
 from shogun_rules.syntax.suggest import did_you_mean
+from shogun_rules.words import listed, spaced
 
 
 @frozen

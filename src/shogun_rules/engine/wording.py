@@ -9,22 +9,11 @@ from typing import Any
 from shogun_rules.checker.types import TEXT, Template, Type
 from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import Program
+from shogun_rules.words import listed, spaced
 
 MAX_TEXT = 100_000
 
 Json = Any
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 class Wording:

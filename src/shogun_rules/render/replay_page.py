@@ -9,11 +9,11 @@ import zlib
 from markupsafe import Markup
 
 from shogun_rules.engine import inspection
-from shogun_rules.engine.wording import spaced
 from shogun_rules.render.drawing.art import emblem
 from shogun_rules.render.drawing.pictures import Painter, Picture, moment, standalone, title_of
 from shogun_rules.render.page import page
 from shogun_rules.render.retelling import Retelling
+from shogun_rules.words import spaced
 
 _DASHES = ("", "7 3", "2 3", "10 3 2 3", "13 5", "4 3 1 3 1 3")
 _WITHHELD = "The replay stops at a fault. Its message may tell secrets, so it is not in this page."

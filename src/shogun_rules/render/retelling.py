@@ -12,8 +12,8 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.records import Input
 from shogun_rules.engine.saves.format import Recording
-from shogun_rules.engine.wording import spaced
 from shogun_rules.errors import IllegalAction, RulesError, SaveError
+from shogun_rules.words import spaced
 
 
 class Viewer(NamedTuple):

@@ -12,8 +12,9 @@ from typing import Any
 from rich.cells import cell_len
 
 from shogun_rules.compiler.program import VariableInfo
-from shogun_rules.engine.wording import Json, spaced
+from shogun_rules.engine.wording import Json
 from shogun_rules.render.vocabulary import Cell, Vocabulary
+from shogun_rules.words import spaced
 
 WIDEST_COLUMN = 24
 GAP = 2

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from shogun_rules.checker.types import Type
 from shogun_rules.engine import inspection
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.wording import Json, spaced
+from shogun_rules.engine.wording import Json
+from shogun_rules.words import spaced
 
 
 class Cell(NamedTuple):

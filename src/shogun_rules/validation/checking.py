@@ -11,9 +11,9 @@ from attrs import evolve
 from shogun_rules.cache import cached, code_version
 from shogun_rules.compiler.program import Program
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.wording import listed
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.sources.bundle import Bundle
+from shogun_rules.words import listed
 
 if TYPE_CHECKING:
     from shogun_rules.checker.typed import TypedRuleset

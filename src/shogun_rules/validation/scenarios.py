@@ -17,11 +17,11 @@ from shogun_rules.engine.actions import Catalogue, spelled
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.machine import Machine
-from shogun_rules.engine.wording import listed
 from shogun_rules.errors import Diagnostic, Refusal, RulesError
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.probes import Probes
+from shogun_rules.words import listed
 
 MAX_DECISIONS = 100_000
 """In one scenario."""

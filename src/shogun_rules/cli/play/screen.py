@@ -15,11 +15,11 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.questions import Option, Prompt
-from shogun_rules.engine.wording import listed, spaced
 from shogun_rules.lab.bots import Bot
 from shogun_rules.render.view_tables import ViewTables
 from shogun_rules.render.vocabulary import Vocabulary
 from shogun_rules.syntax.suggest import did_you_mean
+from shogun_rules.words import listed, spaced
 
 _WIDEST = 100
 _MOST_RETOLD = 60

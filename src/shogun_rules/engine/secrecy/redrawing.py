@@ -10,7 +10,7 @@ from shogun_rules.compiler.program import State
 from shogun_rules.engine.cells import Cell, size_of
 from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.secrecy.dealing import Place, deal
-from shogun_rules.engine.wording import listed
+from shogun_rules.words import listed
 
 
 class Misdeal(Exception):

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from shogun_rules.engine import inspection
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.wording import spaced
 from shogun_rules.render.drawing import panels
 from shogun_rules.render.drawing.art import Livery
 from shogun_rules.render.drawing.atlas import drawn_map
@@ -18,6 +17,7 @@ from shogun_rules.render.drawing.scene import MAX_PLACES, Drawn, Fact, trouble
 from shogun_rules.render.drawing.svg import FAINT, INK, Mark, opening, rectangle, row, shrunk, text
 from shogun_rules.render.view_tables import ViewTables
 from shogun_rules.render.vocabulary import Vocabulary
+from shogun_rules.words import spaced
 
 _MARGIN = 16
 _BANNER = 58

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from shogun_rules.checker.types import Type
 from shogun_rules.compiler.program import ShowInfo
 from shogun_rules.engine.secrecy.views import Unseen
-from shogun_rules.engine.wording import Wording, spaced
+from shogun_rules.engine.wording import Wording
 from shogun_rules.render.drawing.art import COLOURS, Livery, Token
 from shogun_rules.render.drawing.scene import MAX_LOTS, Drawn, Fact, Link, Piece, Place, Spot
+from shogun_rules.words import spaced
 
 
 class Properties(NamedTuple):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from shogun_rules.engine.wording import spaced
 from shogun_rules.render.drawing.art import Livery, Token
+from shogun_rules.words import spaced
 
 MAX_SHAPES = 5_000
 """The most that one `show` draws."""

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shogun_rules.engine.wording import counted, listed
 from shogun_rules.lab.results import Report
 from shogun_rules.render.lab.numbers import Cell, cells, label
+from shogun_rules.words import counted, listed
 
 MOST_OPTIONS = 10
 MOST_FAULTS = 3

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import ceil
 
-from shogun_rules.engine.wording import counted
 from shogun_rules.lab.measures import MEASURES, Figure
 from shogun_rules.lab.results import Comparison, Difference, Estimate
 from shogun_rules.render.lab.numbers import Cell, cells, label
@@ -21,6 +20,7 @@ from shogun_rules.render.lab.summary import (
     played,
     setting,
 )
+from shogun_rules.words import counted
 
 MOST_DETAILS = 8
 COLUMNS = ("base", "variant", "change")

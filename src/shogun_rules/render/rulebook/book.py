@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from attrs import Factory, define, evolve
 
-from shogun_rules.engine.wording import spaced
+from shogun_rules.words import spaced
 
 SECTIONS = ("chapter", "phase", "topic", "table", "variant")
 """The kinds of passage that have a heading."""

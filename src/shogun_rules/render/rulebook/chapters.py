@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from shogun_rules.engine.wording import listed, spaced
 from shogun_rules.overlay.blocks import edited
 from shogun_rules.render.rulebook import components
 from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
@@ -17,6 +16,7 @@ from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.render.rulebook.procedures import Procedures, ruling
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.walk import walk
+from shogun_rules.words import listed, spaced
 
 _MOST_ROWS_RETOLD = 8
 """A choice among more rows than this is not spelled out where it is made."""

@@ -7,7 +7,6 @@ from textwrap import indent
 
 from attrs import evolve
 
-from shogun_rules.engine.wording import listed, spaced
 from shogun_rules.render.rulebook.book import Cell, Passage, Step, capitalised, heading
 from shogun_rules.render.rulebook.edition import Edition
 from shogun_rules.render.rulebook.flow import Flow
@@ -16,6 +15,7 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of, name_of
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
+from shogun_rules.words import listed, spaced
 
 
 def declared(edition: Edition, node: tree.Declaration, kind: str = "rule") -> Passage:

@@ -9,7 +9,6 @@ from shogun_rules.checker.check import check
 from shogun_rules.checker.types import Plural, Template, Type
 from shogun_rules.engine import inspection
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.wording import spaced
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook.book import Prose, Span, words
 from shogun_rules.render.rulebook.names import Names
@@ -18,6 +17,7 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import plain
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
+from shogun_rules.words import spaced
 
 _UNKNOWNS = "XYZ"
 

@@ -8,12 +8,12 @@ from itertools import islice
 from markupsafe import Markup
 
 from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.wording import listed
 from shogun_rules.render.drawing import empty_map
 from shogun_rules.render.page import page
 from shogun_rules.render.rulebook.aid import player_aid
 from shogun_rules.render.rulebook.book import SECTIONS, Passage, player_counts
 from shogun_rules.render.rulebook.grid import Grid, has_note, is_telling
+from shogun_rules.words import listed
 
 _MOST_MAPS = 8
 

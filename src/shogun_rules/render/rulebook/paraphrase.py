@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from shogun_rules.engine.wording import listed, spaced
 from shogun_rules.render.rulebook.book import Step, capitalised, heading
 from shogun_rules.render.rulebook.edition import Edition
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
+from shogun_rules.words import listed, spaced
 
 _NAMES = {
     "true": "yes",

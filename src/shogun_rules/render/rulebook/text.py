@@ -9,10 +9,10 @@ from typing import Any
 from attrs import evolve
 from rich.cells import cell_len, set_cell_size
 
-from shogun_rules.engine.wording import listed
 from shogun_rules.errors import printable
 from shogun_rules.render.rulebook.book import SECTIONS, Cell, Passage, Prose, words
 from shogun_rules.render.rulebook.grid import Grid, has_note, is_telling
+from shogun_rules.words import listed
 
 _WIDTH = 100
 _KEY = (

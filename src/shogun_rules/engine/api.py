@@ -1,0 +1,51 @@
+"""All that a tool may use of the engine: the public classes, and the inspector.
+
+Only the save reader, `engine.saves.format`, is imported apart, because it is slow to import.
+"""
+
+from __future__ import annotations
+
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.chance import checked_seed
+from shogun_rules.engine.events import Event
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.inspector import GameInspector, RulesInspector, inspect
+from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
+from shogun_rules.engine.inspector.games import Breach, Question
+from shogun_rules.engine.inspector.history import CLOCK, EXPIRE, Input, ScoreChange
+from shogun_rules.engine.inspector.picking import best_of
+from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.questions import Option, Prompt
+from shogun_rules.engine.rules import Rules, from_bundle, load
+from shogun_rules.engine.secrecy.views import Result
+from shogun_rules.engine.wording import Json
+
+__all__ = [
+    "CHANCE",
+    "CLOCK",
+    "EXPIRE",
+    "Action",
+    "ActionKind",
+    "Breach",
+    "Decision",
+    "Event",
+    "Game",
+    "GameInspector",
+    "Input",
+    "Json",
+    "Option",
+    "Parameter",
+    "Prompt",
+    "Question",
+    "Result",
+    "Rules",
+    "RulesInspector",
+    "ScoreChange",
+    "StateVariable",
+    "Table",
+    "best_of",
+    "checked_seed",
+    "from_bundle",
+    "inspect",
+    "load",
+]

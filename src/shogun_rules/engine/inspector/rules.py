@@ -1,0 +1,137 @@
+"""What a ruleset declares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+
+from shogun_rules.checker.types import Type
+from shogun_rules.compiler.program import FamilyInfo
+from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
+from shogun_rules.engine.rules import Rules
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.syntax.source import Position
+
+
+class RulesInspector:
+    """From `inspect(rules)`. Mappings are by name, in the order of declaration."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._program = rules._program
+
+    @property
+    def bundle(self) -> Bundle:
+        """The source files of the game and its variants."""
+        return self._rules._bundle
+
+    def players(self, count: int) -> tuple[str, ...]:
+        """The players' names at this player count. Raises `UsageError` if the rules do not allow it."""
+        return self._rules._machine(count).players
+
+    @property
+    def player_table(self) -> str:
+        """The name of the table whose rows are the players."""
+        return self._program.player_table
+
+    @property
+    def score_name(self) -> str | None:
+        """What the rules call the score, or `None` if they keep none."""
+        return self._program.score_name if self._program.score else None
+
+    @property
+    def has_standing(self) -> bool:
+        """Whether the rules have a `hint standing`."""
+        return self._program.standing is not None
+
+    @cached_property
+    def variables(self) -> Mapping[str, StateVariable]:
+        return {
+            v.name: StateVariable(v.name, v.at, v.type, v.index_tables, v.secret)
+            for v in self._program.variables
+        }
+
+    @cached_property
+    def tables(self) -> Mapping[str, Table]:
+        return {
+            name: Table(name, table.rows, {title: c.type.items for title, c in table.columns.items()})
+            for name, table in self._program.tables.items()
+        }
+
+    @cached_property
+    def constant_types(self) -> Mapping[str, Type]:
+        return {name: constant.type for name, constant in self._program.constants.items()}
+
+    @cached_property
+    def subset_tables(self) -> Mapping[str, str]:
+        """The table from which each subset takes its rows."""
+        return {name: subset.type.items.table for name, subset in self._program.subsets.items()}
+
+    @cached_property
+    def graph_tables(self) -> Mapping[str, str]:
+        """The table whose rows each graph links."""
+        return {name: graph.type.items.items.table for name, graph in self._program.graphs.items()}
+
+    @cached_property
+    def texts(self) -> Mapping[Position, str]:
+        """Each description, prompt, label and ruling with its constants filled in, by where it is written."""
+        return self._rules._described()
+
+    @cached_property
+    def action_kinds(self) -> tuple[ActionKind, ...]:
+        return tuple(map(_action_kind, self._program.families))
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return tuple(self._decision_at.values())
+
+    @cached_property
+    def _decision_at(self) -> dict[int, Decision]:
+        decisions = {}
+        for number, point in enumerate(self._program.points):
+            if point.decision:
+                prompt = point.decision.prompt
+                types = dict(zip(prompt.keys, prompt.types, strict=True)) if prompt else {}
+                kinds = tuple(_action_kind(option.family) for option in point.decision.options)
+                decisions[number] = Decision(point.line.rule, point.line.at, types, kinds)
+        return decisions
+
+    @cached_property
+    def phases(self) -> tuple[str, ...]:
+        """Every name that `Game.phase` can have."""
+        sites = (site for site in self._program.events if site.automatic and site.kind == "phase")
+        return tuple(dict.fromkeys(str(site.template.parts[0]) for site in sites))
+
+    @cached_property
+    def announced_kinds(self) -> frozenset[str]:
+        """The kinds of event that the rules announce, without those that the engine adds."""
+        return frozenset(site.kind for site in self._program.events if not site.automatic)
+
+    @cached_property
+    def chance_types(self) -> tuple[Type, ...]:
+        """The type of the outcome of each roll and draw. It is empty if the game has no chance."""
+        sites = (site for site in self._program.events if site.automatic and site.kind in ("rolled", "drew"))
+        return tuple(site.template.types[0].items for site in sites)
+
+    @property
+    def has_simultaneous_play(self) -> bool:
+        """Whether the rules have a `together` or a `negotiate`."""
+        return any(point.key.startswith("part ") for point in self._program.points)
+
+    @property
+    def has_secret_state(self) -> bool:
+        return any(variable.secret for variable in self._program.variables)
+
+    def secret_cell_count(self, players: int) -> int:
+        """How many cells of state may be hidden from somebody, at this player count."""
+        return len(self._rules._machine(players).cells.secret)
+
+
+@lru_cache(maxsize=16)
+def inspector_of(rules: Rules) -> RulesInspector:
+    return RulesInspector(rules)
+
+
+def _action_kind(family: FamilyInfo) -> ActionKind:
+    parameters = tuple(Parameter(domain.name, domain.type) for domain in family.domains)
+    return ActionKind(family.name, parameters, range(family.first_id, family.first_id + family.size))
