@@ -9,6 +9,7 @@ from shogun_rules.checker.effects import reads_of
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.operators import binary
+from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import BOOL, Type
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
@@ -19,7 +20,7 @@ _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "contains")
 
 def settle(at: Position) -> typed.Statement:
     """Let seeded chance decide whatever the scenario has not forced."""
-    return typed.Step(at, "settle", "")
+    return typed.Step(at, StepKind.SETTLE, "")
 
 
 def settled(statements: list[typed.Statement]) -> list[typed.Statement]:
@@ -38,7 +39,7 @@ def _looks_at_the_game(statement: typed.Statement) -> bool:
             return bool(reads_of(*statement.loops))
         case typed.If():
             return bool(reads_of(statement.condition))
-        case typed.Run(function=function) if function.kind == "fixture":
+        case typed.Run(function=function) if function.kind == StepKind.FIXTURE:
             return bool(reads_of(*statement.arguments))
     return True
 
@@ -46,10 +47,10 @@ def _looks_at_the_game(statement: typed.Statement) -> bool:
 def _forces_chance(statement: typed.Statement) -> bool:
     match statement:
         case typed.Step(kind=kind):
-            return kind == "chance"
+            return kind == StepKind.CHANCE
         case typed.For(body=body) | typed.While(body=body) | typed.If(then=body):
             return bool(body) and _forces_chance(body[0])
-        case typed.Run(function=function) if function.kind == "fixture":
+        case typed.Run(function=function) if function.kind == StepKind.FIXTURE:
             return bool(function.body) and _forces_chance(function.body[0])
     return False
 
@@ -58,28 +59,34 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
     at, text, context = node.at, show(node).strip(), checker.context
     match node:
         case tree.Needs():
-            return [typed.Step(at, "needs", text, (checker.as_type(node.condition, BOOL),))]
+            return [typed.Step(at, StepKind.NEEDS, text, (checker.as_type(node.condition, BOOL),))]
         case tree.Plays():
-            return [typed.Step(at, "plays", text, _play(checker, node), node.action.text)]
+            return [typed.Step(at, StepKind.PLAYS, text, _play(checker, node), node.action.text)]
         case tree.ChanceGives():
-            return [typed.Step(at, "chance", text, tuple(_loosely(checker, item) for item in node.outcomes))]
+            return [
+                typed.Step(
+                    at, StepKind.CHANCE, text, tuple(_loosely(checker, item) for item in node.outcomes)
+                )
+            ]
         case tree.TimeRunsOut():
-            return [typed.Step(at, "expire", text)]
+            return [typed.Step(at, StepKind.EXPIRE, text)]
         case tree.PlayOn(until=tree.Expression() as until):
             waiting = operation(Op.NOT, BOOL, checker.as_type(until, BOOL))
-            return [typed.While(at, waiting, (typed.Step(at, "play_once", text),))]
+            return [typed.While(at, waiting, (typed.Step(at, StepKind.PLAY_ONCE, text),))]
         case tree.PlayOn():
-            return [typed.Step(at, "play_on", text)]
+            return [typed.Step(at, StepKind.PLAY_ON, text)]
         case tree.Holds(condition=tree.Binary() as test) if test.operator in _COMPARISONS:
             sides = checker.sides(test)
-            return [typed.Step(at, "holds", text, (binary(test.operator, *sides), *sides))]
+            return [typed.Step(at, StepKind.HOLDS, text, (binary(test.operator, *sides), *sides))]
         case tree.Holds():
-            return [typed.Step(at, "holds", text, (checker.as_type(node.condition, BOOL),))]
+            return [typed.Step(at, StepKind.HOLDS, text, (checker.as_type(node.condition, BOOL),))]
         case tree.CanPlay():
             if node.because and node.because.text not in context.condition_names:
                 raise context.unknown(node.because, "'require' named", context.condition_names)
             values, because = _play(checker, node.play), node.because.text if node.because else ""
-            return [typed.Step(at, "can_play", text, values, node.play.action.text, because, node.allowed)]
+            return [
+                typed.Step(at, StepKind.CAN_PLAY, text, values, node.play.action.text, because, node.allowed)
+            ]
         case tree.Sees():
             cell = checker.value(node.cell)
             if not isinstance(cell, typed.Cell):
@@ -89,13 +96,19 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
                 operation(Op.SLOT, cell.type, cell),
             )
             return [
-                typed.Step(at, "sees_size" if node.size_only else "sees", text, values, expected=node.seen)
+                typed.Step(
+                    at,
+                    StepKind.SEES_SIZE if node.size_only else StepKind.SEES,
+                    text,
+                    values,
+                    expected=node.seen,
+                )
             ]
         case tree.WasTold():
             if node.kind.text not in context.event_kinds:
                 raise context.unknown(node.kind, "event", context.event_kinds)
             viewer = checker.as_type(node.player, context.player.or_none)
-            return [typed.Step(at, "told", text, (viewer,), node.kind.text, expected=node.told)]
+            return [typed.Step(at, StepKind.TOLD, text, (viewer,), node.kind.text, expected=node.told)]
     raise AssertionError(node)
 
 

@@ -10,6 +10,7 @@ import attrs
 from attrs import Factory, define
 
 from shogun_rules.checker.operations import Op, Reduction
+from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Domain, Template, Type
 from shogun_rules.errors import Diagnostic
 from shogun_rules.overlay.merged import Ruleset
@@ -296,7 +297,7 @@ class EnterPhase(Statement):
 class Step(Statement):
     """A line of a scenario, for its runner to carry out."""
 
-    kind: str
+    kind: StepKind
     text: str
     values: tuple[Expression, ...] = ()
     name: str = ""

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Domain, Template, Type
 from shogun_rules.errors import Diagnostic
 from shogun_rules.syntax.source import Position
@@ -165,7 +166,7 @@ class DescriptionInfo(NamedTuple):
 
 
 class StepInfo(NamedTuple):
-    kind: str
+    kind: StepKind
     at: Position
     text: str
     types: tuple[Type, ...] = ()

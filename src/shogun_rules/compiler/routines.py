@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from shogun_rules.checker import typed
 from shogun_rules.checker.effects import effects_of
+from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Template, bag_of, list_of
 from shogun_rules.compiler.changes import Changes
 from shogun_rules.compiler.decisions import DecisionWriter
@@ -164,10 +165,11 @@ class RoutineWriter:
         self.changes.before_run(node)
         if waits(callee):  # Only a scenario gets here: its runner plays the rule.
             self._yield(
-                StepInfo("run", node.at, ""), w.tuple_of([self.entries[callee].point, None, *arguments])
+                StepInfo(StepKind.RUN, node.at, ""),
+                w.tuple_of([self.entries[callee].point, None, *arguments]),
             )
             if node.result:
-                self._yield(StepInfo("finished", node.at, ""), w.tuple_of([]))
+                self._yield(StepInfo(StepKind.FINISHED, node.at, ""), w.tuple_of([]))
             result = w.expression("s[RESULT]")
         else:
             result = w.call(self.unit.name_of(callee), "s", *arguments)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from attrs import frozen
 
 from shogun_rules.checker.check import check
+from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Type
 from shogun_rules.compiler.assembly import compile_rules
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, PARTS, ScenarioInfo, State, StepInfo
@@ -108,13 +109,13 @@ class _Run:
                 try:
                     if count > 10 * MAX_DECISIONS:
                         raise _Unmet("the scenario does not come to an end")
-                    if step.kind == "needs" and not values[0]:
+                    if step.kind == StepKind.NEEDS and not values[0]:
                         note = machine.bundle.diagnostic(
                             step.at, "the components do not serve this", "warning"
                         )
                         return ScenarioResult(scenario.name, scenario.at, "skipped", (note,))
-                    if step.kind != "needs":
-                        getattr(self, f"_{step.kind}")(step, *values)
+                    if step.kind != StepKind.NEEDS:
+                        getattr(self, f"_{step.kind.name.lower()}")(step, *values)
                 except _Unmet as unmet:
                     fault = machine.bundle.diagnostic(step.at, str(unmet))
                     return ScenarioResult(scenario.name, scenario.at, "failed", (fault,))
@@ -221,7 +222,7 @@ class _Run:
         cell = self.machine.cells.at.get(slot)
         if cell is None:
             raise _Unmet("this state is not in play")
-        mask = self.machine.cells.masks(self.s, cell)[step.kind == "sees_size"]
+        mask = self.machine.cells.masks(self.s, cell)[step.kind == StepKind.SEES_SIZE]
         if bool(mask & self.machine.viewer(seat)) != step.expected:
             truth = "hidden from" if step.expected else "seen by"
             raise _Unmet(f"expected {step.text}, but {cell.name} is {truth} them")
