@@ -39,7 +39,7 @@ def _looks_at_the_game(statement: typed.Statement) -> bool:
             return bool(reads_of(*statement.loops))
         case typed.If():
             return bool(reads_of(statement.condition))
-        case typed.Run(function=function) if function.kind == StepKind.FIXTURE:
+        case typed.Run(function=function) if function.kind == "fixture":
             return bool(reads_of(*statement.arguments))
     return True
 
@@ -50,7 +50,7 @@ def _forces_chance(statement: typed.Statement) -> bool:
             return kind == StepKind.CHANCE
         case typed.For(body=body) | typed.While(body=body) | typed.If(then=body):
             return bool(body) and _forces_chance(body[0])
-        case typed.Run(function=function) if function.kind == StepKind.FIXTURE:
+        case typed.Run(function=function) if function.kind == "fixture":
             return bool(function.body) and _forces_chance(function.body[0])
     return False
 
