@@ -83,3 +83,11 @@ class ResampleError(Error):
 
 class UsageError(Error, ValueError):
     """An argument makes no sense for this game, such as an unknown player."""
+
+
+def require_type(name: str, value: object, kind: type | tuple[type, ...]) -> None:
+    """Raise `UsageError` unless the argument called `name` is of this type, or of one of these types."""
+    if not isinstance(value, kind):
+        kinds = kind if isinstance(kind, tuple) else (kind,)
+        wanted = " or ".join("None" if one is type(None) else one.__name__ for one in kinds)
+        raise UsageError(f"{name} must be of type {wanted}, not {value!r:.100}")

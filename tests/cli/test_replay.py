@@ -121,6 +121,7 @@ def test_an_edit_that_keeps_every_action_legal_passes(folder):
 )
 def test_what_playtest_found_opens_and_happens_again(folder, lines, shown_again):
     house_rule(folder, "t", lines)
+    (folder / "game.json").unlink()
     assert run("playtest", "t.rules", "--variant", "house.rules", "--save", "game.json").exit_code == 1
     result = replay("--html", "page.html")
     assert result.exit_code == 1

@@ -113,7 +113,7 @@ def test_games_left_out_of_the_json_are_told_of(tmp_path):
         (["--html", "missing/report.html"], "missing/report.html: No such file"),
         (["--csv", "."], "directory"),
         (["--csv", "race.rules"], "rule file"),
-        (["--csv", "out", "--html", "./out"], "a file of their own"),
+        (["--csv", "out", "--html", "./out"], "a file of its own"),
         (["--save", "race.rules"], "is a file"),
     ],
 )

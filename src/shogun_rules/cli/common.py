@@ -6,7 +6,7 @@ import json
 import os
 import shlex
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 import click
 
+from shogun_rules.cli.outputs import guard_outputs
 from shogun_rules.engine.rules import Rules, load
-from shogun_rules.errors import printable
+from shogun_rules.errors import RulesError, printable
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.catalogue import shipped_shelves
 from shogun_rules.sources.finding import gather
@@ -36,6 +37,11 @@ class Chosen(NamedTuple):
 
     def bundle(self) -> Bundle:
         return gather(*self)
+
+    def files(self) -> Iterator[str]:
+        """The path of each rule file that is read, or none if they cannot be read: the command says why."""
+        with suppress(RulesError):
+            yield from (file.path for file in self.bundle().files.values())
 
 
 variant_option = click.option(
@@ -64,7 +70,7 @@ def with_options(
 
 
 def rules_arguments(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds `RULES [--variant V]...`, and passes them on as the first argument, a `Chosen`."""
+    """Adds `RULES [--variant V]...`, passes them on first as a `Chosen`, and guards the outputs."""
 
     @click.argument("rules")
     @variant_option
@@ -73,7 +79,9 @@ def rules_arguments(command: Callable[..., None]) -> Callable[..., None]:
     def with_rules(
         rules: str, variants: tuple[str, ...], search_path: tuple[str, ...], **options: Any
     ) -> None:
-        command(Chosen(rules, variants, search_path), **options)
+        chosen = Chosen(rules, variants, search_path)
+        guard_outputs(chosen.files())
+        command(chosen, **options)
 
     return with_rules
 

@@ -10,6 +10,7 @@ import click
 from shogun_rules.cli.common import Chosen, rules_arguments, rules_json, rules_line
 from shogun_rules.cli.experiment import exit_status, experiment_options
 from shogun_rules.cli.experiment_output import Output
+from shogun_rules.cli.outputs import guard_outputs
 from shogun_rules.cli.progress import progress_bar
 from shogun_rules.engine.inspection import bundle_of
 from shogun_rules.engine.rules import Rules, from_bundle
@@ -27,6 +28,7 @@ def command(chosen: Chosen, other: str | None, output: Output, **settings: Any) 
     Both rulesets play the same seeds, and each difference is called real or noise.
     With OTHER, each --variant is laid over both.
     """
+    guard_outputs(chosen._replace(source=other).files() if other else ())
     base, variant = _sides(chosen, other)
     with progress_bar(settings["games"]) as progress:
         comparison = compare(base, variant, rows=bool(output.games_csv), progress=progress, **settings)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,10 +12,11 @@ import click
 from shogun_rules.cli.common import json_option, with_options
 from shogun_rules.cli.experiment_output import Output
 from shogun_rules.cli.failures import FAULT, INTERRUPTED
+from shogun_rules.cli.outputs import OutputPath, Writes, guard_outputs
+from shogun_rules.lab.bots import bot_files
 from shogun_rules.lab.plan import MAX_DECISIONS, USUAL_BOT, USUAL_GAMES
 from shogun_rules.lab.results import Report
 
-_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _OPTIONS = (
     click.option("--players", type=int, metavar="N", help="The player count.  [default: the nearest to 4]"),
     click.option(
@@ -67,14 +67,14 @@ _OPTIONS = (
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster instead."),
     click.option(
         "--save",
-        type=click.Path(file_okay=False),
+        type=OutputPath(Writes.FOLDER_OF_GAMES),
         metavar="FOLDER",
         help="Keep every game there, for `replay`.",
     ),
     click.option("--all", "everything", is_flag=True, help="Also list every event and option."),
-    click.option("--html", type=_FILE, metavar="FILE", help="Write a report with plots, as one page."),
-    click.option("--csv", type=_FILE, metavar="FILE", help="Write every figure as CSV."),
-    click.option("--games-csv", type=_FILE, metavar="FILE", help="Write every game's result as CSV."),
+    click.option("--html", type=OutputPath(), metavar="FILE", help="Write a report with plots, as one page."),
+    click.option("--csv", type=OutputPath(), metavar="FILE", help="Write every figure as CSV."),
+    click.option("--games-csv", type=OutputPath(), metavar="FILE", help="Write every game's result as CSV."),
     json_option,
 )
 
@@ -85,7 +85,7 @@ def experiment_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_output(*arguments: Any, **options: Any) -> None:
         output = Output(*(options.pop(name) for name in Output._fields))
-        output.check()
+        guard_outputs(bot_files(options["bots"]))
         logging.getLogger("distributed.client").disabled = True  # It logs tracebacks of what we report.
         command(*arguments, output=output, **options)
 

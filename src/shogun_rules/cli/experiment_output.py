@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import errno
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,19 +27,6 @@ class Output(NamedTuple):
     @property
     def files(self) -> list[Path]:
         return [path for path in (self.html, self.csv, self.games_csv) if path]
-
-    def check(self) -> None:
-        """Before the games, so that a mistyped path does not cost a long run."""
-        places = [Path(os.path.realpath(path)) for path in self.files]
-        if len(set(places)) < len(places):
-            raise click.UsageError("--html, --csv and --games-csv each need a file of their own.")
-        for path, place in zip(self.files, places, strict=True):
-            if place.suffix == ".rules":
-                raise click.UsageError(f"{path} would be a rule file; give the report another name.")
-            if not (path.exists() or place.parent.is_dir()):
-                raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
-            if not os.access(path if path.exists() else place.parent, os.W_OK):
-                raise OSError(errno.EACCES, os.strerror(errno.EACCES), str(path))
 
     def deliver(self, result: Report | Comparison, rules: Sequence[str], about: dict[str, Any]) -> None:
         """`rules` says for people which rules were played, and `about` says it for JSON."""

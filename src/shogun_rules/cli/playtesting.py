@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import click
 
 from shogun_rules.cli.common import command_line, json_option, place_json, say, with_options, write_atomically
+from shogun_rules.cli.outputs import OutputPath, Writes
 from shogun_rules.cli.progress import progress_bar
 from shogun_rules.compiler.program import Branch
 from shogun_rules.sources.bundle import Bundle
@@ -46,7 +47,7 @@ _OPTIONS = (
     ),
     click.option(
         "--save",
-        type=click.Path(dir_okay=False, path_type=Path),
+        type=OutputPath(Writes.FAILED_GAME),
         metavar="FILE",
         help="Where to save a game that fails.  [default: a new file in this folder]",
     ),

@@ -9,6 +9,7 @@ import attrs
 import click
 
 from shogun_rules.cli.common import (
+    Chosen,
     json_option,
     print_json,
     say,
@@ -17,6 +18,7 @@ from shogun_rules.cli.common import (
     write_atomically,
 )
 from shogun_rules.cli.failures import FAULT
+from shogun_rules.cli.outputs import OutputPath, guard_outputs
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load
 from shogun_rules.engine.saves import format as saves
@@ -39,7 +41,7 @@ _SPECTATOR = "spectator"
 @click.option(
     "--as", "player", metavar="PLAYER", help=f"Show only what PLAYER, or a '{_SPECTATOR}', could see."
 )
-@click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Write a page to step through.")
+@click.option("--html", type=OutputPath(), metavar="FILE", help="Write a page to step through.")
 @json_option
 def command(
     save: Path,
@@ -58,9 +60,11 @@ def command(
     """
     if rules is not None and rules_option is not None:
         raise UsageError("Give the rules once: after the save, or with --rules")
-    if html and html.exists() and html.samefile(save):
-        raise UsageError(f"--html {html} would overwrite the save")
-    recording = _read(save, rules_option if rules is None else rules, variants, search_path)
+    rules = rules_option if rules is None else rules
+    guard_outputs([save])
+    recording = _read(save, rules, variants, search_path)
+    if rules or variants:
+        guard_outputs(Chosen(rules or recording.start.rules.name, variants, search_path).files())
     retelling = Retelling(recording, _viewer(recording.start, player))
     if html:
         from shogun_rules.render.replay_page import replay_page  # It needs NumPy, which is slow to import.

@@ -15,6 +15,7 @@ from shogun_rules.cli.common import (
     say,
     write_atomically,
 )
+from shogun_rules.cli.outputs import OutputPath
 from shogun_rules.engine import inspection
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.text import as_json, as_text
@@ -22,7 +23,7 @@ from shogun_rules.render.rulebook.text import as_json, as_text
 
 @click.command("rulebook")
 @rules_arguments
-@click.option("--html", type=click.Path(path_type=Path), metavar="FILE", help="Write it as one web page.")
+@click.option("--html", type=OutputPath(), metavar="FILE", help="Write it as one web page.")
 @json_option
 def command(chosen: Chosen, html: Path | None, **output: bool) -> None:
     """Write out the rules in force, for people.

@@ -20,6 +20,7 @@ from shogun_rules.cli.common import (
     rules_line,
     say,
 )
+from shogun_rules.cli.outputs import guard_outputs
 from shogun_rules.cli.playtesting import playtest_options, search
 from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.overlay.layering import overlay
@@ -53,6 +54,7 @@ def command(chosen: Chosen, against: str | None, as_json: bool, **settings: Any)
 
     A scenario that passes again once the variants' 'set' lines are taken back is only a notice.
     """
+    guard_outputs(Chosen(against, (), chosen.search_path).files() if against else ())
     validation = _Validation(quiet=as_json)
     try:
         bundle = chosen.bundle()

@@ -23,6 +23,7 @@ from shogun_rules.cli.common import (
     write_atomically,
 )
 from shogun_rules.cli.failures import INTERRUPTED
+from shogun_rules.cli.outputs import OutputPath, Writes, guard_outputs
 from shogun_rules.cli.play.keyboard import Keyboard
 from shogun_rules.cli.play.screen import Screen
 from shogun_rules.cli.play.session import Quit, Session
@@ -55,7 +56,7 @@ _DEFAULT_BOT = "greedy"
     "--bots", default=_DEFAULT_BOT, metavar="A,B,...", help="The bots for the other seats, in turn."
 )
 @click.option("--no-clock", is_flag=True, help="Ignore the rules' time limits.")
-@click.option("--save", type=click.Path(path_type=Path), metavar="FILE", help="Where to save the game.")
+@click.option("--save", type=OutputPath(Writes.GAME), metavar="FILE", help="Where to save the game.")
 @click.option("--resume", type=click.Path(path_type=Path), metavar="SAVE", help="Go on with a saved game.")
 def command(
     rules: str | None,
@@ -90,8 +91,7 @@ def command(
 
     screen = Screen(game)
     keeper = _Keeper(game, save or resume, again)
-    if save:
-        _refuse_to_overwrite(save, resume)
+    guard_outputs(resumed=resume)
     screen.opening(None if resume else rules_line(inspection.bundle_of(game.rules)), seated)
     session = Session(game, seated, Random(seed), screen, Keyboard(), keeper.save, timed=not no_clock)
     try:
@@ -130,14 +130,6 @@ def _bots(game: Game, people: list[str], specs: str) -> dict[str, Bot]:
     if len(kinds) > max(1, len(others)):
         raise UsageError(f"--bots names {len(kinds)} bots, and the seats left for them are {len(others)}")
     return {player: make_bot(spec) for player, spec in zip(others, cycle(kinds))}
-
-
-def _refuse_to_overwrite(save: Path, resume: Path | None) -> None:
-    """Said before the game starts, while there is nothing to lose."""
-    if save.exists() and not (resume and save.samefile(resume)):
-        raise OSError(errno.EEXIST, "this file already exists; --resume it, or choose another", str(save))
-    if not os.access(save.parent, os.W_OK) or not save.parent.is_dir():
-        raise OSError(errno.ENOENT, "its folder does not exist, or cannot be written", str(save))
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
 from importlib import import_module
 
 from shogun_rules.errors import UsageError, printable
@@ -29,6 +31,13 @@ def make_bot(spec: str) -> Bot:
         did_you_mean(name[:100], _NAMES) or f"; use {', '.join(_NAMES)}, ismcts:200 or package.module:Class"
     )
     raise UsageError(f"There is no bot {spec!r:.100}{hint}")
+
+
+def bot_files(specs: str) -> Iterator[str]:
+    """The source file of each bot in a list such as "greedy,package.module:Class". Raises `UsageError`."""
+    for spec in specs.split(","):
+        modules = (spec.strip().partition(":")[0], type(make_bot(spec)).__module__)
+        yield from filter(None, (getattr(sys.modules.get(name), "__file__", None) for name in modules))
 
 
 def _iterations(text: str) -> int:
