@@ -3,8 +3,8 @@ import pytest
 import shogun_rules as sr
 from shogun_rules.engine import records
 from shogun_rules.engine.saves import format as saves
+from shogun_rules.render.replay import Replay, Viewer
 from shogun_rules.render.replay_page import replay_page
-from shogun_rules.render.retelling import Retelling, Viewer
 from support.browser import DESKTOP, PHONE
 from support.games import play, play_on, state
 from support.pictures import ISLES, OVERLAPS, isles
@@ -18,7 +18,7 @@ VOYAGE += ["offer 0", "offer 0", "sail middle", "sail middle"]
 
 
 def page_of(game, viewer=ALL, finding=None):
-    return replay_page(Retelling(saves.read(saves.dumps(game, finding)), viewer))
+    return replay_page(Replay(saves.read(saves.dumps(game, finding)), viewer))
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.rules import load
 from shogun_rules.engine.saves import format as saves
 from shogun_rules.errors import RulesNotFound, SaveError, UsageError
-from shogun_rules.render.retelling import Retelling, Step, Verdict, Viewer
+from shogun_rules.render.replay import Replay, Step, Verdict, Viewer
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.words import counted
 
@@ -65,7 +65,7 @@ def command(
     recording = _read(save, rules, variants, search_path)
     if rules or variants:
         guard_outputs(Chosen(rules or recording.start.rules.name, variants, search_path).files())
-    retelling = Retelling(recording, _viewer(recording.start, player))
+    retelling = Replay(recording, _viewer(recording.start, player))
     if html:
         from shogun_rules.render.replay_page import replay_page  # It needs NumPy, which is slow to import.
 
@@ -111,7 +111,7 @@ def _viewer(game: Game, player: str | None) -> Viewer:
     raise UsageError(f"{player!r:.100} is not in this game{hint}")
 
 
-def _narrate(retelling: Retelling, html: Path | None) -> None:
+def _narrate(retelling: Replay, html: Path | None) -> None:
     rules = retelling.game.rules
     players = counted(len(retelling.game.players), "player")
     say(f"{' + '.join([rules.name, *rules.variants])}, {players}, {retelling.viewer}.")
@@ -131,7 +131,7 @@ def _narrate(retelling: Retelling, html: Path | None) -> None:
         say(f"\n{retelling.verdict}", "red")
 
 
-def _report(retelling: Retelling, html: Path | None) -> dict[str, Any]:
+def _report(retelling: Replay, html: Path | None) -> dict[str, Any]:
     steps = [_step_json(step) for step in retelling.steps() if step.input or step.events]
     game, viewer, verdict = retelling.game, retelling.viewer, retelling.verdict
     return {

@@ -14,6 +14,7 @@ from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Par
 from shogun_rules.engine.inspector.games import Breach, Question
 from shogun_rules.engine.inspector.history import CLOCK, EXPIRE, Input, ScoreChange
 from shogun_rules.engine.inspector.picking import best_of
+from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.rules import Rules, from_bundle, load
@@ -28,6 +29,7 @@ __all__ = [
     "ActionKind",
     "Breach",
     "Decision",
+    "EvaluatedShow",
     "Event",
     "Game",
     "GameInspector",
@@ -41,6 +43,9 @@ __all__ = [
     "Rules",
     "RulesInspector",
     "ScoreChange",
+    "Shape",
+    "ShowEvaluator",
+    "ShownValue",
     "StateVariable",
     "Table",
     "best_of",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shogun_rules.engine.game import Game
+from shogun_rules.engine.api import Game
 from shogun_rules.render import board
 
 

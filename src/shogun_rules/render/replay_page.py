@@ -8,11 +8,11 @@ import zlib
 
 from markupsafe import Markup
 
-from shogun_rules.engine import inspection
+from shogun_rules.engine.api import inspect
 from shogun_rules.render.drawing.art import emblem
 from shogun_rules.render.drawing.pictures import Painter, Picture, moment, standalone, title_of
 from shogun_rules.render.page import page
-from shogun_rules.render.retelling import Retelling
+from shogun_rules.render.replay import Replay
 from shogun_rules.words import spaced
 
 _DASHES = ("", "7 3", "2 3", "10 3 2 3", "13 5", "4 3 1 3 1 3")
@@ -38,14 +38,14 @@ class _Drawings:
         return [self._numbers[mark.svg] for mark in marks]
 
 
-def replay_page(retelling: Retelling) -> str:
-    """It holds only the viewer's pictures and events. A step that changes neither is left out."""
-    start, viewer = retelling.game, retelling.viewer
+def replay_page(replay: Replay) -> str:
+    """The page. It holds only the viewer's pictures and events. A step that changes neither is left out."""
+    start, viewer = replay.game, replay.viewer
     painter, drawings = Painter(start, viewer.player, sees_all=viewer.sees_all), _Drawings()
     frames: list[dict[str, object]] = []
     shown: dict[str, object] = {}
     first = painter.picture(start)
-    for step in retelling.steps():
+    for step in replay.steps():
         picture = painter.picture(step.game)
         now: dict[str, object] = {
             "round": step.game.round,
@@ -63,17 +63,17 @@ def replay_page(retelling: Retelling) -> str:
     data = json.dumps(
         {"lines": list(drawings.lines), "parts": drawings.parts, "frames": frames}, separators=(",", ":")
     )
-    program, verdict = inspection.program_of(start.rules), retelling.verdict
+    score_name, verdict = inspect(start.rules).score_name, replay.verdict
     return page(
         "replay.html",
         title=title_of(start.rules),
         viewer=viewer,
         last=len(frames) - 1,
         verdict=verdict and (str(verdict) if viewer.sees_all else _WITHHELD),
-        score_name=spaced(program.score_name).capitalize() if program.score else "",
+        score_name=spaced(score_name or "").capitalize(),
         players=[
-            (livery, _DASHES[number % len(_DASHES)], Markup(standalone(emblem(livery, size=16), livery.name)))
-            for number, livery in enumerate(painter.liveries)
+            (style, _DASHES[number % len(_DASHES)], Markup(standalone(emblem(style, size=16), style.name)))
+            for number, style in enumerate(painter.styles)
         ],
         # For previews that run no script.
         first_map=first.map and Markup(standalone(first.map, "Map")),

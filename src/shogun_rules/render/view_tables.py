@@ -1,4 +1,4 @@
-"""A player's view of any game, as tidy tables.
+"""A player's view of any game, as move_small_print tables.
 
 State that shares an index shares a table. What is empty, or hidden without a size, is left out.
 """
@@ -11,15 +11,14 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from shogun_rules.compiler.program import VariableInfo
-from shogun_rules.engine.wording import Json
-from shogun_rules.render.vocabulary import Cell, Vocabulary
+from shogun_rules.engine.api import Json, StateVariable
+from shogun_rules.render.vocabulary import ValueText, Vocabulary
 from shogun_rules.words import spaced
 
 WIDEST_COLUMN = 24
 GAP = 2
 
-_Group = dict[str, dict[str, Cell]]
+_Group = dict[str, dict[str, ValueText]]
 """By the variable's label, and then by the row's."""
 
 
@@ -34,27 +33,27 @@ class ViewTables:
         self, words: Vocabulary, view: Mapping[str, Any], width: int, you: str | None = None
     ) -> None:
         self._words, self._width = words, width
-        self._you = you and words.title(words.program.player_table, you)
-        self._shapes = Counter(variable.index_tables for variable in words.program.variables)
-        self._players = [words.title(words.program.player_table, player) for player in view["players"]]
+        self._you = you and words.title(words.declared.player_table, you)
+        self._shapes = Counter(variable.index_tables for variable in words.declared.variables.values())
+        self._players = [words.title(words.declared.player_table, player) for player in view["players"]]
         self.facts: dict[str, str] = {}
         self.grids: dict[str, list[list[str]]] = {}
         groups: dict[str, _Group] = {}
-        for variable in words.program.variables:
+        for variable in words.declared.variables.values():
             self._sort(variable, view["state"][variable.name], groups)
-        for variable in words.program.variables:
+        for variable in words.declared.variables.values():
             self._place_pieces(variable, view["state"][variable.name], groups)
-        if of_players := groups.pop(words.program.player_table, None):
+        if of_players := groups.pop(words.declared.player_table, None):
             self._by_player(of_players)
         for table, group in groups.items():
             self._by_row(table, group)
         # The viewer's own things come last, next to their question.
         self.facts = dict(sorted(self.facts.items(), key=lambda fact: fact[0].startswith("your ")))
 
-    def _place_pieces(self, variable: VariableInfo, value: Json, groups: dict[str, _Group]) -> None:
+    def _place_pieces(self, variable: StateVariable, value: Json, groups: dict[str, _Group]) -> None:
         """State that tells where each thing stands is turned round, to tell what stands in each place."""
         tables, place, label = variable.index_tables, variable.type.table, spaced(variable.name)
-        if len(tables) != 1 or place not in groups or self._words.program.player_table in (place, *tables):
+        if len(tables) != 1 or place not in groups or self._words.declared.player_table in (place, *tables):
             return
         if place != tables[0] and list(groups.get(tables[0], ())) == [label] and place in self._words.mapped:
             standing: dict[str, list[str]] = {}
@@ -64,15 +63,17 @@ class ViewTables:
                 standing.setdefault(cell.text, []).append(name)
             standing.pop("", None)
             del groups[tables[0]]
-            groups[place][spaced(tables[0])] = {at: Cell(", ".join(names)) for at, names in standing.items()}
+            groups[place][spaced(tables[0])] = {
+                at: ValueText(", ".join(names)) for at, names in standing.items()
+            }
 
-    def _sort(self, variable: VariableInfo, value: Json, groups: dict[str, _Group]) -> None:
+    def _sort(self, variable: StateVariable, value: Json, groups: dict[str, _Group]) -> None:
         """Variables with the same indexes share a table. A lone one goes by an index that is no player."""
         words, tables, label = self._words, variable.index_tables, spaced(variable.name)
         cells = {keys: words.cell(leaf, variable.type) for keys, leaf in self._leaves(tables, value)}
-        if not any(cell.text for cell in cells.values()) and variable.name != words.program.score_name:
+        if not any(cell.text for cell in cells.values()) and variable.name != words.declared.score_name:
             return
-        others = [n for n, table in enumerate(tables) if table != words.program.player_table]
+        others = [n for n, table in enumerate(tables) if table != words.declared.player_table]
         if len(tables) == 1:
             rows = {keys[0]: cell for keys, cell in cells.items()}
             groups.setdefault(tables[0], {})[label] = rows
@@ -81,16 +82,16 @@ class ViewTables:
             for keys, cell in cells.items():
                 rest = " ".join(keys[:axis] + keys[axis + 1 :])
                 parts.setdefault(keys[axis], []).extend([f"{rest}: {cell.text}"] if cell.text else [])
-            joined = {row: Cell("; ".join(texts)) for row, texts in parts.items()}
+            joined = {row: ValueText("; ".join(texts)) for row, texts in parts.items()}
             groups.setdefault(tables[axis], {})[label] = joined
         elif tables:
             rows = {", ".join(keys): cell for keys, cell in cells.items()}
-            kinds = ("player" if table == words.program.player_table else table for table in tables)
+            kinds = ("player" if table == words.declared.player_table else table for table in tables)
             groups.setdefault(", ".join(kinds), {})[label] = rows
         else:
             # The name of one card or tile means little without what is printed on it.
             table = variable.type.table if isinstance(value, str) else ""
-            plain = table in ("", words.program.player_table, *words.mapped)
+            plain = table in ("", words.declared.player_table, *words.mapped)
             printed = "" if plain else words.cells(table, value)
             self.facts[label] = cells[()].text + (f" ({printed})" if printed else "")
 
@@ -109,17 +110,17 @@ class ViewTables:
         """A column for each player. What does not fit in one is told below the table."""
         room = (self._width - min(WIDEST_COLUMN, max(map(cell_len, group)))) // len(self._players) - GAP
         if room < 5:
-            self._by_row(self._words.program.player_table, group)
+            self._by_row(self._words.declared.player_table, group)
             return
         rows = []
         for label, cells in group.items():
             row = [label]
             for name in self._players:
-                cell = cells.get(name, Cell(""))
+                cell = cells.get(name, ValueText(""))
                 if cell_len(cell.text) > room and cell.brief:
                     if not cell.text.endswith(" hidden"):
                         self.facts[f"your {label}" if name == self._you else f"{label} ({name})"] = cell.text
-                    cell = Cell(cell.brief)
+                    cell = ValueText(cell.brief)
                 row.append(cell.text or cell.blank)
             rows += [row] if any(row[1:]) else []
             if absent := _listing({name: cell for name, cell in cells.items() if name not in self._players}):
@@ -133,7 +134,7 @@ class ViewTables:
             if len(batch) == 1:
                 self.facts[batch[0]] = _listing(group[batch[0]])
                 continue
-            rows = [(name, [group[label].get(name, Cell("")) for label in batch]) for name in names]
+            rows = [(name, [group[label].get(name, ValueText("")) for label in batch]) for name in names]
             self.grids[f"{table} {batch[0]}"] = [
                 [spaced(table), *batch],
                 *(
@@ -156,5 +157,5 @@ class ViewTables:
         return batches
 
 
-def _listing(cells: Mapping[str, Cell]) -> str:
+def _listing(cells: Mapping[str, ValueText]) -> str:
     return "; ".join(f"{name}: {cell.text}" for name, cell in cells.items() if cell.text)

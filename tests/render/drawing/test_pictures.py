@@ -144,9 +144,9 @@ def test_without_their_colours_no_two_players_look_alike():
 
 def test_players_take_the_colour_of_their_name_or_their_seat():
     game = sr.load("senji").new_game(6)
-    assert [livery.colour for livery in Painter(game, None).liveries] == [COLOURS[p] for p in game.players]
+    assert [style.colour for style in Painter(game, None).styles] == [COLOURS[p] for p in game.players]
     game = isles('show first as seat\n  owner = p2\n  colour = "red"').new_game(2)
-    assert [livery.colour for livery in Painter(game, None).liveries] == [COLOURS["blue"], COLOURS["red"]]
+    assert [style.colour for style in Painter(game, None).styles] == [COLOURS["blue"], COLOURS["red"]]
 
 
 def test_a_new_building_is_drawn_with_no_work(tmp_path):

@@ -166,14 +166,14 @@ class Screen:
         self.tell(viewer)
         self.everything(viewer)
         self.line()
-        if self._words.program.score:
+        if self._words.declared.score_name:
             self.line(f"Final {self._ranking(result.scores)}")
         verb = "win" if result.winners[1:] else "wins"
         self.line(f"{listed(result.winners) or 'Nobody'} {verb}.", "bold green")
 
     def _ranking(self, scores: Mapping[str, int]) -> str:
         ranked = sorted(self._game.players, key=lambda player: -scores[player])
-        name = spaced(self._words.program.score_name)
+        name = spaced(self._words.declared.score_name or "")
         return f"{name}: {', '.join(f'{player} {scores[player]}' for player in ranked)}"
 
     # How things stand.
@@ -217,7 +217,7 @@ class Screen:
 
     def _notes(self, prompt: Prompt) -> dict[Action, str]:
         """Where the choice is of one described thing among several, what each of them does."""
-        families = {family.name: family.domains for family in self._words.program.families}
+        families = {family.name: family.parameters for family in self._words.declared.action_kinds}
         notes = {}
         for option in prompt.options:
             action = option.action
@@ -240,11 +240,11 @@ class Screen:
         """Each place in play, with its neighbours."""
         words, subsets = self._words, self._game.rules.subsets(len(self._game.players))
         for name, links in words.graphs.items():
-            table = words.program.graphs[name].type.items.items.table
+            table = words.declared.graph_tables[name]
             in_play = [
                 row
                 for subset, rows in subsets.items()
-                if words.program.subsets[subset].type.items.table == table
+                if words.declared.subset_tables[subset] == table
                 for row in rows
             ] or links
             neighbours = {

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
-from shogun_rules.checker.types import Type
+from shogun_rules.checker.types import Type, row_of
 from shogun_rules.compiler.program import FamilyInfo
 from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
 from shogun_rules.engine.rules import Rules
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
+from shogun_rules.words import spaced
 
 
 class RulesInspector:
@@ -59,6 +60,15 @@ class RulesInspector:
         }
 
     @cached_property
+    def row_titles(self) -> Mapping[str, Mapping[str, str]]:
+        """Each table's rows, with the words that events and prompts use for them."""
+        wording = self._rules._machine(self._rules.players[0]).wording
+        return {
+            name: {row: wording.words(index, row_of(name)) for index, row in enumerate(table.rows)}
+            for name, table in self._program.tables.items()
+        }
+
+    @cached_property
     def constant_types(self) -> Mapping[str, Type]:
         return {name: constant.type for name, constant in self._program.constants.items()}
 
@@ -76,6 +86,21 @@ class RulesInspector:
     def texts(self) -> Mapping[Position, str]:
         """Each description, prompt, label and ruling with its constants filled in, by where it is written."""
         return self._rules._described()
+
+    @cached_property
+    def text_values(self) -> Mapping[Position, tuple[str | None, ...]]:
+        """The values in each of `texts`, in words. One that is known only in play is `None`."""
+        machine, found = self._rules._machine(self._rules.players[0]), {}
+        s = machine.fresh(None)
+        with machine.running(s):
+            values = machine.code["descriptions"](s)
+        for index, info in enumerate(self._program.descriptions):
+            words = map(machine.wording.words, values.get(index, ()), info.template.types)
+            found[info.at] = tuple(
+                None if text == f"‹{spaced(key)}›" else text
+                for key, text in zip(info.template.keys, words, strict=True)
+            )
+        return found
 
     @cached_property
     def action_kinds(self) -> tuple[ActionKind, ...]:

@@ -64,7 +64,7 @@ _EMBLEMS = (
 TOKEN = 30
 
 
-class Livery(NamedTuple):
+class PlayerStyle(NamedTuple):
     """How one player's things look."""
 
     name: str
@@ -75,7 +75,7 @@ class Livery(NamedTuple):
 class Token(NamedTuple):
     """A piece on the map, or a card in a panel."""
 
-    owner: Livery | None = None
+    owner: PlayerStyle | None = None
     colour: str = ""
     icon: str = ""
     copies: int | None = None
@@ -110,7 +110,7 @@ def _centred(words: str, fill: str, size: float) -> str:
     return mark.at(-mark.width / 2, -mark.height / 2)
 
 
-def emblem(owner: Livery | None, icon: str = "", size: float = TOKEN, colour: str = "") -> Mark:
+def emblem(owner: PlayerStyle | None, icon: str = "", size: float = TOKEN, colour: str = "") -> Mark:
     """A player's outline around an icon. With no owner, the icon stands alone."""
     if owner is None:
         drawn = glyph(icon, colour or INK, 1.35) if icon else f'<circle r="8" fill="{colour or INK}"/>'

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from shogun_rules.render.drawing.art import Livery, Token, emblem, mixed, token
+from shogun_rules.render.drawing.art import PlayerStyle, Token, emblem, mixed, token
 from shogun_rules.render.drawing.scene import Fact
 from shogun_rules.render.drawing.svg import (
     FAINT,
@@ -55,7 +55,7 @@ def _titled(heading: str, body: Iterable[Mark], width: float = WIDTH) -> Mark:
 
 
 @lru_cache(maxsize=512)
-def player_panel(player: Livery, status: str, score: str, unit: str, facts: tuple[Fact, ...]) -> Mark:
+def player_panel(player: PlayerStyle, status: str, score: str, unit: str, facts: tuple[Fact, ...]) -> Mark:
     head = row(
         [emblem(player, size=22), text(player.name, 17, INK, "serif bold"), text(status, 12, INK, "italic")],
         7,

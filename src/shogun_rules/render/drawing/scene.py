@@ -1,20 +1,18 @@
-"""What there is to draw."""
+"""The scene: the places, links, pieces and facts to draw, before any layout."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from shogun_rules.render.drawing.art import Livery, Token
+from shogun_rules.render.drawing.art import PlayerStyle, Token
 from shogun_rules.words import spaced
 
-MAX_SHAPES = 5_000
-"""The most that one `show` draws."""
 MAX_PLACES = 500
 MAX_LOTS = 100
 
 
-class Spot(NamedTuple):
-    """Which place is meant. Rows of two tables may share a name."""
+class PlaceId(NamedTuple):
+    """Identifies a place. It has the table too, since rows of two tables may share a name."""
 
     table: str
     value: object
@@ -22,12 +20,12 @@ class Spot(NamedTuple):
 
 
 class Place(NamedTuple):
-    at: Spot
+    at: PlaceId
     shape: str
     position: tuple[int, int] | None
     label: str
     note: str
-    owner: Livery | None
+    owner: PlayerStyle | None
     colour: str
     closed: bool
     icon: str
@@ -35,13 +33,13 @@ class Place(NamedTuple):
 
 
 class Link(NamedTuple):
-    start: Spot
-    end: Spot
+    start: PlaceId
+    end: PlaceId
     style: str
 
 
 class Piece(NamedTuple):
-    at: Spot
+    at: PlaceId
     lot: int
     token: Token
 
@@ -49,14 +47,14 @@ class Piece(NamedTuple):
 class Fact(NamedTuple):
     """A labelled value, or cards, in a player's panel or one with a heading."""
 
-    panel: Livery | str
+    panel: PlayerStyle | str
     label: str
     value: str
     cards: tuple[Token, ...] = ()
 
 
-class Drawn(NamedTuple):
-    """What one `show` comes to."""
+class Layer(NamedTuple):
+    """The part of the scene that one `show` gives."""
 
     places: tuple[Place, ...] = ()
     links: tuple[Link, ...] = ()
@@ -64,6 +62,6 @@ class Drawn(NamedTuple):
     facts: tuple[Fact, ...] = ()
 
 
-def trouble(name: str, message: str) -> Fact:
-    """A fault in a drawing is told in the picture: a broken game is the one that most needs looking at."""
+def not_drawn(name: str, message: str) -> Fact:
+    """A fact that reports a fault in a drawing. It is no error, so that a broken game can still be seen."""
     return Fact("Not drawn", spaced(name), message)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -56,6 +57,11 @@ def opening(width: float, height: float, name: str) -> str:
     size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
     style = f'font-family="{_SANS}" fill="{INK}" stroke-linejoin="round" stroke-linecap="round"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style} role="group" aria-label="{safe(name)}">'
+
+
+def with_id_prefix(svg: str, prefix: str) -> str:
+    """The drawing with its ids renamed, so that it can share a page with others. Text never holds a quote."""
+    return re.sub(r'( id="| href="#| fill="url\(#)', rf"\g<1>{prefix}", svg)
 
 
 def rectangle(width: float, height: float, fill: str, stroke: str = "none", corner: float = 0) -> str:

@@ -11,7 +11,9 @@ from shogun_rules.lab.results import Estimate
 _MOST_DECIMALS = 4
 
 
-class Cell(NamedTuple):
+class FormattedEstimate(NamedTuple):
+    """A figure and its confidence interval, as text."""
+
     value: str = ""
     interval: str = ""
 
@@ -20,7 +22,9 @@ def label(measure: str, subject: str) -> str:
     return MEASURES[measure].title.format(subject)
 
 
-def cells(measure: str, *estimates: Estimate | None, change: Estimate | None = None) -> tuple[Cell, ...]:
+def cells(
+    measure: str, *estimates: Estimate | None, change: Estimate | None = None
+) -> tuple[FormattedEstimate, ...]:
     """A cell for each estimate, and then one for the change if it is given, all with the same digits."""
     percent = MEASURES[measure].percent
     decimals = 1 if percent else _decimals(change or next(filter(None, estimates), None))
@@ -30,12 +34,12 @@ def cells(measure: str, *estimates: Estimate | None, change: Estimate | None = N
         text = f"{rounded:{sign},.{decimals}f}" if rounded else f"{0:.{decimals}f}"
         return f"{text}%" if percent else text
 
-    def cell(estimate: Estimate | None, sign: str = "-") -> Cell:
+    def cell(estimate: Estimate | None, sign: str = "-") -> FormattedEstimate:
         if estimate is None:
-            return Cell()
+            return FormattedEstimate()
         if estimate.low is None or estimate.high is None:
-            return Cell(number(estimate.value, sign))
-        return Cell(
+            return FormattedEstimate(number(estimate.value, sign))
+        return FormattedEstimate(
             number(estimate.value, sign), f"{number(estimate.low, sign)} to {number(estimate.high, sign)}"
         )
 

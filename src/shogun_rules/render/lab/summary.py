@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shogun_rules.lab.results import Report
-from shogun_rules.render.lab.numbers import Cell, cells, label
+from shogun_rules.render.lab.numbers import FormattedEstimate, cells, label
 from shogun_rules.words import counted, listed
 
 MOST_OPTIONS = 10
@@ -36,7 +36,7 @@ _TOPICS = {
 
 class Row(NamedTuple):
     label: str
-    cells: tuple[Cell, ...]
+    cells: tuple[FormattedEstimate, ...]
     verdict: str = ""
 
 

@@ -7,7 +7,7 @@ from math import ceil
 
 from shogun_rules.lab.measures import MEASURES, Figure
 from shogun_rules.lab.results import Comparison, Difference, Estimate
-from shogun_rules.render.lab.numbers import Cell, cells, label
+from shogun_rules.render.lab.numbers import FormattedEstimate, cells, label
 from shogun_rules.render.lab.summary import (
     INTERVALS,
     OPTION_MEASURES,
@@ -99,12 +99,14 @@ def _row(figure: Figure, difference: Difference) -> Row:
     if difference.verdict == "identical":
         return Row(
             label(*figure),
-            (*cells(figure[0], difference.base, difference.variant), Cell("none")),
+            (*cells(figure[0], difference.base, difference.variant), FormattedEstimate("none")),
             "identical",
         )
     shown = cells(figure[0], difference.base, difference.variant, change=difference.change)
     if difference.change is None:
-        return Row(label(*figure), (*shown, Cell()), "base only" if difference.base else "variant only")
+        return Row(
+            label(*figure), (*shown, FormattedEstimate()), "base only" if difference.base else "variant only"
+        )
     doubtful = difference.verdict == "noise" and _least(difference.change) > 0
     return Row(label(*figure), shown, difference.verdict + "*" * doubtful)
 

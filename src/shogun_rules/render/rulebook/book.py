@@ -33,7 +33,9 @@ class Step(NamedTuple):
     change: Literal["", "added", "removed"] = ""
 
 
-class Cell(NamedTuple):
+class LabelledValue(NamedTuple):
+    """A cell of a row, a constant's value, or a clause of some state."""
+
     label: str
     text: str
     assumed: bool = False
@@ -58,7 +60,7 @@ class Passage:
     assumed: bool = False
     steps: tuple[Step, ...] = ()
     """The rule itself, turned into words."""
-    cells: tuple[Cell, ...] = ()
+    cells: tuple[LabelledValue, ...] = ()
     wording: str = ""
     """In the rule language."""
     meaning: str = ""
@@ -66,7 +68,7 @@ class Passage:
     parts: list[Passage] = Factory(list)
     see_also: list[Passage] = Factory(list)
     quiet: bool = False
-    """Plumbing, which a reader needs only if a house rule touches it."""
+    """It is bookkeeping, which a reader needs only if a house rule touches it."""
     acts: bool = False
     """It does something, where other passages work something out or end a turn."""
     unused: bool = False
@@ -124,11 +126,11 @@ class Passage:
         ]
         return old if fixed[0] == fixed[1] else ()
 
-    def former(self, cell: Cell) -> Cell | None:
+    def former(self, cell: LabelledValue) -> LabelledValue | None:
         """What the cell held before a house rule changed it."""
         if self.before is None:
             return None
-        old = next((c for c in self.before.cells if c.label == cell.label), Cell(cell.label, ""))
+        old = next((c for c in self.before.cells if c.label == cell.label), LabelledValue(cell.label, ""))
         return old if (old.text, old.assumed) != (cell.text, cell.assumed) else None
 
     def echoed(self) -> Passage:

@@ -1,4 +1,4 @@
-"""One edition's passages, in a rulebook's order."""
+"""One context's passages, in a rulebook's order."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from attrs import evolve
 from shogun_rules.overlay.blocks import edited
 from shogun_rules.render.rulebook import components
 from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
-from shogun_rules.render.rulebook.edition import Edition
+from shogun_rules.render.rulebook.context import BookContext
 from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes
 from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.render.rulebook.procedures import Procedures, ruling
@@ -22,10 +22,10 @@ _MOST_ROWS_RETOLD = 8
 """A choice among more rows than this is not spelled out where it is made."""
 
 
-def chapters(edition: Edition) -> Passage:
+def chapters(context: BookContext) -> Passage:
     """The whole book, with no word yet of what house rules changed."""
-    flow = Flow(edition.ruleset, edition.names)
-    procedures = Procedures(edition, flow)
+    flow = Flow(context.ruleset, context.names)
+    procedures = Procedures(context, flow)
     play = {"setup": _chapter("setting-up", "Setting up"), "round": _chapter("rounds", "Playing a round")}
     told = set()
     for stage in flow.stages:
@@ -39,53 +39,53 @@ def chapters(edition: Edition) -> Passage:
             procedures.fill(section, stage.rules, stage.phase)
     general = _chapter("general", "General rules")
     procedures.fill(general, flow.general)
-    _place_rulings(edition, procedures, general)
+    _place_rulings(context, procedures, general)
 
-    tables = list(components.tables(edition, flow, procedures.of_rows))
+    tables = list(components.tables(context, flow, procedures.of_rows))
     rows = {part.key: part for table in tables for part in table.parts}
     for rule, passage in procedures.passages.items():
-        _point_to_rows(edition, rule, passage, rows)
-    states = list(components.states(edition))
+        _point_to_rows(context, rule, passage, rows)
+    states = list(components.states(context))
     unused = [evolve(procedures.passages[rule], quiet=True, unused=True) for rule in flow.unused]
     parts = [
-        _chapter("overview", "The game in brief", _overview(edition, flow, procedures, states)),
+        _chapter("overview", "The game in brief", _overview(context, flow, procedures, states)),
         *play.values(),
         general,
         _chapter("components", "Components", tables),
         _chapter("state", "On the table", states),
-        _chapter("numbers", "Numbers", components.constants(edition)),
-        _chapter("checks", "What always holds", components.checks(edition)),
+        _chapter("numbers", "Numbers", components.constants(context)),
+        _chapter("checks", "What always holds", components.checks(context)),
         _chapter("unused", "Rules that nothing uses", unused),
     ]
-    return Passage("book", "book", edition.rules.title or heading(edition.rules.name), parts=parts)
+    return Passage("book", "book", context.rules.title or heading(context.rules.name), parts=parts)
 
 
 def _chapter(key: str, title: str, parts: Iterator[Passage] | list[Passage] | tuple[()] = ()) -> Passage:
     return Passage(key, "chapter", title, parts=list(parts))
 
 
-def _place_rulings(edition: Edition, procedures: Procedures, general: Passage) -> None:
+def _place_rulings(context: BookContext, procedures: Procedures, general: Passage) -> None:
     """One that stands outside any rule goes with its entry, or with most of its file."""
-    for node in edition.ruleset.all(tree.Ruling):
-        passage = ruling(edition, node.description, "-".join(("game", *(node.owner or ()))))
+    for node in context.ruleset.all(tree.Ruling):
+        passage = ruling(context, node.description, "-".join(("game", *(node.owner or ()))))
         if node.owner:
             procedures.of_rows[node.owner].append(passage)
             continue
         sections = procedures.sections_of_files.get(node.at.file, [])
         counts = Counter(section.key for section in sections)
         place = max(sections, key=lambda section: counts[section.key], default=general)
-        if node.at.file == edition.ruleset.at.file:
+        if node.at.file == context.ruleset.at.file:
             place = general
         place.parts.insert(sum(part.kind != "topic" for part in place.parts), passage)
 
 
-def _point_to_rows(edition: Edition, rule: Rule, passage: Passage, rows: dict[str, Passage]) -> None:
+def _point_to_rows(context: BookContext, rule: Rule, passage: Passage, rows: dict[str, Passage]) -> None:
     """Rows that a rule chooses from, or that have their own version of it, are retold beside it."""
     retold = []
     for node in own_nodes(rule.node):
-        table = edition.names.find(node.items) if isinstance(node, tree.Choose) else None
+        table = context.names.find(node.items) if isinstance(node, tree.Choose) else None
         if isinstance(table, tree.Table) and len(table.rows) <= _MOST_ROWS_RETOLD:
-            found = [rows[f"row-{edition.names.lasting(table)}.{row.name.text}"] for row in table.rows]
+            found = [rows[f"row-{context.names.lasting(table)}.{row.name.text}"] for row in table.rows]
             retold += found if all(row.prose for row in found) else []
     for other in rule.attached:
         if other.owner and (row := rows.get(f"row-{'.'.join(other.owner)}")):
@@ -97,12 +97,12 @@ def _point_to_rows(edition: Edition, rule: Rule, passage: Passage, rows: dict[st
 
 
 def _overview(
-    edition: Edition, flow: Flow, procedures: Procedures, states: list[Passage]
+    context: BookContext, flow: Flow, procedures: Procedures, states: list[Passage]
 ) -> Iterator[Passage]:
-    rules, ruleset = edition.rules, edition.ruleset
+    rules, ruleset = context.rules, context.ruleset
 
     def fact(node: tree.Declaration, title: str, text: str) -> Passage:
-        passage = components.declared(edition, node)
+        passage = components.declared(context, node)
         return evolve(passage, title=title, prose=words(text + " " * bool(passage.prose)) + passage.prose)
 
     for players in ruleset.all(tree.Players):
@@ -127,10 +127,10 @@ def _overview(
                 names = listed([spaced(name.text) for name in schedule.phases])
                 again = " Rounds repeat until the game ends." * (part == "round")
                 yield fact(schedule, title, heading(f"{names}.{again}"))
-    yield Passage("winning", "topic", "How the game ends", parts=list(_endings(edition, flow, procedures)))
+    yield Passage("winning", "topic", "How the game ends", parts=list(_endings(context, flow, procedures)))
 
 
-def _endings(edition: Edition, flow: Flow, procedures: Procedures) -> Iterator[Passage]:
+def _endings(context: BookContext, flow: Flow, procedures: Procedures) -> Iterator[Passage]:
     found: dict[Rule, None] = {}
     for rule in flow.rules:
         for node in own_nodes(rule.node):
@@ -147,7 +147,7 @@ def _endings(edition: Edition, flow: Flow, procedures: Procedures) -> Iterator[P
             # Its description is of the whole rule, and may not mention the end.
             ending = edited(rule.node, lambda step: step if _ends(step) else None)
             passage = evolve(
-                passage, prose=(), steps=Paraphrase(edition, rule.node, rule.routine).steps(ending)
+                passage, prose=(), steps=Paraphrase(context, rule.node, rule.routine).steps(ending)
             )
         yield passage
 

@@ -7,8 +7,8 @@ from textwrap import indent
 
 from attrs import evolve
 
-from shogun_rules.render.rulebook.book import Cell, Passage, Step, capitalised, heading
-from shogun_rules.render.rulebook.edition import Edition
+from shogun_rules.render.rulebook.book import LabelledValue, Passage, Step, capitalised, heading
+from shogun_rules.render.rulebook.context import BookContext
 from shogun_rules.render.rulebook.flow import Flow
 from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.syntax import tree
@@ -18,13 +18,13 @@ from shogun_rules.syntax.walk import walk
 from shogun_rules.words import listed, spaced
 
 
-def declared(edition: Edition, node: tree.Declaration, kind: str = "rule") -> Passage:
+def declared(context: BookContext, node: tree.Declaration, kind: str = "rule") -> Passage:
     name = name_of(node)
     return Passage(
-        "-".join(filter(None, [kind_of(node), edition.names.lasting(node)])),
+        "-".join(filter(None, [kind_of(node), context.names.lasting(node)])),
         kind,
         heading(name),
-        edition.prose(node.description),
+        context.prose(node.description),
         node.assumed,
         wording=show(node),
         meaning=show(evolve(node, description=None, assumed=False)),
@@ -32,25 +32,25 @@ def declared(edition: Edition, node: tree.Declaration, kind: str = "rule") -> Pa
     )
 
 
-def spelled(edition: Edition, node: tree.Declaration) -> Passage:
-    return evolve(declared(edition, node), steps=Paraphrase(edition, node).steps(node))
+def spelled(context: BookContext, node: tree.Declaration) -> Passage:
+    return evolve(declared(context, node), steps=Paraphrase(context, node).steps(node))
 
 
-def constants(edition: Edition) -> Iterator[Passage]:
-    for node in edition.ruleset.all(tree.Const):
-        cell = Cell("value", edition.constant(node), node.assumed)
-        yield evolve(declared(edition, node, "number"), cells=(cell,), assumed=False)
+def constants(context: BookContext) -> Iterator[Passage]:
+    for node in context.ruleset.all(tree.Const):
+        cell = LabelledValue("value", context.constant(node), node.assumed)
+        yield evolve(declared(context, node, "number"), cells=(cell,), assumed=False)
 
 
-def checks(edition: Edition) -> Iterator[Passage]:
-    for node in edition.ruleset.declarations:
+def checks(context: BookContext) -> Iterator[Passage]:
+    for node in context.ruleset.declarations:
         if isinstance(node, tree.Invariant | tree.Pool):
-            yield evolve(spelled(edition, node), quiet=True)
+            yield evolve(spelled(context, node), quiet=True)
 
 
-def states(edition: Edition) -> Iterator[Passage]:
-    for node in edition.ruleset.all(tree.State):
-        say = Paraphrase(edition, node).value
+def states(context: BookContext) -> Iterator[Passage]:
+    for node in context.ruleset.all(tree.State):
+        say = Paraphrase(context, node).value
         each = f" for each {listed([spaced(i.name.text) for i in node.indexes])}" if node.indexes else ""
         limits = {
             "starting as": node.initial,
@@ -60,13 +60,13 @@ def states(edition: Edition) -> Iterator[Passage]:
             "refilled from": node.refilled_from,
         }
         clauses = "".join(f", {label} {say(value)}" for label, value in limits.items() if value)
-        cells = [Cell("seen by", _seers(edition, node), usual=not node.seen_by)]
-        if node.initial and (printed := edition.printed(node.initial)):
-            cells.insert(0, Cell("at the start", printed.text, printed.assumed))
+        cells = [LabelledValue("seen by", _seers(context, node), usual=not node.seen_by)]
+        if node.initial and (printed := context.printed(node.initial)):
+            cells.insert(0, LabelledValue("at the start", printed.text, printed.assumed))
         elif isinstance(node.initial, tree.Number):
-            cells.insert(0, Cell("at the start", show(node.initial)))
+            cells.insert(0, LabelledValue("at the start", show(node.initial)))
         yield evolve(
-            declared(edition, node, "state"),
+            declared(context, node, "state"),
             cells=tuple(cells),
             steps=(Step(0, capitalised(f"{_type(node.type)}{each}".removesuffix(",") + f"{clauses}.")),),
         )
@@ -79,13 +79,13 @@ def _type(type_: tree.TypeName) -> str:
     )
 
 
-def _seers(edition: Edition, node: tree.State) -> str:
-    def is_plumbing(clause: tree.SeenBy) -> bool:
-        found = map(edition.names.find, walk(clause))
+def _seers(context: BookContext, node: tree.State) -> str:
+    def reads_private_state(clause: tree.SeenBy) -> bool:
+        found = map(context.names.find, walk(clause))
         return any(isinstance(state, tree.State) and state.private for state in found)
 
     def told(clause: tree.SeenBy) -> str:
-        if is_plumbing(clause):
+        if reads_private_state(clause):
             return "whoever a rule shows it to"
         who = "everyone" if show(clause.audience) == "all" else say(clause.audience)
         if isinstance(clause.audience, tree.Name) and clause.audience.text in (
@@ -95,7 +95,7 @@ def _seers(edition: Edition, node: tree.State) -> str:
         text = who + (f" when {say(clause.condition)}" if clause.condition else "")
         return text.replace("‹", "the ").replace("›", "")
 
-    say = Paraphrase(edition, node).value
+    say = Paraphrase(context, node).value
     whole = "; ".join(dict.fromkeys(told(c) for c in node.seen_by if not c.size_only))
     sizes = "; ".join(dict.fromkeys(told(c) for c in node.seen_by if c.size_only))
     if not node.seen_by:
@@ -104,47 +104,47 @@ def _seers(edition: Edition, node: tree.State) -> str:
 
 
 def tables(
-    edition: Edition, flow: Flow, of_rows: Mapping[tuple[str, str], list[Passage]]
+    context: BookContext, flow: Flow, of_rows: Mapping[tuple[str, str], list[Passage]]
 ) -> Iterator[Passage]:
-    ruleset, drawing = edition.ruleset, _columns_for_drawing(edition, flow)
+    ruleset, drawing = context.ruleset, _columns_for_drawing(context, flow)
 
     def table_under(node: tree.Subset | tree.Graph) -> object:
-        found = edition.names.find(node.table)
+        found = context.names.find(node.table)
         if found is None:  # It is of the players.
-            return next((edition.names.find(p.table) for p in ruleset.all(tree.Players) if p.table), None)
+            return next((context.names.find(p.table) for p in ruleset.all(tree.Players) if p.table), None)
         return table_under(found) if isinstance(found, tree.Subset) else found
 
     for node in ruleset.all(tree.Table):
-        passage = declared(edition, node, "table")
+        passage = declared(context, node, "table")
         passage.meaning = ", ".join(f"{c.name.text}: {show(c.type)}" for c in node.columns)
         graphs = [graph for graph in ruleset.all(tree.Graph) if table_under(graph) is node]
-        passage.parts = [spelled(edition, s) for s in ruleset.all(tree.Subset) if table_under(s) is node]
+        passage.parts = [spelled(context, s) for s in ruleset.all(tree.Subset) if table_under(s) is node]
         # Each row tells its own links.
-        passage.parts += [evolve(declared(edition, graph), meaning="") for graph in graphs]
+        passage.parts += [evolve(declared(context, graph), meaning="") for graph in graphs]
         for row in node.rows:
-            told = _row(edition, node, row, drawing, of_rows.get((node.name.text, row.name.text), []))
+            told = _row(context, node, row, drawing, of_rows.get((node.name.text, row.name.text), []))
             for graph in graphs:
-                others = edition.words.graphs[edition.names.compiled(graph)].get(row.name.text, ())
-                names = ", ".join(edition.words.title(edition.names.compiled(node), o) for o in others)
-                told.cells += (Cell(spaced(graph.name.text), names),)
+                others = context.words.graphs[context.names.compiled(graph)].get(row.name.text, ())
+                names = ", ".join(context.words.title(context.names.compiled(node), o) for o in others)
+                told.cells += (LabelledValue(spaced(graph.name.text), names),)
             passage.parts.append(told)
         defaults = {cell.label: cell.text for row in passage.parts for cell in row.cells if cell.usual}
         if usual := [f"{label} {text}" for label, text in defaults.items() if text not in ("", "0", "no")]:
-            passage.cells = (Cell("unless shown", "; ".join(usual)),)
+            passage.cells = (LabelledValue("unless shown", "; ".join(usual)),)
         yield passage
     for part in ruleset.declarations:
         if isinstance(part, tree.Subset | tree.Graph) and table_under(part) is None:
-            yield spelled(edition, part)
+            yield spelled(context, part)
 
 
 def _row(
-    edition: Edition, table: tree.Table, row: tree.Row, drawing: set[str], own: list[Passage]
+    context: BookContext, table: tree.Table, row: tree.Row, drawing: set[str], own: list[Passage]
 ) -> Passage:
     name = row.name.text
     cells = tuple(
-        Cell(
+        LabelledValue(
             spaced(column.name.text),
-            edition.cell(table, name, column.name.text),
+            context.cell(table, name, column.name.text),
             cell.assumed,
             usual=cell.value == column.default,
         )
@@ -157,10 +157,10 @@ def _row(
         row.at, table.name, row.name, row.cells, (), description=row.description, assumed=row.assumed
     )
     return Passage(
-        f"row-{edition.names.lasting(table)}.{name}",
+        f"row-{context.names.lasting(table)}.{name}",
         "row",
-        capitalised(edition.words.title(edition.names.compiled(table), name)),
-        edition.prose(row.description),
+        capitalised(context.words.title(context.names.compiled(table), name)),
+        context.prose(row.description),
         row.assumed,
         cells=cells,
         wording="\n".join([show(entry), *(indent(member.wording, "  ") for member in own if member.wording)]),
@@ -170,11 +170,11 @@ def _row(
     )
 
 
-def _columns_for_drawing(edition: Edition, flow: Flow) -> set[str]:
+def _columns_for_drawing(context: BookContext, flow: Flow) -> set[str]:
     """Those that only the drawings of the board read, such as coordinates."""
     helpers = {id(rule.node) for rule in flow.for_tools}
     read: dict[bool, set[str]] = {True: set(), False: set()}
-    for node in edition.ruleset.declarations:
+    for node in context.ruleset.declarations:
         if not isinstance(node, tree.Hint | tree.Scenario) and kind_of(node) != "fixture":
             is_drawing = isinstance(node, tree.Show) or id(node) in helpers
             read[is_drawing] |= {inner.name.text for inner in walk(node) if isinstance(inner, tree.Member)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.cells import cell_len
 
-from shogun_rules.render.rulebook.book import Cell, Passage
+from shogun_rules.render.rulebook.book import LabelledValue, Passage
 
 _MOST_COLUMNS = 8
 
@@ -27,16 +27,16 @@ class Grid:
         lines = [heads, *([row.title, *(cell.text for cell in self.cells(row))] for row in self.rows)]
         return sum(max(map(cell_len, column)) + 1 for column in zip(*lines, strict=True))
 
-    def cells(self, row: Passage) -> list[Cell]:
+    def cells(self, row: Passage) -> list[LabelledValue]:
         found = {cell.label: cell for cell in row.cells}
-        return [found.get(label, Cell(label, "")) for label in self.labels]
+        return [found.get(label, LabelledValue(label, "")) for label in self.labels]
 
 
 def has_note(row: Passage) -> bool:
     return bool(row.prose or row.parts or row.unexplained or (row.before and row.before.prose))
 
 
-def is_telling(row: Passage, cell: Cell) -> bool:
+def is_telling(row: Passage, cell: LabelledValue) -> bool:
     return (
         bool(row.former(cell)) or (bool(cell.text) and not cell.usual) or (cell.assumed and not row.assumed)
     )

@@ -7,8 +7,9 @@ from itertools import islice
 
 from markupsafe import Markup
 
-from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.api import Rules
 from shogun_rules.render.drawing import empty_map
+from shogun_rules.render.drawing.svg import with_id_prefix
 from shogun_rules.render.page import page
 from shogun_rules.render.rulebook.aid import player_aid
 from shogun_rules.render.rulebook.book import SECTIONS, Passage, player_counts
@@ -51,5 +52,5 @@ def _maps(rules: Rules) -> list[tuple[str, Markup]]:
             # Its opening tag names the player count.
             content = drawing.partition(">")[2]
             counts[content].append(str(count))
-            drawings[content] = Markup(drawing)
+            drawings[content] = Markup(with_id_prefix(drawing, f"map{count}-"))
     return [(f"{' or '.join(counts[content])} players", drawing) for content, drawing in drawings.items()]

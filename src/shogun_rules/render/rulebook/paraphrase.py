@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from shogun_rules.render.rulebook.book import Step, capitalised, heading
-from shogun_rules.render.rulebook.edition import Edition
+from shogun_rules.render.rulebook.context import BookContext
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
@@ -69,9 +69,9 @@ _FUNCTIONS_OF_SEVERAL = {
 class Paraphrase:
     """Of one rule. `signature` is the routine whose parameters it shares."""
 
-    def __init__(self, edition: Edition, node: tree.Node, signature: tree.Routine | None = None) -> None:
-        self._edition = edition
-        self.kinds = kinds = _kinds(edition, node, signature)
+    def __init__(self, context: BookContext, node: tree.Node, signature: tree.Routine | None = None) -> None:
+        self._context = context
+        self.kinds = kinds = _kinds(context, node, signature)
         # A letter says less than its type does, unless two names share that type.
         letters = {name: kind for name, kind in kinds.items() if len(name) == 1 and kind}
         shared = list(letters.values())
@@ -212,7 +212,7 @@ class Paraphrase:
                 return say(node.name)
             case tree.Member():
                 named = f"the {spaced(node.name.text)} of {self._operand(node.subject)}"
-                value = None if show(node.subject) in self._locals else self._edition.printed(node)
+                value = None if show(node.subject) in self._locals else self._context.printed(node)
                 return f"{value.text} ({named})" if value else named
             case tree.Index():
                 return f"{self._operand(node.subject)} of {listed([self._operand(i) for i in node.indexes])}"
@@ -237,29 +237,29 @@ class Paraphrase:
         return f"‹{spaced(gap.key)}›" if gap.key else self.value(gap.value)
 
     def _is_table(self, node: tree.Node) -> bool:
-        return show(node) not in self._locals and isinstance(self._edition.names.find(node), tree.Table)
+        return show(node) not in self._locals and isinstance(self._context.names.find(node), tree.Table)
 
     def _name(self, node: tree.Name) -> str:
         name = node.text
         if name in self._locals:
             return self._locals[name]
-        match self._edition.names.find(node):
+        match self._context.names.find(node):
             case tree.Const() as constant:
-                return f"{self._edition.constant(constant)} ({spaced(name)})"
+                return f"{self._context.constant(constant)} ({spaced(name)})"
             case tree.State() | tree.Graph():
                 return f"the {spaced(name)}"
             case tree.Routine():
                 return f"“{spaced(name)}”"
             case tree.Table() | tree.Subset():
                 return f"every {spaced(name)}"
-        return _NAMES.get(name) or self._edition.title(name) or f"‹{spaced(name)}›"
+        return _NAMES.get(name) or self._context.title(name) or f"‹{spaced(name)}›"
 
     def _call(self, node: tree.Call) -> str:
         name, arguments = (
             node.name.text,
             [self._operand(argument, _COMPARISON + 1) for argument in node.arguments],
         )
-        if not isinstance(self._edition.names.find(node.name), tree.Routine):
+        if not isinstance(self._context.names.find(node.name), tree.Routine):
             if name in _FUNCTIONS:
                 return _FUNCTIONS[name].format(listed(arguments))
             if name in _FUNCTIONS_OF_SEVERAL:
@@ -282,7 +282,7 @@ class Paraphrase:
         return f"{self.value(loop.name)} {word} {self.value(loop.items)}{where}"
 
 
-def _kinds(edition: Edition, node: tree.Node, signature: tree.Routine | None) -> dict[str, str]:
+def _kinds(context: BookContext, node: tree.Node, signature: tree.Routine | None) -> dict[str, str]:
     """Each local name, with the name of its type where that is plain to see."""
     if isinstance(node, tree.Subset | tree.Players) and node.table:
         return {node.table.text: node.table.text}
@@ -296,7 +296,7 @@ def _kinds(edition: Edition, node: tree.Node, signature: tree.Routine | None) ->
         if isinstance(inner, tree.Loop):
             source = inner.items.subject if isinstance(inner.items, tree.Index) else inner.items
             name = source.name if isinstance(source, tree.Call) else source
-            match edition.names.find(name):
+            match context.names.find(name):
                 case tree.Routine(result=tree.TypeName() as declared) | tree.State(type=declared):
                     kind = declared.name.text
                 case tree.Table() | tree.Subset():

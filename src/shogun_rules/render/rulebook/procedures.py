@@ -11,7 +11,7 @@ from attrs import evolve
 
 from shogun_rules.overlay.blocks import edited
 from shogun_rules.render.rulebook.book import Passage, heading
-from shogun_rules.render.rulebook.edition import Edition
+from shogun_rules.render.rulebook.context import BookContext
 from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes, target_of, topics
 from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.syntax import tree
@@ -24,14 +24,14 @@ _LEAST_FOR_BOILERPLATE = 4
 """A condition that this many options of one menu repeat only sorts the options out."""
 
 
-def ruling(edition: Edition, text: tree.Text | None, within: str) -> Passage:
+def ruling(context: BookContext, text: tree.Text | None, within: str) -> Passage:
     digest = sha256(plain(text).encode("utf-8", "replace")).hexdigest()[:8]
-    return Passage(f"{within}.ruling-{digest}", "ruling", prose=edition.prose(text), assumed=True)
+    return Passage(f"{within}.ruling-{digest}", "ruling", prose=context.prose(text), assumed=True)
 
 
 class Procedures:
-    def __init__(self, edition: Edition, flow: Flow) -> None:
-        self._edition = edition
+    def __init__(self, context: BookContext, flow: Flow) -> None:
+        self._context = context
         self._repeats = Counter(
             (rule.host, line.name.text, plain(line.description))
             for rule in flow.rules
@@ -46,8 +46,8 @@ class Procedures:
         """The section in which each of a file's rules is told."""
 
     def _passage(self, rule: Rule) -> Passage:
-        node, edition = rule.node, self._edition
-        paraphrase = Paraphrase(edition, node, rule.routine)
+        node, context = rule.node, self._context
+        paraphrase = Paraphrase(context, node, rule.routine)
         is_option = isinstance(node, tree.Option)
         bare = node if is_option else evolve(node, description=None)
         told_apart = (tree.Option, tree.Require, tree.Assumed)
@@ -55,7 +55,7 @@ class Procedures:
             rule.key,
             "option" if is_option else "rule",
             _title(rule),
-            edition.prose(node.description, paraphrase.kinds),
+            context.prose(node.description, paraphrase.kinds),
             node.assumed,
             paraphrase.steps(node),
             wording=show(edited(node, lambda s: evolve(s, body=()) if isinstance(s, tree.Option) else s)),
@@ -73,7 +73,7 @@ class Procedures:
         names: Counter[str] = Counter()
         for line in own_nodes(rule.node):
             if isinstance(line, tree.Assumed):
-                yield ruling(self._edition, line.ruling, rule.key)
+                yield ruling(self._context, line.ruling, rule.key)
             elif isinstance(line, tree.Require):
                 name = line.name.text
                 names[name] += 1
@@ -81,7 +81,7 @@ class Procedures:
                     f"{rule.key}.{name}" + f".{names[name]}" * (names[name] > 1),
                     "condition",
                     heading(name),
-                    self._edition.prose(line.description, paraphrase.kinds),
+                    self._context.prose(line.description, paraphrase.kinds),
                     line.assumed,
                     paraphrase.steps(line),
                     wording=show(line),

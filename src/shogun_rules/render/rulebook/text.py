@@ -10,7 +10,7 @@ from attrs import evolve
 from rich.cells import cell_len, set_cell_size
 
 from shogun_rules.errors import printable
-from shogun_rules.render.rulebook.book import SECTIONS, Cell, Passage, Prose, words
+from shogun_rules.render.rulebook.book import SECTIONS, LabelledValue, Passage, Prose, words
 from shogun_rules.render.rulebook.grid import Grid, has_note, is_telling
 from shogun_rules.words import listed
 
@@ -69,7 +69,7 @@ def _credit(passage: Passage) -> str:
 
 
 def _grid(table: Passage, grid: Grid) -> Iterator[str]:
-    def shown(row: Passage, cell: Cell) -> str:
+    def shown(row: Passage, cell: LabelledValue) -> str:
         was = row.former(cell)
         mark = " (assumed)" * (cell.assumed and not row.assumed)
         return cell.text + mark + (f" (was {was.text or 'none'})" if was else "")

@@ -1,4 +1,4 @@
-"""A saved game told step by step, with all its secrets or as one viewer lived it."""
+"""A saved game played again step by step, with all its secrets or as one viewer saw it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from shogun_rules.engine import inspection, records
-from shogun_rules.engine.events import Event
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.api import CHANCE, CLOCK, Event, Game, inspect
 from shogun_rules.engine.records import Input
 from shogun_rules.engine.saves.format import Recording
 from shogun_rules.errors import IllegalAction, RulesError, SaveError
@@ -28,7 +25,7 @@ class Viewer(NamedTuple):
 
 class Step(NamedTuple):
     game: Game
-    """After the step. It moves on with the next."""
+    """The game after the step. The next step changes this same object."""
     input: Input | None
     """`None` at the start, and where the viewer did not see it."""
     decision: str
@@ -65,7 +62,7 @@ _NOT_REPRODUCED = (
 )
 
 
-class Retelling:
+class Replay:
     """Once `steps` has run out, `game` is the last position, and `verdict` what is wrong, if anything."""
 
     def __init__(self, recording: Recording, viewer: Viewer) -> None:
@@ -77,9 +74,9 @@ class Retelling:
     def steps(self) -> Iterator[Step]:
         """The start, and then one for each input, even those of which the viewer learns nothing."""
         recording, viewer = self._recording, self.viewer
-        news = _AllNews() if viewer.sees_all else _news_for(viewer.player)
+        new_events = _AllNewEvents() if viewer.sees_all else _new_events_for(viewer.player)
         before, played = recording.start, 0
-        yield Step(before, None, "", news(before))
+        yield Step(before, None, "", new_events(before))
         try:
             for given, self.game in recording.steps():
                 played += 1
@@ -88,7 +85,7 @@ class Retelling:
                     self.game,
                     given if seen else None,
                     _in_words(before, given) if seen else "",
-                    news(self.game),
+                    new_events(self.game),
                 )
                 before = self.game.copy()
         except SaveError as error:
@@ -111,7 +108,7 @@ def _faults(game: Game, given: Input | None) -> tuple[str, ...]:
     try:
         if given:
             given.give_to(game)
-        if broken := inspection.breaches(game):
+        if broken := inspect(game).breaches():
             return tuple(f"{breach.at}: {breach.message}" for breach in broken)
         for player in game.to_act:
             game.prompt(player)
@@ -121,7 +118,7 @@ def _faults(game: Game, given: Input | None) -> tuple[str, ...]:
 
 
 def _in_words(before: Game, given: Input) -> str:
-    if given.player in (CHANCE, records.CLOCK):
+    if given.player in (CHANCE, CLOCK):
         return ""  # The events tell of these.
     with suppress(RulesError):  # A faulty label must not hide the rest of the game.
         prompt = before.prompt(given.player)
@@ -131,19 +128,19 @@ def _in_words(before: Game, given: Input) -> str:
     return f"{spaced(given.player)}: {spaced(given.text)}"
 
 
-def _news_for(player: str | None) -> Callable[[Game], list[Event]]:
+def _new_events_for(player: str | None) -> Callable[[Game], list[Event]]:
     read = 0
 
-    def news(game: Game) -> list[Event]:
+    def new_events(game: Game) -> list[Event]:
         nonlocal read
         fresh = game.events(player, since=read)
         read += len(fresh)
         return fresh
 
-    return news
+    return new_events
 
 
-class _AllNews:
+class _AllNewEvents:
     """Everyone's events since the last call."""
 
     def __init__(self) -> None:
@@ -151,4 +148,4 @@ class _AllNews:
 
     def __call__(self, game: Game) -> list[Event]:
         earlier, self._earlier = self._earlier, game.copy()
-        return list(records.latest_events(game, earlier))[::-1]
+        return list(inspect(game).history.latest_events(earlier))[::-1]

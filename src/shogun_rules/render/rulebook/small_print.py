@@ -1,4 +1,4 @@
-"""Moves the plumbing out of a reader's way, unless a house rule touches it."""
+"""Moves private and bookkeeping rules to a last chapter, unless a house rule changes them."""
 
 from __future__ import annotations
 
@@ -7,17 +7,17 @@ from attrs import evolve
 from shogun_rules.render.rulebook.book import Passage
 
 
-def tidy(book: Passage) -> None:
+def move_small_print(book: Passage) -> None:
     small_print = Passage("small-print", "chapter", "Small print")
-    _tidy(book, small_print.parts)
+    _move(book, small_print.parts)
     if small_print.parts:
         book.parts.append(small_print)
 
 
-def _tidy(passage: Passage, small_print: list[Passage]) -> None:
+def _move(passage: Passage, small_print: list[Passage]) -> None:
     kept = []
     for part in passage.parts:
-        _tidy(part, small_print)
+        _move(part, small_print)
         if part.kind in ("chapter", "topic") and not part.parts:
             continue
         if not part.quiet or _is_needed(part, passage):

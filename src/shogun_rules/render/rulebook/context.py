@@ -1,4 +1,4 @@
-"""One ruleset, as a rulebook reads it: its declarations, and its texts with their numbers filled in."""
+"""What a rulebook needs of one ruleset: its declarations, and its texts with their numbers filled in."""
 
 from __future__ import annotations
 
@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from shogun_rules.checker.check import check
-from shogun_rules.checker.types import Plural, Template, Type
-from shogun_rules.engine import inspection
-from shogun_rules.engine.rules import Rules
+from shogun_rules.checker.types import Plural, Type
+from shogun_rules.engine.api import Rules, inspect
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook.book import Prose, Span, words
 from shogun_rules.render.rulebook.names import Names
@@ -23,18 +22,20 @@ _UNKNOWNS = "XYZ"
 
 
 class Printed(NamedTuple):
+    """A value in words, and whether it is marked `assumed`."""
+
     text: str
     assumed: bool
 
 
-class Edition:
+class BookContext:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.words = Vocabulary(rules)
-        self.ruleset = overlay(inspection.bundle_of(rules))
+        self._declared = inspect(rules)
+        self.ruleset = overlay(self._declared.bundle)
         self.names = Names(self.ruleset)
         self._values = rules.constants
-        self._filled = inspection.described(rules)
         self._templates = {d.at: d.text.template for d in check(self.ruleset).descriptions}
         self._rows: dict[str, list[tuple[tree.Table, tree.Row]]] = {}
         for table in self.ruleset.all(tree.Table):
@@ -52,7 +53,7 @@ class Edition:
 
     def cell(self, table: tree.Table, row: str, column: str) -> str:
         name = self.names.compiled(table)
-        type_ = self.words.program.tables[name].columns[column].type.items
+        type_ = self._declared.tables[name].columns[column]
         cell = self.words.cell(self.words.tables[name][row][column], type_, counted=True)
         return cell.text or cell.blank
 
@@ -71,19 +72,20 @@ class Edition:
         return None
 
     def prose(self, text: tree.Text | None, kinds: Mapping[str, str] | None = None) -> Prose:
-        """`kinds` tells what each local name stands for."""
+        """A text as spans of words and values. `kinds` gives the table or subset of each local name."""
         if text is None:
             return ()
-        filled, template = self._filled.get(text.at, plain(text)), self._templates.get(text.at)
-        pieces = template and _pieces(template, filled)
-        if not (template and pieces):
-            return words(filled)
+        template = self._templates.get(text.at)
+        if template is None:
+            return words(plain(text))
+        values = self._declared.text_values[text.at]
+        pieces = template.filled([value or "" for value in values])
         spans: list[Span] = []
         numbers: list[int] = []
         for written, part, piece in zip(text.parts, template.parts, pieces, strict=True):
             if not (isinstance(part, int) and isinstance(written, tree.Placeholder)):
                 spans.append(Span(piece, "plural" if isinstance(part, Plural) else "words"))
-            elif piece != _unknown(template, part):
+            elif values[part] is not None:
                 assumed = any((found := self.printed(n)) and found.assumed for n in walk(written.value))
                 spans.append(Span(piece, "value", assumed, show(written.value)))
             elif template.types[part].kind == "int":
@@ -94,37 +96,12 @@ class Edition:
         return tuple(spans)
 
     def _slot(self, gap: tree.Placeholder, key: str, type_: Type, kinds: Mapping[str, str]) -> Span:
-        """What kind of thing it is says more than the name that a rule gives it."""
+        """A value that is known only in play. Its kind tells a reader more than its name in the rule."""
         kind = kinds.get(show(gap.value), "")
-        if kind in self.words.program.subsets:
+        if kind in self._declared.subset_tables:
             key = kind
-        elif type_.kind == "row" and type_.table != self.words.program.player_table:
+        elif type_.kind == "row" and type_.table != self._declared.player_table:
             key = gap.key or type_.table
         elif type_.kind == "row" and len(key) == 1:
             key = "player"
         return Span(spaced(key), "slot")
-
-
-def _unknown(template: Template, value: int) -> str:
-    return f"‹{spaced(template.keys[value])}›"
-
-
-def _pieces(template: Template, filled: str) -> list[str] | None:
-    """The engine gives a text whole, so each value is what lies between the fixed words around it."""
-    pieces, rest = [], filled
-    for part, following in zip(template.parts, (*template.parts[1:], None), strict=False):
-        if isinstance(part, Plural):
-            piece = max(
-                (form for form in (part.one, part.many) if rest.startswith(form)), key=len, default=""
-            )
-        elif isinstance(part, str):
-            piece = part
-        elif rest.startswith(_unknown(template, part)):
-            piece = _unknown(template, part)
-        elif isinstance(following, str):
-            piece = rest[: max(0, rest.find(following, 1))]
-        else:
-            piece = rest
-        pieces.append(piece)
-        rest = rest[len(piece) :]
-    return pieces if "".join(pieces) == filled else None

@@ -64,7 +64,7 @@ class _Ground:
         )
         self.points: list[tuple[float, float]] = [(round(x, 1), round(y, 1)) for x, y in points.tolist()]
         self.width, self.height = (round(value + _MARGIN[kind]) for value in points.max(axis=0).tolist())
-        # Two pictures on one page share an id only where they would define it alike.
+        # In a notebook, two pictures then share an id only where they would define it alike.
         self._id = "m" + hashlib.sha256(repr((shapes, self.points, self._links)).encode()).hexdigest()[:8]
         self._terrain = (
             None if kind == "square" else Terrain(shapes, points, self._links, self.width, self.height)

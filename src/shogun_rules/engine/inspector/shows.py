@@ -1,0 +1,249 @@
+"""A game's `show` declarations and scores, as one viewer knows them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import cycle, islice
+from typing import Any
+
+from attrs import evolve, frozen
+
+from shogun_rules.checker.types import Type
+from shogun_rules.compiler.program import ENDING, FUEL, ShowInfo, State
+from shogun_rules.engine.cells import size_of
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.secrecy.tracking import ReadTracker
+from shogun_rules.errors import RulesError
+
+MAX_SHAPES = 5_000
+"""The most shapes that one `show` may give."""
+
+_NUMBER = re.compile(r"((?<!\w)-?\d+)")
+_DRAWN_AS_TEXT = ("value", "count", "label", "note", "face")
+_STAND_INS: dict[str, list[Any]] = {"int": [1, 100], "bool": [True], "text": ["?"]}
+
+_Hidden = dict[int, int | None]
+"""The slot of each cell that the viewer does not see, with its size if they see that."""
+
+
+@frozen
+class ShownItem:
+    """An item of a list, or all the copies of an item in a bag."""
+
+    words: str
+    copies: int
+
+
+@frozen
+class ShownValue:
+    """The value of one property of a shape."""
+
+    data: int | bool | str | None = None
+    """A number, a truth value, a text or a row's name. `None` for `none`, a collection or a secret."""
+    words: str = ""
+    """Empty for `none`, `false` and an empty collection."""
+    table: str = ""
+    """The table of a row."""
+    items: tuple[ShownItem, ...] = ()
+
+
+Shape = Mapping[str, ShownValue]
+"""The properties that one pass of a `show`'s loops gives, by name."""
+
+
+@frozen(eq=False)
+class EvaluatedShow:
+    """The shapes that one `show` gives, or the fault that stopped it. It compares by identity."""
+
+    name: str
+    kind: str
+    """The word after `as`, such as "piece"."""
+    shapes: tuple[Shape, ...] = ()
+    fault: str | None = None
+
+
+@frozen
+class _Evaluation:
+    """A show's result holds for as long as the slots that it read look the same to the viewer."""
+
+    result: EvaluatedShow
+    slots: tuple[int, ...]
+    basis: object
+
+
+class ShowEvaluator:
+    """Evaluates for one player, for a spectator (`None`), or for someone who sees every secret.
+
+    Hidden state is blanked before a show runs, so equal views give equal results.
+    """
+
+    def __init__(self, rules: Rules, players: int, viewer: str | None, *, sees_all: bool = False) -> None:
+        self._machine = machine = rules._machine(players)
+        self._seat, self._sees_all = machine.seat(viewer), sees_all
+        self._latest: dict[int, _Evaluation] = {}
+
+    @property
+    def has_shows(self) -> bool:
+        """Whether the rules show anything but the players' colours."""
+        return any(show.shape != "seat" for show in self._machine.program.shows)
+
+    def seats(self) -> list[EvaluatedShow]:
+        """The shows of the kind `seat`, which read the start values of the state."""
+        start = self._machine.fresh(None)
+        shows = self._machine.program.shows
+        return [self._evaluate(show, start, {}).result for show in shows if show.shape == "seat"]
+
+    def shows(self, game: Game | None = None) -> list[EvaluatedShow]:
+        """All other shows, in this game or else before any set-up.
+
+        A show that has read nothing new since the last call is the same object as it was then.
+        """
+        machine, results = self._machine, []
+        s = game._state if game else machine.fresh(None)
+        with machine.running(s):
+            cells = [] if self._sees_all else machine.cells.hidden(s, machine.viewer(self._seat))
+            known = views.masked(machine, s, self._seat, [cell for cell, _ in cells])
+        hidden = {cell.slot: size_of(s[cell.slot]) if sized else None for cell, sized in cells}
+        for number, show in enumerate(machine.program.shows):
+            if show.shape != "seat":
+                latest = self._latest.get(number)
+                if latest is None or latest.basis != _basis(latest.slots, known, hidden):
+                    latest = self._latest[number] = self._evaluate(show, known, hidden)
+                results.append(latest.result)
+        return results
+
+    def scores(self, game: Game) -> dict[str, int | None]:
+        """Each player's score. It is `None` if it depends on a secret, or meets a fault."""
+        machine, s = self._machine, game._state
+        if machine.program.score is None:
+            return {machine.names[seat]: score for seat, score in machine.scores(s).items()}
+        scores: dict[str, int | None] = dict.fromkeys(machine.players)
+        tracker = ReadTracker(s)
+        for seat in machine.seats:
+            tracker.forget()
+            with suppress(RulesError), machine.running(tracker):
+                score = machine.code[machine.program.score](tracker, seat)
+                if self._sees_all or s[ENDING] or not self._has_read_a_secret(tracker, s):
+                    scores[machine.names[seat]] = score
+        return scores
+
+    def _has_read_a_secret(self, tracker: ReadTracker, s: State) -> bool:
+        cells = self._machine.cells
+        read = [cells.at[slot] for slot in tracker.values | tracker.sizes if slot in cells.at]
+        hidden = cells.hidden(s, self._machine.viewer(self._seat), read)
+        return any(cell.slot in tracker.values or not sized for cell, sized in hidden)
+
+    def _evaluate(self, show: ShowInfo, known: State, hidden: _Hidden) -> _Evaluation:
+        tracker = ReadTracker(known)
+        try:
+            shapes = self._shapes(show, tracker, hidden)
+            fault = f"a show draws at most {MAX_SHAPES:,} shapes" if len(shapes) > MAX_SHAPES else None
+        except RulesError as error:
+            shapes, fault = [], f"{error.diagnostics[0].message} ({show.at})"
+        shapes = [] if fault else self._without_made_up_numbers(show, shapes, tracker, hidden)
+        slots = tuple((tracker.values | tracker.sizes) - {FUEL})
+        result = EvaluatedShow(show.name, show.shape, tuple(shapes), fault)
+        return _Evaluation(result, slots, _basis(slots, known, hidden))
+
+    def _shapes(self, show: ShowInfo, s: State, hidden: _Hidden) -> list[Shape]:
+        with self._machine.running(s):
+            passes = self._machine.code[show.function](s)
+        shapes: list[Shape] = []
+        for values in passes[: MAX_SHAPES + 1]:
+            shape = dict(zip(show.keys, map(self._shown, values, show.types), strict=True))
+            # Where a fact's value is a cell of secret state, the checker adds that cell's slot.
+            if (cell := shape.pop("cell", None)) and (slot := cell.data) in hidden:
+                assert isinstance(slot, int)
+                shape["value"] = _secret(hidden[slot], self._machine.cells.at[slot].variable.type)
+            shapes.append(shape)
+        return shapes
+
+    def _shown(self, value: Any, type_: Type) -> ShownValue:
+        wording = self._machine.wording
+        if isinstance(value, views.Unseen):
+            return _secret(len(value), type_)
+        if value is None or value == ():
+            return ShownValue()
+        words = "" if value is False else wording.words(value, type_)
+        if type_.item is None:
+            return ShownValue(wording.json(value, type_), words, type_.table)
+        counts = Counter(value).items() if type_.kind == "bag" else [(item, 1) for item in value]
+        items = tuple(ShownItem(wording.words(item, type_.item), copies) for item, copies in counts)
+        return ShownValue(words=words, items=items)
+
+    def _without_made_up_numbers(
+        self, show: ShowInfo, shapes: list[Shape], tracker: ReadTracker, hidden: _Hidden
+    ) -> list[Shape]:
+        """A blanked secret reads as 0 or empty, and a number worked out from that would be wrong.
+
+        So the show runs again with other stand-ins for the secrets, and a number that changes is withheld.
+        """
+        sizes = {slot for slot in tracker.sizes if hidden.get(slot) is None}
+        secrets = (tracker.values | sizes) & hidden.keys()
+        for large in (False, True) if shapes and secrets else ():
+            for slot in secrets:
+                tracker[slot] = self._stand_in(
+                    self._machine.cells.at[slot].variable.type, hidden[slot], large
+                )
+            with suppress(RulesError):
+                others = self._shapes(show, tracker, hidden)
+                if list(map(_position, others)) == list(map(_position, shapes)):
+                    shapes = list(map(_agreed, shapes, others))
+        return shapes
+
+    def _stand_in(self, type_: Type, size: int | None, large: bool) -> object:
+        """A small or a large value of this type, and of this size if one is given."""
+        program, item = self._machine.program, type_.items
+        choices = _STAND_INS.get(item.kind, [])
+        if item.kind == "row":
+            is_player = item.table == program.player_table
+            choices = list(self._machine.seats if is_player else range(len(program.tables[item.table].rows)))
+        choices = choices[::-1] if large else choices[:1]
+        if type_.collection:
+            return tuple(sorted(islice(cycle(choices), len(choices) if size is None else size)))
+        return choices[0] if choices and size != 0 else None
+
+
+def _basis(slots: tuple[int, ...], known: State, hidden: _Hidden) -> object:
+    return [known[slot] for slot in slots], {slot: hidden[slot] for slot in slots if slot in hidden}
+
+
+def _secret(size: int | None, type_: Type) -> ShownValue:
+    if size == 0:
+        return ShownValue()
+    return ShownValue(words=f"{size} hidden" if size and type_.collection else "hidden")
+
+
+def _position(shape: Shape) -> object:
+    return shape.get("panel"), shape.get("at")
+
+
+def _agreed(shape: Shape, other: Shape) -> Shape:
+    """The shape without the numbers in which the other differs from it."""
+    agreed = dict(shape)
+    for key in shape.keys() & _DRAWN_AS_TEXT:
+        value, second = shape[key], other[key]
+        if value == second or (key == "count" and value.data == 0):  # With a count of 0, nothing is drawn.
+            continue
+        if type(value.data) is int:
+            agreed[key] = ShownValue(words="hidden" if key == "value" else "?")
+        elif value.items and len(value.items) == len(second.items):
+            pairs = zip(value.items, second.items, strict=True)
+            items = tuple(evolve(a, words=_agreed_text(a.words, b.words)) for a, b in pairs)
+            agreed[key] = evolve(value, words=_agreed_text(value.words, second.words), items=items)
+        elif not value.table:
+            agreed[key] = evolve(value, words=_agreed_text(value.words, second.words))
+    return agreed
+
+
+def _agreed_text(text: str, other: str) -> str:
+    """The text with "?" for each number that differs in the other, if both hold as many numbers."""
+    pieces, others = _NUMBER.split(text), _NUMBER.split(other)
+    if len(pieces) == len(others):
+        pieces[1::2] = [a if a == b else "?" for a, b in zip(pieces[1::2], others[1::2], strict=True)]
+    return "".join(pieces)
