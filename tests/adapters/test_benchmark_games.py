@@ -6,6 +6,8 @@ from random import Random
 import pytest
 
 import shogun_rules as sr
+from shogun_rules.sources.finding import gather
+from shogun_rules.validation.playtest import playtest
 from support.settings import budget
 
 pyspiel = pytest.importorskip("pyspiel")
@@ -43,3 +45,8 @@ def test_hearts():
                 state.apply_action(numbers[card])
         play_both(game, state, numbers.get, Random(seed))
         assert list(game.result.scores.values()) == state.returns()
+
+
+@pytest.mark.parametrize("name", ["connect_four", "hearts"])
+def test_a_playtest_finds_no_fault(name):
+    assert playtest(gather(GAMES / f"{name}.rules"), games=budget(2, 50)).failure is None
