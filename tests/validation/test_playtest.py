@@ -4,7 +4,8 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.compiler.program import DRAWS, LOG
-from shogun_rules.engine import events, inspection, records
+from shogun_rules.engine import events
+from shogun_rules.engine.api import inspect
 from shogun_rules.engine.saves import format as saves
 from shogun_rules.engine.secrecy import redrawing as secrets
 from shogun_rules.validation.playtest import playtest
@@ -189,7 +190,7 @@ def test_a_failure_is_shrunk_told_in_words_and_saved_so_that_it_happens_again(mo
 def test_a_broken_invariant_shows_in_its_save():
     failure = searched("invariant modest: points[p1] < 5\n").failure
 
-    assert [breach.name for breach in inspection.breaches(sr.loads(failure.save()))] == ["modest"]
+    assert [breach.name for breach in inspect(sr.loads(failure.save())).breaches()] == ["modest"]
 
 
 def test_a_resample_that_runs_out_of_tries_is_a_warning_and_never_a_leak(monkeypatch):
@@ -268,7 +269,7 @@ def tells_at_once(sound, machine, history, s, seat, cursor):
 
 def loses_an_input(sound, text):
     game = sound(text)
-    if records.inputs(game):
+    if inspect(game).history.inputs():
         game.undo()
     return game
 

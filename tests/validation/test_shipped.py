@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import shogun_rules as sr
 from shogun_rules.cli import main
-from shogun_rules.engine import inspection
-from shogun_rules.engine.audit import Auditor
+from shogun_rules.engine.api import inspect
+from shogun_rules.engine.inspector.testing import Auditor
 from shogun_rules.sources.catalogue import shipped
 from support.games import SHIPPED, label
 from support.rulesets import not_passed
@@ -49,19 +49,19 @@ def test_each_pair_of_variants_agrees(ruleset):
 def test_generated_games_keep_their_invariants_and_take_only_listed_moves(name, players, seed, deviations):
     rules, rng = sr.load(name), random.Random(seed)
     game = rules.new_game(players, seed)
-    auditor = Auditor(inspection.workings(game)[0])
+    auditor = Auditor(game)
 
     for decision in range(10**6):
-        assert auditor.breaches(inspection.workings(game)[1]) == []
+        assert auditor.breaches() == []
         if game.over:
             break
         assert game.to_act and all(map(game.actions, game.to_act))
         player, stray = rng.choice(game.players), rng.choice(rules.actions)
         if decision % 20 == 0 and stray not in game.actions(player):
-            before = inspection.whole_state(game), game.to_act, game.actions(player)
+            before = inspect(game).whole_state(), game.to_act, game.actions(player)
             with pytest.raises(sr.IllegalAction):
                 game.apply(player, stray)
-            assert (inspection.whole_state(game), game.to_act, game.actions(player)) == before
+            assert (inspect(game).whole_state(), game.to_act, game.actions(player)) == before
         player = rng.choice(game.to_act)
         actions = game.actions(player)
         game.apply(player, actions[deviations.get(decision, rng.randrange(len(actions))) % len(actions)])

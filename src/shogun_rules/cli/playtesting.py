@@ -14,7 +14,7 @@ import click
 from shogun_rules.cli.common import command_line, json_option, place_json, say, with_options, write_atomically
 from shogun_rules.cli.outputs import OutputPath, Writes
 from shogun_rules.cli.progress import progress_bar
-from shogun_rules.compiler.program import Branch
+from shogun_rules.engine.inspector.testing import Branch
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.validation.playtest import DEFAULT_GAMES, MAX_ROUNDS, Failure, Finding, Playtest, playtest
 from shogun_rules.words import counted, listed

@@ -1,6 +1,7 @@
 """All that a tool may use of the engine: the public classes, and the inspector.
 
-Only the save reader, `engine.saves.format`, is imported apart, because it is slow to import.
+Two parts are imported apart, because they are slow to import: the save reader, `engine.saves.format`, and
+the validation's part of the inspector, `engine.inspector.testing`.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from shogun_rules.engine.inspector import GameInspector, RulesInspector, inspect
 from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
 from shogun_rules.engine.inspector.games import Breach, Question
 from shogun_rules.engine.inspector.history import CLOCK, EXPIRE, Input, ScoreChange
-from shogun_rules.engine.inspector.picking import best_of
+from shogun_rules.engine.inspector.picking import best_actions, best_of
 from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Option, Prompt
@@ -48,6 +49,7 @@ __all__ = [
     "ShownValue",
     "StateVariable",
     "Table",
+    "best_actions",
     "best_of",
     "checked_seed",
     "from_bundle",

@@ -3,38 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from shogun_rules.compiler.program import LOG
-from shogun_rules.engine import events, questions
-from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine import events
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.history import Entry, History, Origin
+from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.inspection import scores, workings
-from shogun_rules.engine.machine import ACTION, EXPIRY, Machine
-
-CLOCK = "(clock)"
-"""Who gives the input "expire"."""
-
-
-class Input(NamedTuple):
-    player: str
-    text: str
-
-    def give_to(self, game: Game) -> None:
-        if self == (CLOCK, "expire"):
-            game.expire()
-        else:
-            game.apply(self.player, self.text)
-
-
-def as_input(machine: Machine, entry: Entry) -> Input:
-    if entry[0] == EXPIRY:
-        return Input(CLOCK, "expire")
-    _, seat, answer, where = entry
-    action = questions.outcome(machine, where, answer) if seat == CHANCE_SEAT else machine.catalogue[answer]
-    return Input(machine.names[seat], str(action))
+from shogun_rules.engine.inspector.history import CLOCK as CLOCK
+from shogun_rules.engine.inspector.history import Input as Input
+from shogun_rules.engine.inspector.history import as_input as as_input
+from shogun_rules.engine.machine import ACTION
 
 
 def inputs(game: Game) -> list[Input]:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from attrs import evolve
 
 from shogun_rules.cache import cached, code_version
-from shogun_rules.compiler.program import Program
-from shogun_rules.engine.rules import Rules
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.words import listed
@@ -35,35 +33,25 @@ def require_sound(bundle: Bundle) -> None:
 def _diagnose(bundle: Bundle) -> list[Diagnostic]:
     # With a warm cache, none of these is ever imported.
     from shogun_rules.checker.check import check
-    from shogun_rules.compiler.assembly import compile_rules
+    from shogun_rules.engine.inspector.testing import faults_by_player_count
     from shogun_rules.overlay.layering import overlay
 
     try:
         typed = check(overlay(bundle), scenarios=True)
-        program = compile_rules(_without_rules(typed))
+        faults = faults_by_player_count(bundle, typed)
     except RulesError as error:
         return list(error.diagnostics)
-    return [*_at_each_count(bundle, program), *typed.warnings, *_stale(typed)]
+    return [*_merged(faults), *typed.warnings, *_stale(typed)]
 
 
-def _without_rules(typed: TypedRuleset) -> TypedRuleset:
-    """Only what is worked out before play can still have a fault, and the rules take longest to compile."""
-    main = evolve(typed.main, body=())
-    defs = [function for function in typed.functions if function.kind == "def"]
-    return evolve(typed, main=main, functions=[*defs, main], scenarios=[])
-
-
-def _at_each_count(bundle: Bundle, program: Program) -> Iterable[Diagnostic]:
-    """Constants, subsets, start values and descriptions are worked out anew for each player count."""
+def _merged(faults: Mapping[int, Iterable[Diagnostic]]) -> Iterable[Diagnostic]:
+    """Each fault once, naming its player counts unless it has them all."""
     counts: dict[Diagnostic, list[str]] = defaultdict(list)
-    for count in program.player_counts:
-        try:
-            _ = Rules(bundle, program._replace(player_counts=range(count, count + 1))).descriptions
-        except RulesError as error:
-            for fault in error.diagnostics:
-                counts[fault].append(str(count))
+    for count, at_count in faults.items():
+        for fault in at_count:
+            counts[fault].append(str(count))
     for fault, found in counts.items():
-        always = len(found) == len(program.player_counts)
+        always = len(found) == len(faults)
         yield fault if always else evolve(fault, message=f"with {listed(found)} players, {fault.message}")
 
 

@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from random import Random
-from typing import Any, Literal
+from typing import Literal
 
 from attrs import frozen
 
-from shogun_rules.checker.check import check
-from shogun_rules.checker.step_kinds import StepKind
-from shogun_rules.checker.types import Type
-from shogun_rules.compiler.assembly import compile_rules
-from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, PARTS, ScenarioInfo, State, StepInfo
-from shogun_rules.engine import events, questions
-from shogun_rules.engine.actions import Catalogue, spelled
-from shogun_rules.engine.chance import CHANCE_SEAT, Pending
-from shogun_rules.engine.history import History, Origin
-from shogun_rules.engine.machine import Machine
-from shogun_rules.errors import Diagnostic, Refusal, RulesError
+from shogun_rules.engine.inspector.testing import ScenarioRunner
+from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax.source import Position
-from shogun_rules.validation.probes import Probes
-from shogun_rules.words import listed
-
-MAX_DECISIONS = 100_000
-"""In one scenario."""
 
 
 @frozen
@@ -47,189 +32,26 @@ class Scenarios:
 
     def __init__(self, ruleset: Ruleset, *, traced: bool = False) -> None:
         self._bundle = ruleset.bundle
-        self._probes = Probes()
-        self._program = compile_rules(check(ruleset, scenarios=True), probes=traced)
-        self._catalogue = Catalogue(self._program)
-        self._machines: dict[int, Machine] = {}
-        self._scenarios = {scenario.name: scenario for scenario in self._program.scenarios}
-        self.names = tuple(self._scenarios)
+        self._runner = ScenarioRunner(ruleset, traced=traced)
+        self.names = tuple(self._runner.scenarios)
 
     def __iter__(self) -> Iterator[ScenarioResult]:
         return map(self.run, self.names)
 
     def run(self, name: str) -> ScenarioResult:
-        scenario = self._scenarios[name]
-        if scenario.function is None:
+        scenario = self._runner.scenarios[name]
+        if scenario.faults:
             return ScenarioResult(name, scenario.at, "stale", scenario.faults)
         try:
-            if scenario.players not in self._machines:
-                extras = {"progress": _progress, **self._probes.functions}
-                machine = Machine(self._bundle, self._program, self._catalogue, scenario.players, extras)
-                self._machines[scenario.players] = machine
-            self._probes.ran.clear()
-            return _Run(self._machines[scenario.players], scenario).result(scenario.function)
+            stop = self._runner.run(name)
         except RulesError as error:
             return ScenarioResult(name, scenario.at, "failed", error.diagnostics)
+        if stop is None:
+            return ScenarioResult(name, scenario.at, "passed")
+        note = self._bundle.diagnostic(stop.at, stop.message, "warning" if stop.skipped else "error")
+        return ScenarioResult(name, scenario.at, "skipped" if stop.skipped else "failed", (note,))
 
     def trace(self, name: str) -> list[Position]:
         """The scenario's place and, if these are `traced`, that of each rule and branch that it runs."""
-        self._machines.clear()  # A def whose value is remembered would not run again.
-        self._probes.ran.clear()
-        at = self.run(name).at
-        return [at, *(self._program.branches[number].line.at for number in self._probes.ran)]
-
-
-def _progress(s: State, name: str) -> object:
-    if name == "to_act":
-        return tuple(s[PARTS] or ([s[ASKED][0]] if s[ASKED] and s[ASKED][0] != CHANCE_SEAT else []))
-    if name == "time_limit":
-        return s[BLOCK] and s[BLOCK].seconds
-    return s[ENDING] is not None if name == "over" else s[ENDING].winners if s[ENDING] else ()
-
-
-class _Unmet(Exception):
-    pass
-
-
-class _Run:
-    """One scenario. Chance is manual, so that it can be forced; the rest comes from a seeded generator."""
-
-    def __init__(self, machine: Machine, scenario: ScenarioInfo) -> None:
-        self.machine = machine
-        self.scenario = scenario
-        self.s = machine.fresh(None)
-        self.rng = Random(scenario.name)
-        self.decisions = 0
-
-    def result(self, function: str) -> ScenarioResult:
-        machine, scenario = self.machine, self.scenario
-        with machine.running(self.s):
-            for count, (index, values) in enumerate(machine.code[function](self.s)):
-                step = machine.program.steps[index]
-                try:
-                    if count > 10 * MAX_DECISIONS:
-                        raise _Unmet("the scenario does not come to an end")
-                    if step.kind == StepKind.NEEDS and not values[0]:
-                        note = machine.bundle.diagnostic(
-                            step.at, "the components do not serve this", "warning"
-                        )
-                        return ScenarioResult(scenario.name, scenario.at, "skipped", (note,))
-                    if step.kind != StepKind.NEEDS:
-                        getattr(self, f"_{step.kind.name.lower()}")(step, *values)
-                except _Unmet as unmet:
-                    fault = machine.bundle.diagnostic(step.at, str(unmet))
-                    return ScenarioResult(scenario.name, scenario.at, "failed", (fault,))
-        return ScenarioResult(scenario.name, scenario.at, "passed")
-
-    def _chance_due(self) -> Pending | None:
-        asked = self.s[ASKED]
-        return asked[1] if asked and asked[0] == CHANCE_SEAT else None
-
-    def _answer(self, seat: int, frame: tuple[Any, ...], action: int) -> None:
-        self.decisions += 1
-        if self.decisions > MAX_DECISIONS:
-            raise _Unmet(f"this did not happen within {MAX_DECISIONS:,} decisions")
-        self.machine.answer(self.s, seat, frame, action)
-
-    def _refresh(self) -> None:
-        """The scenario may have changed the state since the options were listed."""
-        s = self.s
-        if s[PARTS]:
-            s[ASKED] = None
-        elif s[ASKED] and not self._chance_due():
-            s[ASKED] = (*s[ASKED][:2], self.machine.options(s, s[ASKED][1]))
-
-    def _judge(self, step: StepInfo, seat: int, arguments: tuple[Any, ...]) -> tuple[str, Any]:
-        self._refresh()
-        shown = map(self.machine.wording.json, arguments, step.types[1:])
-        text = " ".join([step.name, *map(spelled, shown)])
-        return f"{self.machine.names[seat]} {{}} '{text}'", questions.judge(
-            self.machine, self.s, self.machine.names[seat], text
-        )
-
-    def _words(self, value: Any, type_: Type) -> str:
-        return "none" if value is None else self.machine.wording.words(value, type_)
-
-    # One method for each kind of step.
-
-    def _run(self, step: StepInfo, *frame: Any) -> None:
-        self.s[PARTS] = self.s[BLOCK] = None
-        self.machine.run(self.s, frame)
-
-    def _settle(self, step: StepInfo) -> None:
-        while due := self._chance_due():
-            self._answer(CHANCE_SEAT, due, self.rng.choice(due.outcomes(self.s)))
-
-    def _finished(self, step: StepInfo) -> None:
-        self._settle(step)
-        if waiting := self.machine.to_act(self.s):
-            raise _Unmet(f"this rule has no result yet: it waits for {listed(waiting)}")
-
-    def _plays(self, step: StepInfo, seat: int, *arguments: Any) -> None:
-        sentence, verdict = self._judge(step, seat, arguments)
-        if isinstance(verdict, Refusal):
-            raise _Unmet(f"{sentence.format('cannot play')}: {verdict}")
-        self._answer(seat, verdict[0][1], verdict[1])
-
-    def _chance(self, step: StepInfo, *values: Any) -> None:
-        for value, type_ in zip(values, step.types, strict=True):
-            for item in value if type_.collection else [value]:
-                name, due = self.machine.wording.json(item, type_.items.or_none), self._chance_due()
-                if due is None:
-                    raise _Unmet(f"no roll or draw is due to give {name}")
-                possible = {
-                    a.arguments[0]: a.id for a in questions.outcomes(self.machine, self.s, self.s[ASKED])
-                }
-                if name not in possible:
-                    raise _Unmet(f"{name} cannot come up at {self.machine.program.events[due.site].line.at}")
-                self._answer(CHANCE_SEAT, due, possible[name])
-
-    def _expire(self, step: StepInfo) -> None:
-        if _progress(self.s, "time_limit") is None:
-            raise _Unmet("no time limit is running")
-        self.machine.expire(self.s)
-
-    def _play_once(self, step: StepInfo) -> None:
-        self._refresh()
-        waiting = self.machine.to_act(self.s)
-        asked = waiting and self.machine.asked(self.s, self.machine.seat(self.rng.choice(waiting)))
-        if not (asked and asked[2]):
-            raise _Unmet("play ended before this happened")
-        self._answer(asked[0], asked[1], self.rng.choice(asked[2]))
-        self._settle(step)
-
-    def _play_on(self, step: StepInfo) -> None:
-        while self.machine.to_act(self.s):
-            self._play_once(step)
-
-    def _holds(self, step: StepInfo, holds: bool, *sides: Any) -> None:
-        if not holds:
-            words = [self._words(side, type_) for side, type_ in zip(sides, step.types[1:], strict=True)]
-            found = f": the left side is {words[0]}, and the right side is {words[1]}" if words else ""
-            raise _Unmet(f"expected {step.text}{found}")
-
-    def _can_play(self, step: StepInfo, seat: int, *arguments: Any) -> None:
-        sentence, verdict = self._judge(step, seat, arguments)
-        if not isinstance(verdict, Refusal):
-            if not step.expected:
-                raise _Unmet(f"expected a refusal, but {sentence.format('can play')}")
-        elif step.expected:
-            raise _Unmet(f"{sentence.format('cannot play')}: {verdict}")
-        elif step.because and verdict.condition != step.because:
-            raise _Unmet(f"{sentence.format('cannot play')}, but not because of '{step.because}': {verdict}")
-
-    def _sees(self, step: StepInfo, seat: int | None, slot: int) -> None:
-        cell = self.machine.cells.at.get(slot)
-        if cell is None:
-            raise _Unmet("this state is not in play")
-        mask = self.machine.cells.masks(self.s, cell)[step.kind == StepKind.SEES_SIZE]
-        if bool(mask & self.machine.viewer(seat)) != step.expected:
-            truth = "hidden from" if step.expected else "seen by"
-            raise _Unmet(f"expected {step.text}, but {cell.name} is {truth} them")
-
-    _sees_size = _sees
-
-    def _told(self, step: StepInfo, seat: int | None) -> None:
-        entries, _ = events.read(self.machine, History(Origin(None)), self.s, seat, events.Cursor())
-        if any(events.told(self.machine, entry).kind == step.name for entry in entries) != step.expected:
-            raise _Unmet(f"expected {step.text}")
+        result = self.run(name)
+        return [result.at] if result.status == "stale" else [result.at, *self._runner.last_trace()]

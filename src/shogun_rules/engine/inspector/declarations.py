@@ -56,6 +56,8 @@ class Decision:
     """The type of each value in `Prompt.data`."""
     action_kinds: tuple[ActionKind, ...]
     """One for each option."""
+    option_positions: tuple[Position, ...]
+    """Where each option is written."""
 
     def kind_of(self, action: Action) -> ActionKind:
         """The kind of an action that this decision can offer."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -19,15 +20,14 @@ CLOCK = "(clock)"
 """Who gives the input `EXPIRE`."""
 
 
-@frozen
-class Input:
+class Input(NamedTuple):
     """One step of a game: a player's action, an outcome of chance, or the end of a time limit."""
 
     player: str
     text: str
 
     def give_to(self, game: Game) -> None:
-        if self.player == CLOCK and self == EXPIRE:
+        if self == EXPIRE:
             game.expire()
         else:
             game.apply(self.player, self.text)

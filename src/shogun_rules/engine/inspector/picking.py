@@ -7,12 +7,18 @@ from random import Random
 
 from shogun_rules.engine.actions import Action
 
+Ratings = Sequence[int] | Sequence[tuple[int, int]]
 
-def best_of(
-    actions: Sequence[Action], ratings: Sequence[int] | Sequence[tuple[int, int]], rng: Random
-) -> Action:
-    """The action with the highest rating. A tie is broken at random."""
+
+def best_actions(actions: Sequence[Action], ratings: Ratings) -> list[Action]:
+    """The actions that share the highest rating."""
     best = max(ratings)
     if ratings.count(best) == 1:
-        return actions[ratings.index(best)]
-    return rng.choice([action for action, rating in zip(actions, ratings, strict=True) if rating == best])
+        return [actions[ratings.index(best)]]
+    return [action for action, rating in zip(actions, ratings, strict=True) if rating == best]
+
+
+def best_of(actions: Sequence[Action], ratings: Ratings, rng: Random) -> Action:
+    """The action with the highest rating. Only a tie uses up a random number."""
+    best = best_actions(actions, ratings)
+    return best[0] if len(best) == 1 else rng.choice(best)

@@ -26,6 +26,11 @@ class RulesInspector:
         """The source files of the game and its variants."""
         return self._rules._bundle
 
+    @property
+    def heading(self) -> Position:
+        """Where the game's first line is."""
+        return self._program.lines[0].at
+
     def players(self, count: int) -> tuple[str, ...]:
         """The players' names at this player count. Raises `UsageError` if the rules do not allow it."""
         return self._rules._machine(count).players
@@ -118,7 +123,8 @@ class RulesInspector:
                 prompt = point.decision.prompt
                 types = dict(zip(prompt.keys, prompt.types, strict=True)) if prompt else {}
                 kinds = tuple(_action_kind(option.family) for option in point.decision.options)
-                decisions[number] = Decision(point.line.rule, point.line.at, types, kinds)
+                places = tuple(option.at for option in point.decision.options)
+                decisions[number] = Decision(point.line.rule, point.line.at, types, kinds, places)
         return decisions
 
     @cached_property
@@ -131,6 +137,16 @@ class RulesInspector:
     def announced_kinds(self) -> frozenset[str]:
         """The kinds of event that the rules announce, without those that the engine adds."""
         return frozenset(site.kind for site in self._program.events if not site.automatic)
+
+    @cached_property
+    def endings(self) -> tuple[Position, ...]:
+        """Where each `end` is written."""
+        return tuple(site.line.at for site in self._program.events if site.kind == "ended")
+
+    @cached_property
+    def reveals(self) -> tuple[Position, ...]:
+        """Where each `reveal` is written."""
+        return tuple(site.line.at for site in self._program.events if site.reveals)
 
     @cached_property
     def chance_types(self) -> tuple[Type, ...]:

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 
 from attrs import frozen
 
-from shogun_rules.compiler.program import Branch
-from shogun_rules.engine.faults import is_authors
+from shogun_rules.engine.inspector.testing import Branch
+
+_PARTS = ("branch", "option")
 
 
 @frozen
@@ -21,19 +22,14 @@ class Coverage:
 
     @property
     def gaps(self) -> list[Branch]:
-        """In the order of the files, and without the branches of a rule that never ran."""
+        """What never ran, in the order of the files, without the branches of a rule that never ran."""
         whole = {rule.line.rule for rule in self.missed_rules}
         parts = [branch for branch in self.missed_branches if branch.line.rule not in whole]
-        return sorted([*self.missed_rules, *parts])
+        return sorted([*self.missed_rules, *parts], key=lambda gap: (gap.line.at, gap.line.rule, gap.kind))
 
 
-def coverage(branches: Sequence[Branch], ran: Collection[int]) -> Coverage:
-    rules: dict[Branch, bool] = {}
-    parts: dict[Branch, bool] = {}
-    for number, branch in enumerate(branches):
-        if branch.kind in ("branch", "option"):
-            parts[branch] = number in ran
-        elif is_authors(branch.line):
-            rules[branch] = number in ran
-    missed = (tuple(branch for branch, has_run in group.items() if not has_run) for group in (rules, parts))
+def coverage(branches: Sequence[Branch], ran: Collection[Branch]) -> Coverage:
+    parts = [branch for branch in branches if branch.kind in _PARTS]
+    rules = [branch for branch in branches if branch.kind not in _PARTS and branch.line.in_named_rule]
+    missed = (tuple(branch for branch in group if branch not in ran) for group in (rules, parts))
     return Coverage(len(rules), len(parts), *missed)

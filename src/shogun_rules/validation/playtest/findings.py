@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from attrs import frozen
 
-from shogun_rules.compiler.program import Line
-from shogun_rules.engine import inspection, records
-from shogun_rules.engine.faults import RunTimeFault, is_authors
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.records import Input
+from shogun_rules.engine.api import Breach, Game, Input, inspect
+from shogun_rules.engine.inspector.testing import NegativeCost, RuleLine, ToldSecret, fault_of
 from shogun_rules.engine.saves import format as saves
+from shogun_rules.errors import RulesError
 from shogun_rules.syntax.source import Position
 
 Kind = Literal["invariant", "fault", "no_move", "no_end", "leak", "order", "resample", "engine"]
 
+IF_MEANT = "If it is meant to be told, say 'reveal' in place of 'announce'"
 _LAST_EVENTS = 12
 _LOOK_BACK = 50
 
@@ -29,7 +28,7 @@ class Place(NamedTuple):
 
 
 class Finding(Exception):
-    """The first of the places is the likeliest to need mending."""
+    """Something wrong that a game shows. The first of its places is the likeliest to need mending."""
 
     def __init__(self, kind: Kind, message: str, places: Iterable[Place]) -> None:
         super().__init__(message)
@@ -59,8 +58,8 @@ class Failure:
     decisions: int
 
     def last_steps(self) -> list[str]:
-        """For an event that leaks, they end with that event."""
-        latest = list(islice(records.latest_events(self.game), _LOOK_BACK)) if self.game else []
+        """The latest events in words. For an event that leaks, they end with that event."""
+        latest = list(islice(inspect(self.game).history.latest_events(), _LOOK_BACK)) if self.game else []
         culprit = str(self.finding.places[0].at)
         end = next((n for n, e in enumerate(latest) if e.source == culprit and e.kind != "chose"), 0)
         steps = [event.text for event in latest[end * (self.finding.kind == "leak") :][:_LAST_EVENTS]][::-1]
@@ -69,34 +68,58 @@ class Failure:
         return steps
 
     def save(self) -> str | None:
+        """The text of a save of the game, for `replay`."""
         message = f"{self.finding.places[0].at}: {self.finding.message}"
         return saves.dumps(self.game, saves.Finding(message, self.next_input)) if self.game else None
 
 
-def of_fault(fault: RunTimeFault) -> Finding:
+def of_error(error: Finding | RulesError) -> Finding:
+    """The finding for what a game raised. An error that is no fault at run time is raised again."""
+    if isinstance(error, Finding):
+        return error
+    fault = fault_of(error)
+    if fault is None:
+        raise error
     if fault.refusals is None:
-        return Finding("fault", fault.message, along(fault.trail))
+        return Finding("fault", fault.message, places_of(fault.trail))
     refusing = [Place(condition.at, f"'{condition.name}' refuses") for condition in fault.refusals]
-    asking, *callers = along(fault.trail)
+    asking, *callers = places_of(fault.trail)
     return Finding("no_move", fault.message, [asking, *refusing, *callers])
 
 
-def along(trail: list[Line]) -> list[Place]:
+def of_breach(breach: Breach, cause: Sequence[RuleLine]) -> Finding:
+    declared = Place(breach.at, f"'{breach.name}' is declared here")
+    if not cause:
+        return Finding("invariant", breach.message, [declared])
+    culprit, *callers = places_of(cause)
+    return Finding("invariant", f"{breach.message} after this line", [culprit, declared, *callers])
+
+
+def of_mistake(mistake: ToldSecret | NegativeCost) -> Finding:
+    if isinstance(mistake, ToldSecret):
+        told = f"this tells {mistake.viewer or 'a spectator'} of '{mistake.variable}'"
+        return Finding("leak", f"{told}, which is hidden from them. {IF_MEANT}", places_of(mistake.trail))
+    taking = f"this takes away -{mistake.gain}, so {mistake.cell or 'the number'} goes up"
+    message = f"{taking}. Has a cost gone below 0? 'max(0, ...)' stops it there"
+    return Finding("fault", message, places_of(mistake.trail))
+
+
+def places_of(trail: Sequence[RuleLine]) -> list[Place]:
     """A line, and the calls that led to it."""
     first, *callers = trail
     return [
-        Place(first.at, f"in '{first.rule}'" if is_authors(first) else "here"),
-        *(Place(line.at, f"reached from '{line.rule}'") for line in callers if is_authors(line)),
+        Place(first.at, f"in '{first.rule}'" if first.in_named_rule else "here"),
+        *(Place(line.at, f"reached from '{line.rule}'") for line in callers if line.in_named_rule),
     ]
 
 
 def heading(game: Game) -> Place:
     """The game's first line, for a finding that no one rule is to blame for."""
-    return Place(inspection.program_of(game.rules).lines[0].at, "here")
+    return Place(inspect(game.rules).heading, "here")
 
 
 def cited(game: Game, source: str, role: str = "here") -> Place:
     """The line that an event, prompt or refusal gives as its `source`."""
     file, _, number = source.rpartition(":")
-    line = inspection.bundle_of(game.rules).files[file].text.split("\n")[int(number) - 1]
+    line = inspect(game.rules).bundle.files[file].text.split("\n")[int(number) - 1]
     return Place(Position(file, int(number), len(line) - len(line.lstrip()) + 1), role)

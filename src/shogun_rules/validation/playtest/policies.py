@@ -7,10 +7,7 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
-from shogun_rules.engine import hints
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.records import CLOCK, Input
+from shogun_rules.engine.api import EXPIRE, Action, Game, Input, best_actions, inspect
 
 POLICIES = ("random", "hinted", "mixed", "lopsided")
 """Hints reach the positions of a real game, and sensible players among random ones reach routs.
@@ -18,9 +15,9 @@ POLICIES = ("random", "hinted", "mixed", "lopsided")
 A lopsided player favours some actions and arguments, and shuns others. That piles things up to their limits.
 """
 
-_SLIPS = 0.1
+_RANDOM_RATE = 0.1
 """How often a sensible player chooses at random."""
-_EXPIRIES = 0.005
+_EXPIRY_RATE = 0.005
 """How often, at each decision under a time limit, the time runs out."""
 # A bias can stall a sound game, so it lasts only this long.
 _BIASED_ROUNDS = 20
@@ -37,6 +34,8 @@ class Plan(NamedTuple):
 
 
 class Players:
+    """Chooses every input of a game, as its plan says."""
+
     def __init__(self, plan: Plan, names: tuple[str, ...]) -> None:
         self._rng = rng = Random(plan.seed)
         self._deviations = dict(plan.deviations)
@@ -47,8 +46,8 @@ class Players:
 
     def next_input(self, game: Game, decision: int, decision_in_round: int) -> Input:
         rng = self._rng
-        if game.time_limit is not None and rng.random() < _EXPIRIES:
-            return Input(CLOCK, "expire")
+        if game.time_limit is not None and rng.random() < _EXPIRY_RATE:
+            return EXPIRE
         player = rng.choice(game.to_act)
         actions = game.actions(player)
         if decision in self._deviations:
@@ -57,7 +56,7 @@ class Players:
             action = self._best(game, player, actions) if rng.random() < 0.5 else rng.choice(actions)
         elif self._lopsided:
             action = rng.choices(actions, list(map(self._weight, actions)))[0]
-        elif player in self._sensible and rng.random() > _SLIPS:
+        elif player in self._sensible and rng.random() > _RANDOM_RATE:
             action = self._best(game, player, actions)
         else:
             action = rng.choice(actions)
@@ -67,9 +66,8 @@ class Players:
         return self._liking[action.name] * math.prod(self._liking[action.name, a] for a in action.arguments)
 
     def _best(self, game: Game, player: str, actions: tuple[Action, ...]) -> Action:
-        ratings = hints.ratings(game, player) or [0] * len(actions)
-        best = max(ratings)
-        return self._rng.choice([a for a, rating in zip(actions, ratings, strict=True) if rating == best])
+        ratings = inspect(game).ratings(player) or [0] * len(actions)
+        return self._rng.choice(best_actions(actions, ratings))
 
 
 class Script:
@@ -82,7 +80,7 @@ class Script:
 
     def next_input(self, game: Game, decision: int, decision_in_round: int) -> Input:
         legal = [Input(player, str(action)) for player in game.to_act for action in game.actions(player)]
-        possible = {*legal, Input(CLOCK, "expire")} if game.time_limit is not None else set(legal)
+        possible = {*legal, EXPIRE} if game.time_limit is not None else set(legal)
         for number, step in enumerate(self._steps[self._next : self._next + _LOOK_AHEAD], self._next):
             if step in possible:
                 self._next = number + 1
@@ -90,4 +88,4 @@ class Script:
         return self._rng.choice(legal)
 
 
-Source = Players | Script
+InputSource = Players | Script

@@ -5,16 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from random import Random
+from typing import NamedTuple
 
-Occasion = tuple[str, Hashable]
-"""A check, and the kind of step or question that it is made on."""
+
+class Occasion(NamedTuple):
+    """A check, and the kind of step or question that it is made on."""
+
+    check: str
+    kind: Hashable
 
 
 class Sampler:
     def __init__(self, rng: Random) -> None:
         self.rng = rng
         self.latest: Occasion | None = None
-        self._seen: Counter[Occasion] = Counter()
+        self._seen: Counter[tuple[str, Hashable]] = Counter()
 
     def is_due(self, check: str, kinds: Iterable[Hashable], eagerness: float) -> bool:
         """The nth time that its rarest kind comes up, the odds are `eagerness` in n. The first is sure."""
@@ -23,15 +28,15 @@ class Sampler:
         rarest = min(occasions, key=self._seen.__getitem__)
         if (times := self._seen[rarest]) > 1 and self.rng.random() * times >= eagerness:
             return False
-        self.latest = rarest
+        self.latest = Occasion(*rarest)
         return True
 
-    def rest(self) -> None:
+    def forget_latest(self) -> None:
         """What is found from now on is not found by the latest check."""
         self.latest = None
 
 
-class Focus(Sampler):
+class FocusedSampler(Sampler):
     """While a failure is shrunk, only the check that found it is made, and on every occasion."""
 
     def __init__(self, rng: Random, occasion: Occasion | None) -> None:

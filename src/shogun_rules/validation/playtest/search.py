@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from random import Random
 from tempfile import TemporaryDirectory
 
@@ -13,22 +13,20 @@ import hypothesis
 from attrs import frozen
 from hypothesis import strategies
 from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.errors import NoSuchExample
+from hypothesis.errors import HypothesisException, NoSuchExample
 
-from shogun_rules.checker.check import check
-from shogun_rules.compiler.assembly import compile_rules
-from shogun_rules.engine import inspection
-from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.api import inspect
+from shogun_rules.engine.inspector.testing import ProbedRules
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.finding import without_scenario_files
+from shogun_rules.validation.playtest.context import SearchContext
 from shogun_rules.validation.playtest.coverage import Coverage, coverage
 from shogun_rules.validation.playtest.findings import Failure, Finding
 from shogun_rules.validation.playtest.policies import POLICIES, Plan, Players
 from shogun_rules.validation.playtest.sampling import Sampler
 from shogun_rules.validation.playtest.shrinking import Shrinker
-from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Bench, Trial
-from shogun_rules.validation.probes import Probes
+from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Trial
 
 DEFAULT_GAMES = 48
 _SEEDS = 2**20
@@ -55,31 +53,29 @@ def playtest(
     progress: Callable[[int], object] | None = None,
 ) -> Playtest:
     """Raises `RulesError` if the rules do not load. `progress` is told how many games are done."""
-    bundle, probes = without_scenario_files(bundle), Probes()
-    program = compile_rules(check(overlay(bundle)), probes=True)
-    rules = Rules(bundle, program, probes.functions)
-    counts = rules.players if players is None else [len(inspection.players_of(rules, players))]
-    search = _Search(Bench(rules, probes, max_rounds), counts, games, seed, progress)
+    probed = ProbedRules(overlay(without_scenario_files(bundle)))
+    counts = probed.rules.players if players is None else [len(inspect(probed.rules).players(players))]
+    search = _Search(SearchContext(probed, max_rounds), counts, games, seed, progress)
     search.run()
     return Playtest(
         {count: search.played[count] for count in counts},
         search.decisions,
         search.shrinker.best if search.shrinker else None,
-        tuple(search.bench.warnings.values()),
-        coverage(program.branches, search.bench.covered | probes.ran),
+        tuple(search.context.warnings.values()),
+        coverage(probed.branches, probed.branches_run()),
     )
 
 
 class _Search:
     def __init__(
         self,
-        bench: Bench,
+        context: SearchContext,
         counts: Sequence[int],
         games: int,
         seed: int,
         progress: Callable[[int], object] | None,
     ) -> None:
-        self.bench = bench
+        self.context = context
         self.played: Counter[int] = Counter()
         self.decisions = 0
         self.shrinker: Shrinker | None = None
@@ -92,6 +88,7 @@ class _Search:
         self._seeds: set[int] = set()
         # Hypothesis requires the same answer whenever it asks again.
         self._verdicts: dict[Plan, bool] = {}
+        self._error: Exception | None = None
 
     def run(self) -> None:
         deviation = strategies.tuples(_number_below(2_048), _number_below(128))
@@ -114,15 +111,31 @@ class _Search:
                     phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
                     verbosity=hypothesis.Verbosity.quiet,
                 )
-                with suppress(NoSuchExample):
+                try:
                     hypothesis.find(plans, self._fails, settings=settings, random=rng)
+                except NoSuchExample:
+                    pass
+                except HypothesisException:  # It only suggests plans, so the search can go on without it.
+                    self._try_plain_plans(rng)
+                if self._error:
+                    raise self._error
         if self.shrinker:
             self.shrinker.cut_steps()
 
+    def _try_plain_plans(self, rng: Random) -> None:
+        while not (self.shrinker or self._error) and self.played.total() < self._games:
+            seed = self._seed * _SEEDS + rng.randrange(_SEEDS)
+            self._fails(Plan(rng.choice(self._counts), rng.choice(POLICIES), seed, ()))
+
     def _fails(self, plan: Plan) -> bool:
-        if plan not in self._verdicts:
-            self._verdicts[plan] = self.shrinker.takes_plan(plan) if self.shrinker else self._explore(plan)
-        return self._verdicts[plan]
+        """An error is kept for `run` to raise, because Hypothesis would wrap it in one of its own."""
+        if plan not in self._verdicts and self._error is None:
+            try:
+                fails = self.shrinker.takes_plan(plan) if self.shrinker else self._explore(plan)
+                self._verdicts[plan] = fails
+            except Exception as error:
+                self._error = error
+        return self._verdicts.get(plan, False)
 
     def _explore(self, plan: Plan) -> bool:
         if not self._is_wanted(plan):
@@ -130,10 +143,10 @@ class _Search:
         self._seeds.add(plan.seed)
         self._kinds[plan.players, plan.policy] += 1
         self.played[plan.players] += 1
-        source = Players(plan, inspection.players_of(self.bench.rules, plan.players))
-        trial = Trial(self.bench, plan.players, plan.seed, source, self._sampler)
+        source = Players(plan, inspect(self.context.probed.rules).players(plan.players))
+        trial = Trial(self.context, plan.players, plan.seed, source, self._sampler)
         if failure := trial.run():
-            self.shrinker = Shrinker(self.bench, failure, self._sampler.latest)
+            self.shrinker = Shrinker(self.context, failure, self._sampler.latest)
         self.decisions += trial.decisions
         if self._progress:
             self._progress(self.played.total())

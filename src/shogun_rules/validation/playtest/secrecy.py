@@ -6,19 +6,11 @@ from contextlib import suppress
 from itertools import zip_longest
 from random import Random
 
-from shogun_rules.compiler.primitives import Fault
-from shogun_rules.compiler.program import ASKED, DRAWS, SEED, Frame, State
-from shogun_rules.engine import inspection, records
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.events import Event
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.records import CLOCK, Input
-from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.api import CLOCK, Action, Event, Game, Input, inspect
+from shogun_rules.engine.inspector.testing import Comparison, GameTester, ProbedRules
 from shogun_rules.errors import IllegalAction, RulesError
-from shogun_rules.validation.playtest.findings import Finding, cited
-from shogun_rules.validation.playtest.listening import IF_MEANT
+from shogun_rules.validation.playtest.findings import IF_MEANT, Finding, cited
 from shogun_rules.validation.playtest.mechanics import some_actions
-from shogun_rules.validation.probes import Probes
 
 _ANSWERS_TRIED = 8
 _AUTOMATIC = ("phase", "clock_started", "chose")
@@ -27,9 +19,9 @@ _AUTOMATIC = ("phase", "clock_started", "chose")
 def check_question(game: Game, player: str, rng: Random) -> None:
     """What a player is asked and told must follow from what they see."""
     other = game.resample(player, rng.getrandbits(63))
-    if inspection.workings(other)[1][SEED] == inspection.workings(game)[1][SEED]:
+    if Comparison(game, other).have_same_seed():
         raise Finding("engine", "a resample keeps the real secrets", [cited(game, _source(game, player))])
-    lately = max(0, records.event_count(game, player) - 5)
+    lately = max(0, inspect(game).history.event_count(player) - 5)
     if other.view(player) != game.view(player) or other.events(player, lately) != game.events(player, lately):
         here = cited(game, _source(game, player))
         raise Finding("engine", f"a resample changes {player}'s view or events", [here])
@@ -37,28 +29,25 @@ def check_question(game: Game, player: str, rng: Random) -> None:
     if difference := _difference_in_question(game, other, player, tried):
         what, source = difference
         message = (
-            f"{what} depends on {_telling_secret(game, other, player, tried)}, which {player} cannot see"
+            f"{what} depends on {_secret_to_blame(game, other, player, tried)}, which {player} cannot see"
         )
         raise Finding(
             "leak", message, [cited(game, source), cited(game, _source(game, player), "asked here")]
         )
 
 
-def check_step(probes: Probes, before: Game, step: Input, viewer: str | None, rng: Random) -> None:
+def check_step(probed: ProbedRules, before: Game, step: Input, viewer: str | None, rng: Random) -> None:
     """A step that shows a viewer the same state, all the way through, must tell them nothing else."""
     games = real, other = before.copy(), before.resample(viewer, rng.getrandbits(63))
-    if step.player != CLOCK and _frame(real, step.player) != _frame(other, step.player):
+    if step.player != CLOCK and not _ask_the_same(real, other, step.player):
         return
-    (_, s), (_, twin) = map(inspection.workings, games)
-    twin[SEED], twin[DRAWS] = s[SEED], s[DRAWS]
-    since, blocks = records.event_count(real, viewer), list(map(inspection.running_block, games))
+    GameTester(other).take_luck_from(real)
+    since, blocks = inspect(real).history.event_count(viewer), [inspect(game).block_token for game in games]
     try:
-        seen = [_states_seen(probes, game, step, viewer) for game in games]
+        seen = [probed.observations_during(game, step, viewer) for game in games]
     except (IllegalAction, RulesError):  # The step needed the real secrets.
         return
-    in_block = [
-        b is not None and b is inspection.running_block(g) for b, g in zip(blocks, games, strict=True)
-    ]
+    in_block = [b is not None and b is inspect(g).block_token for b, g in zip(blocks, games, strict=True)]
     told = [game.events(viewer, since) for game in games]
     if real.over or other.over or in_block[0] != in_block[1] or _were_shown_secrets(real, *told):
         return
@@ -96,18 +85,16 @@ def _compare_next_question(game: Game, other: Game, player: str, rng: Random) ->
 def _is_detour(game: Game, other: Game, viewer: str | None) -> bool:
     """Whether a game has stopped at an extra question, on the way to where the other already stands."""
 
-    def standing(game: Game) -> object:
-        machine, s = inspection.workings(game)
-        return [_frame(game, player) for player in game.to_act], views.observed(
-            machine, s, machine.seat(viewer)
-        )
+    def position(game: Game) -> object:
+        tester = GameTester(game)
+        return [tester.question_key(player) for player in game.to_act], tester.view_key(viewer)
 
     player = game.to_act[0]
-    if _frame(game, player) != _frame(other, player):
+    if not _ask_the_same(game, other, player):
         for action in game.actions(player)[-_ANSWERS_TRIED:]:
             with suppress(RulesError):
                 (answered := game.copy()).apply(player, action)
-                if standing(answered) == standing(other):
+                if position(answered) == position(other):
                     return True
     return False
 
@@ -119,33 +106,17 @@ def _who_is_asked(viewer: str | None, *games: Game) -> Finding:
     return Finding("leak", message, [cited(game, _source(game, game.to_act[0]), "or else") for game in games])
 
 
-def _frame(game: Game, player: str) -> Frame:
-    machine, s = inspection.workings(game)
-    asked = machine.asked(s, machine.seat(player))
-    return asked[1] if asked else ()
+def _ask_the_same(game: Game, other: Game, player: str) -> bool:
+    return GameTester(game).question_key(player) == GameTester(other).question_key(player)
 
 
 def _source(game: Game, player: str) -> str:
-    return str(inspection.program_of(game.rules).points[inspection.question(game, player)[0]].line.at)
-
-
-def _states_seen(probes: Probes, game: Game, step: Input, viewer: str | None) -> list[object]:
-    machine, s = inspection.workings(game)
-    seat = machine.seat(viewer)
-    seen: list[object] = [views.observed(machine, s, seat)]
-
-    def on_write(midway: State) -> None:
-        if (now := views.observed(machine, midway, seat)) != seen[-1]:
-            seen.append(now)
-
-    with probes.watching(on_write):
-        step.give_to(game)
-    return seen
+    return str(inspect(game).question(player).decision.at)
 
 
 def _were_shown_secrets(game: Game, told: list[Event], others: list[Event]) -> bool:
     """By `reveal`, or by a roll or draw that came out differently."""
-    reveals = {str(site.line.at) for site in inspection.program_of(game.rules).events if site.reveals}
+    reveals = set(map(str, inspect(game.rules).reveals))
     luck = [[event for event in events if event.kind in ("drew", "rolled")] for events in (told, others)]
     return luck[0] != luck[1] or any(event.source in reveals for event in told + others)
 
@@ -164,8 +135,8 @@ def _difference_in_question(
         if refusals[0] != refusals[1]:
             what = "whether {} may play '{}'" if None in refusals else "the reason why {} may not play '{}'"
             return what.format(player, action), next(filter(None, refusals)).source
-    for option, twin in zip(mine.options, theirs.options, strict=True):
-        if option != twin:
+    for option, their_option in zip(mine.options, theirs.options, strict=True):
+        if option != their_option:
             return f"the label or the place of '{option.action}'", _option_source(
                 game, player, option.action.name
             )
@@ -173,21 +144,15 @@ def _difference_in_question(
 
 
 def _option_source(game: Game, player: str, name: str) -> str:
-    decision = inspection.program_of(game.rules).points[inspection.question(game, player)[0]].decision
-    assert decision
-    return next(str(option.at) for option in decision.options if option.family.name == name)
+    decision = inspect(game).question(player).decision
+    names = [kind.name for kind in decision.action_kinds]
+    return str(decision.option_positions[names.index(name)])
 
 
-def _telling_secret(game: Game, other: Game, player: str, tried: list[Action]) -> str:
+def _secret_to_blame(game: Game, other: Game, player: str, tried: list[Action]) -> str:
     """The hidden state that makes the difference, found by giving the resample each one's real value."""
-    (machine, s), mended = inspection.workings(game), other.copy()
-    twin, frame = inspection.workings(mended)[1], _frame(mended, player)
-    for variable in machine.program.variables:
-        cells = slice(variable.first_slot, variable.first_slot + variable.cell_count)
-        if twin[cells] != s[cells]:
-            twin[cells] = s[cells]
-            with suppress(RulesError, Fault, TypeError):
-                twin[ASKED] = machine.seat(player), frame, machine.options(twin, frame)
-                if not _difference_in_question(game, mended, player, tried):
-                    return f"the secret '{variable.name}'"
+    for name, blend in Comparison(game, other).blends(player):
+        with suppress(RulesError):
+            if not _difference_in_question(game, blend, player, tried):
+                return f"the secret '{name}'"
     return "a secret"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from random import Random
 
-from shogun_rules.engine import inspection, records
-from shogun_rules.engine.records import Input
+from shogun_rules.engine.api import Input, inspect
+from shogun_rules.validation.playtest.context import SearchContext
 from shogun_rules.validation.playtest.findings import Failure
-from shogun_rules.validation.playtest.policies import Plan, Players, Script, Source
-from shogun_rules.validation.playtest.sampling import Focus, Occasion
-from shogun_rules.validation.playtest.trial import Bench, Trial
+from shogun_rules.validation.playtest.policies import InputSource, Plan, Players, Script
+from shogun_rules.validation.playtest.sampling import FocusedSampler, Occasion
+from shogun_rules.validation.playtest.trial import Trial
 
 SHRINKING_WORK = 100_000
 """In decisions. Work is counted and never timed, so that a seed gives the same report on any machine."""
@@ -19,16 +19,16 @@ _WORK_OF_A_GAME = 100
 
 
 class Shrinker:
-    def __init__(self, bench: Bench, failure: Failure, occasion: Occasion | None) -> None:
+    def __init__(self, context: SearchContext, failure: Failure, occasion: Occasion | None) -> None:
         self.best = failure
-        self._bench = bench
+        self._context = context
         self._occasion = occasion
         # An endless game is as long as the limit, however it is played.
         self._work_left = 0 if failure.finding.kind == "no_end" else SHRINKING_WORK
 
     def takes_plan(self, plan: Plan) -> bool:
         """Whether the plan meets the same finding, in no more decisions. Plans get a third of the work."""
-        names = inspection.players_of(self._bench.rules, plan.players)
+        names = inspect(self._context.probed.rules).players(plan.players)
         return 3 * self._work_left > 2 * SHRINKING_WORK and self._improves(
             plan.players, plan.seed, Players(plan, names), 0
         )
@@ -47,11 +47,13 @@ class Shrinker:
 
     def _steps(self) -> list[Input]:
         best = self.best
-        return [*(records.inputs(best.game) if best.game else ()), *filter(None, [best.next_input])]
+        return [*(inspect(best.game).history.inputs() if best.game else ()), *filter(None, [best.next_input])]
 
-    def _improves(self, players: int, seed: int, source: Source, saving: int) -> bool:
-        best, focus = self.best, Focus(Random(seed), self._occasion)
-        trial = Trial(self._bench, players, seed, source, focus, [place.at for place in best.finding.places])
+    def _improves(self, players: int, seed: int, source: InputSource, saving: int) -> bool:
+        best, focus = self.best, FocusedSampler(Random(seed), self._occasion)
+        trial = Trial(
+            self._context, players, seed, source, focus, [place.at for place in best.finding.places]
+        )
         failure = trial.run(best.decisions + 1)
         self._work_left -= _WORK_OF_A_GAME + trial.decisions + _WORK_OF_A_CHECK * focus.checks
         if (

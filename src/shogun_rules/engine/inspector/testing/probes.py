@@ -1,4 +1,4 @@
-"""Rules compiled so that they tell what they do: each branch that runs, each change, each event's words."""
+"""What rules compiled with probes call: at each branch, each change of state and each event."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from traceback import walk_stack
 from typing import Protocol
 
-from shogun_rules.compiler.program import Line, State
+from shogun_rules.compiler.program import State
 from shogun_rules.engine.faults import trail
+from shogun_rules.engine.inspector.testing.faults import RuleLine, rule_lines
 from shogun_rules.engine.machine import Machine
 
 Words = Callable[[State], object]
@@ -64,6 +65,6 @@ class Probes:
             self.listener.gained(slot, amount)
 
 
-def running_lines(machine: Machine) -> list[Line]:
+def running_lines(machine: Machine) -> tuple[RuleLine, ...]:
     """From within a probe, the line that called it and those that led there."""
-    return trail(machine, reversed(list(walk_stack(sys._getframe()))))
+    return rule_lines(trail(machine, reversed(list(walk_stack(sys._getframe())))))

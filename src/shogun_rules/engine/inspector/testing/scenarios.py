@@ -1,0 +1,54 @@
+"""A ruleset compiled with its scenarios."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from shogun_rules.checker.check import check
+from shogun_rules.compiler.assembly import compile_rules
+from shogun_rules.engine.actions import Catalogue
+from shogun_rules.engine.inspector.testing.probes import Probes
+from shogun_rules.engine.inspector.testing.scenario_run import ScenarioRun, Stop, progress
+from shogun_rules.engine.machine import Machine
+from shogun_rules.errors import Diagnostic
+from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.syntax.source import Position
+
+
+@frozen
+class Scenario:
+    name: str
+    at: Position
+    faults: tuple[Diagnostic, ...]
+    """What the checker finds wrong with it. A scenario with faults cannot be run."""
+
+
+class ScenarioRunner:
+    """Raises `RulesError` if the rules themselves have a fault."""
+
+    def __init__(self, ruleset: Ruleset, *, traced: bool = False) -> None:
+        self._bundle = ruleset.bundle
+        self._traced = traced
+        self._probes = Probes()
+        self._program = compile_rules(check(ruleset, scenarios=True), probes=traced)
+        self._catalogue = Catalogue(self._program)
+        self._machines: dict[int, Machine] = {}
+        self._compiled = {info.name: info for info in self._program.scenarios}
+        self.scenarios = {name: Scenario(name, i.at, i.faults) for name, i in self._compiled.items()}
+
+    def run(self, name: str) -> Stop | None:
+        """Where the scenario stops, or `None` if it passes. Raises `RulesError` if it meets a fault."""
+        info = self._compiled[name]
+        assert info.function
+        # A trace needs a new machine, because a def whose value is remembered would not run again.
+        if self._traced or info.players not in self._machines:
+            self._probes.ran.clear()
+            extras = {"progress": progress, **self._probes.functions}
+            machine = Machine(self._bundle, self._program, self._catalogue, info.players, extras)
+            self._machines[info.players] = machine
+        self._probes.ran.clear()
+        return ScenarioRun(self._machines[info.players], name).run(info.function)
+
+    def last_trace(self) -> list[Position]:
+        """The place of each rule and branch that the latest run entered. Empty unless `traced`."""
+        return [self._program.branches[number].line.at for number in self._probes.ran]

@@ -1,0 +1,75 @@
+"""What a playtest asks of one game, and does to it."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from shogun_rules.compiler.program import BLOCK, DRAWS, SEED
+from shogun_rules.engine import audit
+from shogun_rules.engine.game import Game
+from shogun_rules.engine.inspector.declarations import StateVariable
+from shogun_rules.engine.inspector.games import Breach
+from shogun_rules.engine.inspector.rules import inspector_of
+from shogun_rules.engine.machine import Block
+from shogun_rules.engine.secrecy import redrawing, views
+from shogun_rules.syntax.source import Position
+
+
+class GameTester:
+    """A key is a value that serves only to be compared with another game's."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._machine = game._machine
+
+    def state_key(self) -> object:
+        """Equal for games with the same state that have rolled and drawn equally often."""
+        s = self._game._state
+        return [s[slot] for slot in self._machine.cells.at], s[DRAWS]
+
+    def view_key(self, viewer: str | None) -> object:
+        """Equal for games whose states look the same to the viewer."""
+        return views.observed(self._machine, self._game._state, self._machine.seat(viewer))
+
+    def question_key(self, player: str) -> object:
+        """Equal for games that ask the player at the same place, with the same callers and locals."""
+        asked = self._machine.asked(self._game._state, self._machine.seat(player))
+        return asked[1] if asked else None
+
+    def block_position(self) -> Position:
+        """Where the running simultaneous block is written."""
+        block: Block = self._game._state[BLOCK]
+        point: int = block.then[0]
+        return self._machine.program.points[point].line.at
+
+    def take_luck_from(self, other: Game) -> None:
+        """Make the game's rolls and draws from now on use the same random numbers as the other's."""
+        s, source = self._game._state, other._state
+        s[SEED], s[DRAWS] = source[SEED], source[DRAWS]
+
+    def lost_in_resamples(self, player: str) -> list[StateVariable]:
+        """The hidden state that a resample for the player can only put back to its start value."""
+        machine, s = self._machine, self._game._state
+        hidden = machine.cells.hidden(s, machine.viewer(machine.seat(player)))
+        names = dict.fromkeys(cell.variable.name for cell in redrawing.forgotten(machine, s, hidden))
+        return [inspector_of(self._game.rules).variables[name] for name in names]
+
+    def evaluate_shows(self, viewer: str | None) -> None:
+        """Work out every `show` from what the viewer sees. Raises `RulesError` if one meets a fault."""
+        machine, s = self._machine, self._game._state
+        with machine.running(s):
+            known = views.masked(machine, s, machine.seat(viewer))
+            for show in machine.program.shows:
+                machine.code[show.function](known)
+
+
+class Auditor:
+    """Follows one game, and looks again only at what depends on state that has changed."""
+
+    def __init__(self, game: Game, only: Container[Position] | None = None) -> None:
+        """`only` keeps to the invariants, pools and state that are declared at these places."""
+        self._game = game
+        self._auditor = audit.Auditor(game._machine, only)
+
+    def breaches(self) -> list[Breach]:
+        return [Breach(b.name, b.at, b.message) for b in self._auditor.breaches(self._game._state)]

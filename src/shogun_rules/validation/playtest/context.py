@@ -1,0 +1,21 @@
+"""What the games of one search share."""
+
+from __future__ import annotations
+
+from attrs import Factory, define
+
+from shogun_rules.engine.inspector.testing import ProbedRules
+from shogun_rules.validation.playtest.findings import Finding
+
+
+@define
+class SearchContext:
+    probed: ProbedRules
+    max_rounds: int
+    warnings: dict[str, Finding] = Factory(dict)
+    """By topic."""
+    failed_resamples: int = 0
+
+    def warn(self, topic: str, finding: Finding) -> None:
+        """Only the first warning on each topic is kept."""
+        self.warnings.setdefault(topic, finding)
