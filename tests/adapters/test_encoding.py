@@ -3,14 +3,13 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.adapters import encoding
-from shogun_rules.adapters.turns import Turn
 from support.adapters import EVERY_TYPE, written
 
 
 def observed(game, player):
     layout = encoding.Encoding(game.rules, len(game.players))
     floats = np.full_like(layout.low, 99)
-    layout.write(floats, Turn.first(game, 1), player)
+    layout.write(floats, game, player)
     return {name: part.tolist() for name, part in layout.named(floats).items()}
 
 

@@ -27,7 +27,7 @@ def paired(x, d, y, e):
 
 
 def change(measure, *totals):
-    return statistics.change(*(statistics.estimate(measure, side) for side in totals[:2]), *totals)
+    return statistics.change(measure, *(statistics.estimate(measure, side) for side in totals[:2]), *totals)
 
 
 def once(draw):

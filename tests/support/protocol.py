@@ -6,7 +6,7 @@ from functools import cache
 from jsonschema import Draft202012Validator
 
 from shogun_rules.adapters.protocol import server
-from shogun_rules.adapters.protocol.registry import Shelf
+from shogun_rules.adapters.protocol.registry import RulesRegistry
 from shogun_rules.adapters.protocol.session import Session
 
 SCHEMA = json.loads(server.schema())
@@ -29,7 +29,7 @@ def validator(name):
 
 class Client:
     def __init__(self, *default, **places):
-        self.session = Session(Shelf(*default, **places))
+        self.session = Session(RulesRegistry(*default, **places))
 
     def send(self, line):
         reply = json.loads(server.answer(self.session, line))

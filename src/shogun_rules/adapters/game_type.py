@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from shogun_rules.adapters.turns import Turn
+from shogun_rules.adapters.sequential import SequentialGame
 from shogun_rules.checker.types import MAX_ITEMS, MAX_NUMBER
-from shogun_rules.compiler.program import Program
+from shogun_rules.engine.api import Rules, inspect
 from shogun_rules.errors import RulesError
 
 _MOST_NODES_WALKED = 10_000
@@ -20,7 +20,7 @@ class Payoffs(NamedTuple):
     """What the players' returns add up to, if that is always the same."""
 
 
-def payoffs(start: Turn) -> Payoffs:
+def payoffs(start: SequentialGame) -> Payoffs:
     if not start.game.rules.plays_for_score:
         return Payoffs(-1, 1, 0 if start.game.players[1:] else None)
     # No declaration bounds a score, but solvers need to know of a small game that it is zero-sum.
@@ -31,36 +31,29 @@ def payoffs(start: Turn) -> Payoffs:
     return Payoffs(lowest, max(highest, lowest + 1), totals.pop() if len(totals) == 1 else None)
 
 
-def _all_returns(start: Turn) -> list[list[float]] | None:
+def _all_returns(start: SequentialGame) -> list[list[float]] | None:
     """`None` if the tree is too large to walk."""
     waiting, endings, nodes = [(start, 0)], [], 0
     try:
         while waiting:
-            turn, depth = waiting.pop()
-            legal = turn.legal()
+            node, depth = waiting.pop()
+            legal = node.legal()
             nodes += len(legal)
             if nodes > _MOST_NODES_WALKED or depth > _DEEPEST_WALK:
                 return None
             if not legal:
-                endings.append(turn.returns())
-            waiting += [(turn.after(number), depth + 1) for number in legal]
+                endings.append(node.returns())
+            waiting += [(node.after(number), depth + 1) for number in legal]
     except RulesError:  # It is raised again for whoever plays that far.
         return None
     return endings
 
 
-def most_outcomes(program: Program) -> int:
+def most_outcomes(rules: Rules) -> int:
     """A bound on the numbers of chance's outcomes; 0 if there is no chance."""
-    faces = [
-        site.template.types[0].items
-        for site in program.events
-        if site.automatic and site.kind in ("rolled", "drew")
-    ]
-    return max(
-        (len(program.tables[f.table].rows) if f.kind == "row" else MAX_ITEMS for f in faces), default=0
-    )
+    tables, types = inspect(rules).tables, inspect(rules).chance_types
+    return max((len(tables[t.table].rows) if t.kind == "row" else MAX_ITEMS for t in types), default=0)
 
 
-def hides_something(program: Program) -> bool:
-    simultaneous = any(point.key.startswith("part ") for point in program.points)
-    return simultaneous or any(variable.secret for variable in program.variables)
+def has_imperfect_information(rules: Rules) -> bool:
+    return inspect(rules).has_simultaneous_play or inspect(rules).has_secret_state

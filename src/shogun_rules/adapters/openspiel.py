@@ -5,32 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import asdict, define
 
 try:
     import numpy as np
     import pyspiel  # type: ignore[import-not-found]
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"This adapter needs {error.name}. Install it with: pip install 'shogun-rules[openspiel]'",
+        f'This adapter needs {error.name}. Install it with: pip install ".[openspiel]"',
         name=error.name,
     ) from None
 
-from shogun_rules.adapters import game_type as traits
+from shogun_rules.adapters import game_type
 from shogun_rules.adapters.encoding import encoding_of
-from shogun_rules.adapters.information_state import Recall, changes, compact
-from shogun_rules.adapters.turns import (
+from shogun_rules.adapters.information_state import InformationState, changes, compact
+from shogun_rules.adapters.sequential import (
     MAX_CHANCE_EVENTS,
     MAX_DECISIONS,
-    Turn,
+    SequentialGame,
     as_rules,
     checked_max_decisions,
 )
-from shogun_rules.engine import inspection
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.rules import load as load_rules
+from shogun_rules.engine.api import CHANCE, Game, Rules, inspect
+from shogun_rules.engine.api import load as load_rules
 from shogun_rules.errors import UsageError
 
 __all__ = ["load"]
@@ -44,7 +43,7 @@ _loaded: dict[str, Rules] = {}
 def load(rules: Rules | str | Path, players: int, max_decisions: int = MAX_DECISIONS) -> pyspiel.Game:
     """A sequential game with explicit chance. It ends after `max_decisions` at the latest."""
     rules = as_rules(rules)
-    count = len(inspection.players_of(rules, players))
+    count = len(inspect(rules).players(players))
     return _game(rules, count, checked_max_decisions(max_decisions))
 
 
@@ -61,7 +60,7 @@ def _from_parameters(given: dict[str, Any]) -> pyspiel.Game:
 
 
 def _digest(rules: Rules) -> str:
-    return f"x{inspection.bundle_of(rules).digest()[:24]}"  # The letter keeps it from being read as a number.
+    return f"x{inspect(rules).bundle.digest()[:24]}"  # The letter keeps it from being read as a number.
 
 
 def _game_type(players: range, *, chance: bool, secrets: bool, total: float | None) -> pyspiel.GameType:
@@ -89,9 +88,9 @@ def _game_type(players: range, *, chance: bool, secrets: bool, total: float | No
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, rules: Rules, players: int, max_decisions: int) -> None:
-        start = Turn.first(rules.new_game(players, chance="manual"), max_decisions)
-        program, payoffs, digest = inspection.program_of(rules), traits.payoffs(start), _digest(rules)
-        outcomes, secrets = traits.most_outcomes(program), traits.hides_something(program)
+        start = SequentialGame(rules.new_game(players, chance="manual"), max_decisions)
+        payoffs, digest = game_type.payoffs(start), _digest(rules)
+        outcomes, secrets = game_type.most_outcomes(rules), game_type.has_imperfect_information(rules)
         info = pyspiel.GameInfo(
             num_distinct_actions=len(rules.actions),
             max_chance_outcomes=outcomes,
@@ -112,10 +111,11 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         kind = _game_type(rules.players, chance=outcomes > 0, secrets=secrets, total=payoffs.total)
         super().__init__(kind, info, parameters)
         self.rules = _loaded[digest] = rules
-        self._start = _Moment(start, start, {})
+        self._start = start
+        self._player_ids = _player_ids(start.game)
 
     def new_initial_state(self) -> _State:
-        return _State(self, self._start)
+        return _State(self, _Play(self._start.copy(), self._start, {}, self._player_ids))
 
     def max_chance_nodes_in_history(self) -> int:
         return MAX_CHANCE_EVENTS if self.max_chance_outcomes() else 0
@@ -139,86 +139,110 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 _game = lru_cache(maxsize=16)(_Game)
 
 
-class _Moment(NamedTuple):
-    """All that a state holds. OpenSpiel clones by deep copy, and this is only ever replaced."""
+def _player_ids(game: Game) -> dict[str | None, int]:
+    """OpenSpiel's number for each value of `SequentialGame.actor`."""
+    special = {CHANCE: int(pyspiel.PlayerId.CHANCE), None: int(pyspiel.PlayerId.TERMINAL)}
+    return special | {player: seat for seat, player in enumerate(game.players)}
 
-    now: Turn
-    origin: Turn
-    """Where the state's history begins."""
-    recalls: dict[str | None, Recall]
+
+@define
+class _Play:
+    """All that a state holds. OpenSpiel clones a state by a deep copy of each attribute, so there is one."""
+
+    now: SequentialGame
+    origin: SequentialGame
+    """Where the state's history begins. It is never played on."""
+    information_states: dict[str | None, InformationState]
     """Each is brought up to date only when asked for, so playouts pay nothing for perfect recall."""
+    player_ids: dict[str | None, int]
 
-    def __deepcopy__(self, memo: object) -> _Moment:
-        return self
+    def __deepcopy__(self, memo: object) -> _Play:
+        return _Play(self.now.copy(), self.origin, dict(self.information_states), self.player_ids)
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
-    def __init__(self, game: _Game, moment: _Moment) -> None:
+    def __init__(self, game: _Game, play: _Play) -> None:
         super().__init__(game)
-        self._moment = moment
+        self._play = play
 
     @property
     def game(self) -> Game:
         """A copy of the game as it stands, with every secret."""
-        return self._moment.now.game.copy()
+        return self._play.now.game.copy()
 
     def current_player(self) -> int:
-        game, actor, _, _ = self._moment.now
-        if actor is None or actor == CHANCE:
-            return int(pyspiel.PlayerId.CHANCE if actor else pyspiel.PlayerId.TERMINAL)
-        return game.players.index(actor)
+        return self._play.player_ids[self._play.now.actor]
 
     def is_terminal(self) -> bool:
-        return self._moment.now.actor is None
+        return self._play.now.actor is None
 
-    def returns(self) -> list[float]:
-        return self._moment.now.returns()
+    # The base class has the next two, but it calls back into Python several times for each.
+
+    def is_chance_node(self) -> bool:
+        return self._play.now.actor == CHANCE
+
+    def legal_actions(self, player: int | None = None) -> list[int]:
+        return self._play.now.legal() if player is None else super().legal_actions(player)
 
     def _legal_actions(self, player: int) -> list[int]:
-        return sorted(self._moment.now.legal())
+        return self._play.now.legal()
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        legal = self._moment.now.legal()
-        return [(number, float(action.probability)) for number, action in legal.items() if action.probability]
+        return self._play.now.chance_outcomes()
 
     def _apply_action(self, action: int) -> None:
-        now, origin, recalls = self._moment
-        self._moment = _Moment(now.after(action), origin, recalls)
+        self._play.now.apply(action)
+
+    def returns(self) -> list[float]:
+        return self._play.now.returns()
 
     def _action_to_string(self, player: int, action: int) -> str:
-        now = self._moment.now
+        now = self._play.now
         actions = now.game.rules.actions
         if player >= 0:
             return str(actions[action]) if 0 <= action < len(actions) else f"action {action}"
-        outcomes = now.legal() if now.actor == CHANCE else {}
+        outcomes = (
+            dict(zip(now.legal(), now.game.actions(CHANCE), strict=True)) if now.actor == CHANCE else {}
+        )
         return str(outcomes.get(action, f"outcome {action}"))
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> _State:
         """A state that this player cannot tell from the real one. Its history starts here."""
-        player = self._name(player_id)
-        real = self._moment.now
-        now = real._replace(game=real.game.resample(player, seed=int(probability_sampler() * 2**53)))
-        recall = self._recall(player)._replace(turn=now, moves=0)
-        return _State(self.get_game(), _Moment(now, now, {player: recall}))
+        player, real = self._name(player_id), self._play.now
+        origin = real.copy(real.game.resample(player, seed=int(probability_sampler() * 2**53)))
+        known = self._information_state(player)._replace(position=origin, moves=0)
+        return _State(self.get_game(), _Play(origin.copy(), origin, {player: known}, self._play.player_ids))
 
     def _name(self, seat: int) -> str:
-        players = self._moment.now.game.players
+        players = self._play.now.game.players
         if not 0 <= seat < len(players):
             raise UsageError(f"the players are 0 to {len(players) - 1}, not {seat}")
         return players[seat]
 
-    def _recall(self, player: str | None) -> Recall:
-        now, origin, recalls = self._moment
-        recall = recalls.get(player) or Recall.first(player, origin)
-        for move in self.history()[recall.moves :]:
-            recall = recall.after(move)
-        self._moment = _Moment(now, origin, recalls | {player: recall})
-        return recall
+    def _information_state(self, player: str | None) -> InformationState:
+        play = self._play
+        known = play.information_states.get(player) or InformationState.first(player, play.origin)
+        for move in self.history()[known.moves :]:
+            known = known.after(move)
+        play.information_states[player] = known
+        return known
 
     def __str__(self) -> str:
-        game, actor, _, _ = self._moment.now
-        where = {"round": game.round, "phase": game.phase, "actor": actor, "prompt": _asked(game, actor)}
-        return compact(where | {"state": inspection.whole_state(game)})
+        """Solvers key states by this, so it holds all that bears on the rest of the game and its returns."""
+        now = self._play.now
+        game, inspector = now.game, inspect(now.game)
+        return compact(
+            {
+                "round": game.round,
+                "phase": game.phase,
+                "actor": now.actor,
+                "prompt": _asked(game, now.actor),
+                "state": inspector.whole_state(),
+                "result": game.result and asdict(game.result),
+                "decisions_left": now.decisions_left,
+                "continuation": inspector.continuation(),
+            }
+        )
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
@@ -240,24 +264,24 @@ class _Observer:
     """What OpenSpiel calls a PyObserver. Only a whole view of the present has a tensor."""
 
     def __init__(self, game: _Game, kind: pyspiel.IIGObservationType) -> None:
-        self._recalls, self._public = kind.perfect_recall, kind.public_info
+        self._perfect_recall, self._public = kind.perfect_recall, kind.public_info
         self._private = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         self._encoding = None
         self.tensor: Any = None
         self.dict = {}
-        if self._public and not self._recalls:
+        if self._public and not self._perfect_recall:
             self._encoding = encoding_of(game.rules, game.num_players())
             self.tensor = np.zeros_like(self._encoding.low)
             self.dict = self._encoding.named(self.tensor)
 
     def set_from(self, state: _State, player: int) -> None:
         if self._encoding:
-            self._encoding.write(self.tensor, state._moment.now, self._viewer(state, player))
+            self._encoding.write(self.tensor, state._play.now.game, self._viewer(state, player))
 
     def string_from(self, state: _State, player: int) -> str:
-        viewer, game = self._viewer(state, player), state._moment.now.game
-        if self._recalls:
-            return str(state._recall(viewer))
+        viewer, game = self._viewer(state, player), state._play.now.game
+        if self._perfect_recall:
+            return str(state._information_state(viewer))
         own, view = {"player": viewer, "prompt": _asked(game, viewer)}, game.view(viewer)
         if self._public:
             return compact(own | view)

@@ -14,15 +14,13 @@ try:
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"This adapter needs {error.name}. Install it with: pip install 'shogun-rules[pettingzoo]'",
+        f'This adapter needs {error.name}. Install it with: pip install ".[pettingzoo]"',
         name=error.name,
     ) from None
 
 from shogun_rules.adapters.encoding import encoding_of
-from shogun_rules.adapters.turns import MAX_DECISIONS, Turn, as_rules, checked_max_decisions
-from shogun_rules.engine.chance import checked_seed
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import Rules
+from shogun_rules.adapters.sequential import MAX_DECISIONS, SequentialGame, as_rules, checked_max_decisions
+from shogun_rules.engine.api import Game, Rules, checked_seed
 from shogun_rules.errors import UsageError
 
 __all__ = ["env"]
@@ -41,14 +39,14 @@ def env(
 class _Env(AECEnv):  # type: ignore[misc]
     metadata: ClassVar[dict[str, Any]] = {
         "name": "shogun_rules",
-        "render_modes": ["ansi"],
+        "render_modes": ["ansi", "human"],
         "is_parallelizable": False,
     }
 
     def __init__(self, rules: Rules, players: int, max_decisions: int, render_mode: str | None) -> None:
         super().__init__()
-        if render_mode not in (None, "ansi"):
-            raise UsageError(f"render_mode is 'ansi' or None, not {render_mode!r:.40}")
+        if render_mode not in (None, "ansi", "human"):
+            raise UsageError(f"render_mode is 'ansi', 'human' or None, not {render_mode!r:.40}")
         if not rules.actions:
             raise UsageError(f"{rules.name} has no decision for an agent to take")
         self.rules = rules
@@ -73,7 +71,7 @@ class _Env(AECEnv):  # type: ignore[misc]
     @property
     def game(self) -> Game:
         """A copy of the game as it stands, with every secret."""
-        return self._turn.game.copy()
+        return self._now.game.copy()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -90,33 +88,41 @@ class _Env(AECEnv):  # type: ignore[misc]
         self.agents = list(self.possible_agents)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
-        self._enter(Turn.first(self.rules.new_game(len(self.agents), seed), self._max_decisions))
+        self._now = SequentialGame(self.rules.new_game(len(self.agents), seed), self._max_decisions)
+        self._update()
 
     def step(self, action: Any) -> None:
-        if self._turn.actor is None:
+        if self._now.actor is None:
             self._was_dead_step(action)
         else:
-            self._enter(self._turn.after(action))
+            self._now.apply(action)
+            self._update()
 
-    def _enter(self, turn: Turn) -> None:
-        self._turn = turn
-        self.agent_selection = turn.actor or self.agents[0]
-        self.rewards = dict(zip(self.agents, turn.returns(), strict=True))
+    def _update(self) -> None:
+        now = self._now
+        self.agent_selection = now.actor or self.agents[0]
+        self.rewards = dict(zip(self.agents, now.returns(), strict=True))
         self._cumulative_rewards = dict(self.rewards)  # All that came before was 0.
-        self.terminations = dict.fromkeys(self.agents, turn.game.over)
-        self.truncations = dict.fromkeys(self.agents, turn.actor is None and not turn.game.over)
+        self.terminations = dict.fromkeys(self.agents, now.game.over)
+        self.truncations = dict.fromkeys(self.agents, now.actor is None and not now.game.over)
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
         encoding = encoding_of(self.rules, len(self.possible_agents))
         floats, mask = np.empty_like(encoding.low), np.zeros(len(self.rules.actions), np.int8)
-        encoding.write(floats, self._turn, agent)
-        if agent == self._turn.actor:
-            mask[list(self._turn.legal())] = 1
+        encoding.write(floats, self._now.game, agent)
+        if agent == self._now.actor:
+            mask[self._now.legal()] = 1
         return {"observation": floats, "action_mask": mask}
 
     def render(self) -> str | None:
-        """A spectator's view, as JSON."""
-        return self.render_mode and json.dumps(self._turn.game.view(None), indent=1)
+        """A spectator's view, as JSON: returned in the mode "ansi", and printed in the mode "human"."""
+        text = self.render_mode and json.dumps(self._now.game.view(None), indent=1)
+        if self.render_mode != "human":
+            return text
+        print(text)
+        return None
 
     def close(self) -> None:
         """There is nothing to release."""

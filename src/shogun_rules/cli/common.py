@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import stat
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import wraps
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 import click
 
 from shogun_rules.cli.outputs import guard_outputs
-from shogun_rules.engine.rules import Rules, load
+from shogun_rules.engine.api import Rules, load
 from shogun_rules.errors import RulesError, printable
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.catalogue import shipped_shelves
@@ -97,9 +98,16 @@ def say(text: object = "", colour: str | None = None) -> None:
 
 def command_line(*arguments: str) -> str:
     """A command for the reader to type next."""
-    # Letters of any script need no quotes.
-    words = (word if word.translate(_PLAIN).isalnum() else shlex.quote(word) for word in arguments)
-    return " ".join(["shogun-rules", *words])
+    return " ".join(["shogun-rules", *map(_quoted, arguments)])
+
+
+def _quoted(word: str) -> str:
+    if word.translate(_PLAIN).isalnum():  # Letters of any script need no quotes.
+        return word
+    # Windows takes only double quotes. Other shells take them too, but act on these characters inside them.
+    if sys.platform == "win32" or not set(word) & set('"$`\\!'):
+        return f'"{word}"'
+    return shlex.quote(word)
 
 
 def rules_json(bundle: Bundle) -> dict[str, Any]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from shogun_rules.cli.common import Chosen, rules_arguments, rules_json, rules_line
-from shogun_rules.cli.experiment import exit_status, experiment_options
+from shogun_rules.cli.experiment import experiment_options, run_experiment
 from shogun_rules.cli.experiment_output import Output
 from shogun_rules.cli.outputs import guard_outputs
-from shogun_rules.cli.progress import progress_bar
-from shogun_rules.engine.inspection import bundle_of
-from shogun_rules.engine.rules import Rules, from_bundle
+from shogun_rules.engine.api import Rules, from_bundle, inspect
 from shogun_rules.lab import compare
 from shogun_rules.sources.bundle import Bundle
 
@@ -30,15 +28,16 @@ def command(chosen: Chosen, other: str | None, output: Output, **settings: Any) 
     """
     guard_outputs(chosen._replace(source=other).files() if other else ())
     base, variant = _sides(chosen, other)
-    with progress_bar(settings["games"]) as progress:
-        comparison = compare(base, variant, rows=bool(output.games_csv), progress=progress, **settings)
-    before, after = bundle_of(base), bundle_of(variant)
-    output.deliver(
-        comparison,
-        [f"Base: {rules_line(before)}", f"Variant: {rules_line(after)}"],
-        {"rules": {"base": rules_json(before), "variant": rules_json(after)}},
+    before, after = inspect(base).bundle, inspect(variant).bundle
+    run_experiment(
+        partial(compare, base, variant, rows=bool(output.games_csv)),
+        settings,
+        partial(
+            output.deliver,
+            rules=[f"Base: {rules_line(before)}", f"Variant: {rules_line(after)}"],
+            about={"rules": {"base": rules_json(before), "variant": rules_json(after)}},
+        ),
     )
-    sys.exit(exit_status(comparison.base, comparison.variant))
 
 
 def _sides(chosen: Chosen, other: str | None) -> tuple[Rules, Rules]:
@@ -47,4 +46,4 @@ def _sides(chosen: Chosen, other: str | None) -> tuple[Rules, Rules]:
         return rules, chosen._replace(source=other).load()
     if not rules.variants:
         raise click.UsageError("There is nothing to compare: give a --variant, or a second ruleset.")
-    return from_bundle(Bundle(bundle_of(rules).layers[:1])), rules
+    return from_bundle(Bundle(inspect(rules).bundle.layers[:1])), rules

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from shogun_rules.cli.common import json_option, with_options
 from shogun_rules.cli.experiment_output import Output
-from shogun_rules.cli.failures import FAULT, INTERRUPTED
+from shogun_rules.cli.failures import FAULT, INTERRUPTED, WORKERS_LOST
 from shogun_rules.cli.outputs import OutputPath, Writes, guard_outputs
+from shogun_rules.cli.progress import progress_bar
+from shogun_rules.errors import UsageError, printable
 from shogun_rules.lab.bots import bot_files
-from shogun_rules.lab.plan import MAX_DECISIONS, USUAL_BOT, USUAL_GAMES
-from shogun_rules.lab.results import Report
+from shogun_rules.lab.plan import DEFAULT_BOT, DEFAULT_GAMES, MAX_DECISIONS
+from shogun_rules.lab.results import Comparison, Report, WorkersLost
 
 _OPTIONS = (
     click.option("--players", type=int, metavar="N", help="The player count.  [default: the nearest to 4]"),
     click.option(
         "--games",
         type=click.IntRange(1),
-        default=USUAL_GAMES,
+        default=DEFAULT_GAMES,
         show_default=True,
         metavar="N",
         help="How many games to play.",
@@ -37,7 +40,7 @@ _OPTIONS = (
     ),
     click.option(
         "--bots",
-        default=USUAL_BOT,
+        default=DEFAULT_BOT,
         show_default=True,
         metavar="A,B,...",
         help="random, greedy, ismcts, ismcts:ITERATIONS or module:Class. "
@@ -92,7 +95,23 @@ def experiment_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options(_OPTIONS, with_output)
 
 
-def exit_status(*reports: Report) -> int:
-    if any(report.faulty for report in reports):
-        return FAULT
-    return INTERRUPTED if reports[0].interrupted else 0
+def run_experiment(
+    experiment: Callable[..., Report | Comparison],
+    settings: dict[str, Any],
+    deliver: Callable[[Report | Comparison], None],
+) -> NoReturn:
+    """Run it with a progress bar, deliver the games that were finished however it ends, and exit."""
+    lost = None
+    try:
+        with progress_bar(settings["games"]) as progress:
+            result = experiment(progress=progress, **settings)
+    except WorkersLost as error:
+        lost, result = error, error.result
+    reports = [result] if isinstance(result, Report) else [result.base, result.variant]
+    if isinstance(lost, UsageError) and not (reports[0].finished or reports[0].unfinished):
+        raise lost
+    deliver(result)
+    if lost:
+        click.echo(printable(str(lost)), err=True)
+        sys.exit(WORKERS_LOST)
+    sys.exit(FAULT if any(report.faulty for report in reports) else INTERRUPTED * reports[0].interrupted)

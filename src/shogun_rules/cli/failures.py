@@ -19,6 +19,7 @@ from shogun_rules.errors import Error, RulesError, RulesNotFound, SaveError, Usa
 FAULT = 1
 USAGE = 2
 INTERNAL = 70
+WORKERS_LOST = 71
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 

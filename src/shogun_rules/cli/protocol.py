@@ -8,7 +8,7 @@ import sys
 import click
 
 from shogun_rules.adapters.protocol import server
-from shogun_rules.adapters.protocol.registry import Shelf
+from shogun_rules.adapters.protocol.registry import RulesRegistry
 from shogun_rules.adapters.protocol.session import Session
 from shogun_rules.cli.common import search_path_option, variant_option
 
@@ -32,5 +32,5 @@ def command(rules: str | None, variants: tuple[str, ...], search_path: tuple[str
         raise click.UsageError("--variant needs RULES to lay it over.")
     for place in search_path:
         os.stat(place)  # Else a slip here would show only later, as a game that is not found.
-    session = Session(Shelf(rules, variants, search_path))
+    session = Session(RulesRegistry(rules, variants, search_path))
     server.serve(session, sys.stdin.buffer, sys.stdout.buffer)

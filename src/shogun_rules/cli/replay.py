@@ -19,8 +19,7 @@ from shogun_rules.cli.common import (
 )
 from shogun_rules.cli.failures import FAULT
 from shogun_rules.cli.outputs import OutputPath, guard_outputs
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import load
+from shogun_rules.engine.api import Game, load
 from shogun_rules.engine.saves import format as saves
 from shogun_rules.errors import RulesNotFound, SaveError, UsageError
 from shogun_rules.render.replay import Replay, Step, Verdict, Viewer

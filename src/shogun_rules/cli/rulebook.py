@@ -16,7 +16,7 @@ from shogun_rules.cli.common import (
     write_atomically,
 )
 from shogun_rules.cli.outputs import OutputPath
-from shogun_rules.engine import inspection
+from shogun_rules.engine.api import inspect
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.text import as_json, as_text
 
@@ -38,7 +38,7 @@ def command(chosen: Chosen, html: Path | None, **output: bool) -> None:
 
         write_atomically(html, as_html(book, rules))
     if output["as_json"]:
-        about = rules_json(inspection.bundle_of(rules))
+        about = rules_json(inspect(rules).bundle)
         print_json({"rules": about, "title": book.title, "chapters": list(map(as_json, book.parts))})
     else:
         say(f"Wrote {html}" if html else as_text(book))

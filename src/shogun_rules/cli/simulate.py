@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from shogun_rules.cli.common import Chosen, rules_arguments, rules_json, rules_line
-from shogun_rules.cli.experiment import exit_status, experiment_options
+from shogun_rules.cli.experiment import experiment_options, run_experiment
 from shogun_rules.cli.experiment_output import Output
-from shogun_rules.cli.progress import progress_bar
-from shogun_rules.engine.inspection import bundle_of
+from shogun_rules.engine.api import inspect
 from shogun_rules.lab import simulate
 
 
@@ -21,8 +20,9 @@ from shogun_rules.lab import simulate
 def command(chosen: Chosen, output: Output, **settings: Any) -> None:
     """Let bots play many games, and measure them."""
     rules = chosen.load()
-    with progress_bar(settings["games"]) as progress:
-        report = simulate(rules, rows=output.as_json or bool(output.games_csv), progress=progress, **settings)
-    bundle = bundle_of(rules)
-    output.deliver(report, [f"Rules: {rules_line(bundle)}"], {"rules": rules_json(bundle)})
-    sys.exit(exit_status(report))
+    bundle = inspect(rules).bundle
+    run_experiment(
+        partial(simulate, rules, rows=output.as_json or bool(output.games_csv)),
+        settings,
+        partial(output.deliver, rules=[f"Rules: {rules_line(bundle)}"], about={"rules": rules_json(bundle)}),
+    )

@@ -2,7 +2,18 @@
 
 from shogun_rules.lab.bots import Bot, BotError, Turn, make_bot
 from shogun_rules.lab.experiments import compare, simulate
-from shogun_rules.lab.results import Comparison, Difference, Estimate, GameRow, Mishap, Report
+from shogun_rules.lab.results import (
+    Comparison,
+    Difference,
+    Estimate,
+    FailedGame,
+    GameRow,
+    Report,
+    WorkersLost,
+)
+
+Mishap = FailedGame
+"""The name under which `FailedGame` was first released."""
 
 __all__ = [
     "Bot",
@@ -10,10 +21,12 @@ __all__ = [
     "Comparison",
     "Difference",
     "Estimate",
+    "FailedGame",
     "GameRow",
     "Mishap",
     "Report",
     "Turn",
+    "WorkersLost",
     "compare",
     "make_bot",
     "simulate",

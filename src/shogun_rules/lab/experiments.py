@@ -2,34 +2,39 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from types import NoneType
+from typing import TypeVar
 
-from shogun_rules.engine.rules import Rules
-from shogun_rules.errors import UsageError
-from shogun_rules.lab import concluding, workers
+from shogun_rules.engine.api import Rules
+from shogun_rules.errors import UsageError, require_type
+from shogun_rules.lab import reporting, workers
 from shogun_rules.lab.bots import Bot
 from shogun_rules.lab.plan import (
+    DEFAULT_BOT,
+    DEFAULT_GAMES,
     MAX_DECISIONS,
-    USUAL_BOT,
-    USUAL_GAMES,
     Plan,
     checked_roles,
     checked_run_seed,
     lineup_for,
     whole_number,
 )
-from shogun_rules.lab.results import Comparison, Report
+from shogun_rules.lab.results import Comparison, Report, WorkersLost
 from shogun_rules.lab.running import run
 from shogun_rules.lab.tally import Tally
+
+_Result = TypeVar("_Result", Report, Comparison)
 
 
 def simulate(
     rules: Rules,
     *,
-    games: int = USUAL_GAMES,
+    games: int = DEFAULT_GAMES,
     players: int | None = None,
-    bots: str | Bot | Iterable[str | Bot] = USUAL_BOT,
+    bots: str | Bot | Iterable[str | Bot] = DEFAULT_BOT,
     seed: int = 0,
     track: str | Iterable[str] = (),
     rows: bool = False,
@@ -45,18 +50,19 @@ def simulate(
     `track` names state that holds a player, to follow that role. `rows` keeps a row for each game, and `save`
     is a folder for the games themselves. `jobs` is a number of processes, or 0 for one on each core, and
     `scheduler` is a Dask address; neither changes the result. `progress` is told how many games are done.
+    If a worker is killed, it raises `WorkersLost`, whose `result` reports the finished games.
     """
     plan = _plan((rules,), games, players, bots, seed, track, rows, save, max_decisions)
-    return concluding.report(plan, _run(plan, save, jobs, scheduler, progress), 0)
+    return _run(plan, lambda tally: reporting.report(plan, tally, 0), save, jobs, scheduler, progress)
 
 
 def compare(
     base: Rules,
     variant: Rules,
     *,
-    games: int = USUAL_GAMES,
+    games: int = DEFAULT_GAMES,
     players: int | None = None,
-    bots: str | Bot | Iterable[str | Bot] = USUAL_BOT,
+    bots: str | Bot | Iterable[str | Bot] = DEFAULT_BOT,
     seed: int = 0,
     track: str | Iterable[str] = (),
     rows: bool = False,
@@ -68,7 +74,7 @@ def compare(
 ) -> Comparison:
     """Play `games` seeds under each of two rulesets, and tell real differences from noise. See `simulate`."""
     plan = _plan((base, variant), games, players, bots, seed, track, rows, save, max_decisions)
-    return concluding.comparison(plan, _run(plan, save, jobs, scheduler, progress))
+    return _run(plan, lambda tally: reporting.comparison(plan, tally), save, jobs, scheduler, progress)
 
 
 def _plan(
@@ -99,19 +105,30 @@ def _plan(
 
 def _run(
     plan: Plan,
+    summarise: Callable[[Tally], _Result],
     save: str | Path | None,
     jobs: int,
     scheduler: str | None,
     progress: Callable[[int], object] | None,
-) -> Tally:
+) -> _Result:
+    require_type("save", save, (str, os.PathLike, NoneType))
+    require_type("scheduler", scheduler, (str, NoneType))
+    if not (progress is None or callable(progress)):
+        raise UsageError(f"progress is a function that takes a number of games, not {progress!r:.100}")
     jobs = min(whole_number("jobs", jobs, 0) or workers.cores(), plan.games)
     if jobs > workers.MOST_JOBS:
         raise UsageError(f"jobs is at most {workers.MOST_JOBS}")
     if scheduler is not None:
-        hire = workers.cluster(plan, scheduler)
+        pool = workers.cluster(plan, scheduler)
     else:
-        hire = workers.processes(plan, jobs) if jobs > 1 else workers.this_process(plan)
-    return run(plan, hire, None if save is None else _folder_for_saves(Path(save)), progress)
+        pool = workers.processes(plan, jobs) if jobs > 1 else workers.this_process(plan)
+    tally = Tally(len(plan.sides))
+    try:
+        run(plan, tally, pool, None if save is None else _folder_for_saves(Path(save)), progress)
+    except WorkersLost as lost:
+        lost.result = summarise(tally)
+        raise
+    return summarise(tally)
 
 
 def _folder_for_saves(folder: Path) -> Path:

@@ -7,10 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
-from shogun_rules.engine import inspection, records
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.secrecy.views import Result
+from shogun_rules.engine.api import Decision, Game, Result, Rules, inspect
 from shogun_rules.lab.measures import FINISHED, WIN, Counts
 from shogun_rules.lab.playing import Match
 
@@ -104,19 +101,14 @@ def _role(counts: Counts, match: Match, wins: dict[str, int], index: int, role: 
 
 def _history(counts: Counts, game: Game) -> None:
     totals: Counter[str] = Counter()
-    for _, change, rule in records.score_changes(game):
-        totals[rule] += change
+    for scored in inspect(game).history.score_changes():
+        totals[scored.rule] += scored.change
     counts.update((("score_by_rule", rule), (total, 1)) for rule, total in totals.items())
-    announced = _announced_kinds(game.rules)
-    for kind, count in records.event_counts(game).items():
+    # The engine's own events are left out: one more roll or phase is no effect on the play.
+    announced = inspect(game.rules).announced_kinds
+    for kind, count in inspect(game).history.event_counts().items():
         if kind in announced:
             counts["event", kind] = (count, 1)
-
-
-@lru_cache(maxsize=4)
-def _announced_kinds(rules: Rules) -> frozenset[str]:
-    """The engine's own events are left out: one more roll or phase is no effect on the play."""
-    return frozenset(site.kind for site in inspection.program_of(rules).events if not site.automatic)
 
 
 def _options(counts: Counts, match: Match, wins: dict[str, int]) -> None:
@@ -125,8 +117,8 @@ def _options(counts: Counts, match: Match, wins: dict[str, int]) -> None:
     for question, times in match.questions.items():
         for name in names_of(*question):
             offered[name] += times
-    for (player, point, action), times in match.choices.items():
-        for name in names_of(point, (action,)):
+    for (player, decision, action), times in match.choices.items():
+        for name in names_of(decision, (action,)):
             chosen[name] += times
             won[name] += times * wins[player]
     for name, times in offered.items():
@@ -137,25 +129,20 @@ def _options(counts: Counts, match: Match, wins: dict[str, int]) -> None:
 
 
 @lru_cache(maxsize=4)
-def _option_namer(rules: Rules) -> Callable[[int, tuple[int, ...]], tuple[str, ...]]:
-    """What the actions at a point are counted under: `rule.option`, and for some `rule.option argument`."""
-    program, actions = inspection.program_of(rules), rules.actions
+def _option_namer(rules: Rules) -> Callable[[Decision, tuple[int, ...]], tuple[str, ...]]:
+    """The names under which actions are counted: `rule.option`, and for some `rule.option argument`."""
+    actions = rules.actions
 
     @lru_cache(maxsize=20_000)
-    def of_action(point: int, action_id: int) -> tuple[str, ...]:
-        action, (_, line, _, decision) = actions[action_id], program.points[point]
-        assert decision
-        family = next(
-            option.family
-            for option in decision.options
-            if 0 <= action_id - option.family.first_id < option.family.size
-        )
-        general = f"{line.rule}.{action.name}"
-        itemised = len(family.domains) == 1 and family.size <= MOST_ARGUMENTS
-        return (general, f"{line.rule}.{action}") if itemised else (general,)
+    def of_action(decision: Decision, action_id: int) -> tuple[str, ...]:
+        action = actions[action_id]
+        kind = decision.kind_of(action)
+        general = f"{decision.rule}.{action.name}"
+        itemised = len(kind.parameters) == 1 and len(kind.ids) <= MOST_ARGUMENTS
+        return (general, f"{decision.rule}.{action}") if itemised else (general,)
 
     @lru_cache(maxsize=4096)
-    def of_actions(point: int, ids: tuple[int, ...]) -> tuple[str, ...]:
-        return tuple({name for action_id in ids for name in of_action(point, action_id)})
+    def of_actions(decision: Decision, ids: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple({name for action_id in ids for name in of_action(decision, action_id)})
 
     return of_actions

@@ -6,17 +6,15 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
-from shogun_rules.engine.chance import checked_seed
-from shogun_rules.engine.inspection import players_of, program_of
-from shogun_rules.engine.rules import Rules
-from shogun_rules.errors import UsageError
+from shogun_rules.engine.api import Rules, checked_seed, inspect
+from shogun_rules.errors import UsageError, require_type
 from shogun_rules.lab.bots import Bot, make_bot
 from shogun_rules.syntax.suggest import did_you_mean
 
 MAX_DECISIONS = 100_000
-USUAL_PLAYERS = 4
-USUAL_GAMES = 200
-USUAL_BOT = "greedy"
+DEFAULT_PLAYERS = 4
+DEFAULT_GAMES = 200
+DEFAULT_BOT = "greedy"
 
 
 class Plan(NamedTuple):
@@ -71,9 +69,9 @@ def lineup_for(
         counts = [count for count in sides[0].players if count in sides[-1].players]
         if not counts:
             raise UsageError("the two rulesets have no player count in common")
-        players = min(counts, key=lambda count: abs(count - max(USUAL_PLAYERS, len(listed))))
+        players = min(counts, key=lambda count: abs(count - max(DEFAULT_PLAYERS, len(listed))))
     for rules in sides:
-        seats = len(players_of(rules, players))
+        seats = len(inspect(rules).players(players))
     if len(listed) > seats:
         raise UsageError(f"there are {len(listed)} bots for {seats} seats")
     return tuple(_bot(listed[seat % len(listed)]) for seat in range(seats))
@@ -87,24 +85,25 @@ def _bot(given: object) -> Bot:
     return given
 
 
-def roles_of(rules: Rules) -> dict[str, int]:
-    """The slot of each state variable that holds one player."""
-    program = program_of(rules)
-    return {
-        variable.name: variable.first_slot
-        for variable in program.variables
+def roles_of(rules: Rules) -> list[str]:
+    """The names of the state variables that hold one player."""
+    declared = inspect(rules)
+    return [
+        name
+        for name, variable in declared.variables.items()
         if not variable.index_tables
         and variable.type.kind == "row"
-        and variable.type.table == program.player_table
-    }
+        and variable.type.table == declared.player_table
+    ]
 
 
 def checked_roles(sides: tuple[Rules, ...], track: str | Iterable[str]) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys([track] if isinstance(track, str) else track))
+    require_type("track", track, (str, Iterable))
+    names = [track] if isinstance(track, str) else list(track)
     known = list(dict.fromkeys(name for rules in sides for name in roles_of(rules)))
     for name in names:
         if name not in known:
             others = f"; these do: {', '.join(known)}" if known else "; this game has none that does"
             hint = did_you_mean(str(name)[:100], known) or others
             raise UsageError(f"cannot track {name!r:.100}: it is not state that holds one player{hint}")
-    return names
+    return tuple(dict.fromkeys(names))

@@ -6,10 +6,7 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
-from shogun_rules.engine import inspection, records
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import Rules
-from shogun_rules.engine.secrecy.views import Result
+from shogun_rules.engine.api import Decision, Game, Question, Result, Rules, inspect
 from shogun_rules.errors import Error, RulesError, printable
 from shogun_rules.lab.bots import Bot, BotError, decide
 from shogun_rules.lab.plan import Plan, roles_of
@@ -32,20 +29,20 @@ class Match:
         self.rules = rules
         self.number = number
         self.seed = plan.seed_of(number)
-        self.players = inspection.players_of(rules, len(plan.lineup))
+        self.players = inspect(rules).players(len(plan.lineup))
         self.bots = dict(zip(self.players, plan.seating(number), strict=True))
         roles = roles_of(rules)
-        self.roles = {name: roles[name] for name in plan.track if name in roles}
+        self.roles = [name for name in plan.track if name in roles]
         self.game: Game | None = None
         self.result: Result | None = None
         self.fault: str | None = None
         self.decisions = 0
         self.opening_scores: dict[str, int] = {}
         self.rounds: list[Round] = []
-        self.questions: defaultdict[tuple[int, tuple[int, ...]], int] = defaultdict(int)
-        """How often each point offered each set of actions. A lone action is no choice, and is left out."""
-        self.choices: defaultdict[tuple[str, int, int], int] = defaultdict(int)
-        """By player, point and action."""
+        self.questions: defaultdict[Question, int] = defaultdict(int)
+        """How often each decision offered each set of actions. A lone action is left out."""
+        self.choices: defaultdict[tuple[str, Decision, int], int] = defaultdict(int)
+        """By player, decision and action."""
 
     def play(self, max_decisions: int) -> None:
         try:
@@ -59,16 +56,16 @@ class Match:
         # Separate streams keep a pair of games in step for as long as the two rulesets allow.
         luck = {player: Random(f"{self.seed}:{seat}") for seat, player in enumerate(self.players)}
         arrival = Random(f"{self.seed}:arrival")
-        slots, questions, choices = self.roles.values(), self.questions, self.choices
-        self.opening_scores = records.scores_after(game, 0)
+        inspector, roles, questions, choices = inspect(game), self.roles, self.questions, self.choices
+        self.opening_scores = inspector.history.scores_after(0)
         round_ = game.round
         holders: tuple[str | None, ...] = ()
         while (waiting := game.to_act) and self.decisions < max_decisions:
             # Were the first seat always quickest, it would leave a negotiation before any offer reached it.
             player = arrival.choice(waiting) if len(waiting) > 1 else waiting[0]
-            if slots:
-                holders = tuple([inspection.player_in(game, slot) for slot in slots])
-            question = inspection.question(game, player)
+            if roles:
+                holders = tuple([inspector.value(role) for role in roles])
+            question = inspector.question(player)
             bot = self.bots[player]
             try:
                 action = decide(bot, game, player, luck[player])
@@ -78,11 +75,11 @@ class Match:
                 raise self._bot_failure(bot, error) from error
             game.apply(player, action)
             self.decisions += 1
-            if len(question[1]) > 1:
+            if len(question.action_ids) > 1:
                 questions[question] += 1
-                choices[player, question[0], action.id] += 1
+                choices[player, question.decision, action.id] += 1
             if game.round != round_ or game.over:
-                scores = inspection.scores(game) if game.over else records.scores_after(game, round_)
+                scores = inspector.scores() if game.over else inspector.history.scores_after(round_)
                 self.rounds.append(Round(round_, holders, scores))
                 round_ = game.round
 

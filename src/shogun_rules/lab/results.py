@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from attrs import asdict, field, frozen
 
+from shogun_rules.errors import Error
+
 
 @frozen
 class Estimate:
@@ -32,7 +34,7 @@ class GameRow:
 
 
 @frozen
-class Mishap:
+class FailedGame:
     """A game that was cut at the decision limit, or in which the rules had a fault."""
 
     number: int
@@ -63,8 +65,8 @@ class Report:
     figures: dict[str, dict[str, Estimate]] = field(repr=False)
     histograms: dict[str, dict[int, int]] = field(repr=False)
     """How many games lasted each number of `rounds`, and how many players ended with each of the `scores`."""
-    unfinished_games: tuple[Mishap, ...] = field(repr=False)
-    faults: tuple[Mishap, ...] = field(repr=False)
+    unfinished_games: tuple[FailedGame, ...] = field(repr=False)
+    faults: tuple[FailedGame, ...] = field(repr=False)
     games: tuple[GameRow, ...] | None = field(repr=False)
     """The finished games in order, if rows were asked for."""
 
@@ -75,6 +77,7 @@ class Report:
             name: [{"value": value, "count": count} for value, count in counts.items()]
             for name, counts in self.histograms.items()
         }
+        summary["seed_text"] = str(self.seed)  # JavaScript rounds a number above 2**53.
         games = summary.pop("games")
         return {"summary": summary} if games is None else {"summary": summary, "games": games}
 
@@ -123,6 +126,12 @@ class Comparison:
             "base": self.base.to_json(),
             "variant": self.variant.to_json(),
         }
+
+
+class WorkersLost(Error):
+    """A worker process was killed, or the cluster went away. `result` covers the games that were finished."""
+
+    result: Report | Comparison
 
 
 def _plain(owner: object, attribute: object, value: object) -> object:

@@ -21,32 +21,42 @@ LARGEST_BATCH = 500
 
 def run(
     plan: Plan,
-    hire: AbstractContextManager[Workers],
+    tally: Tally,
+    pool: AbstractContextManager[Workers],
     folder: Path | None,
     progress: Callable[[int], object] | None,
-) -> Tally:
-    """After Ctrl-C, the totals of the batches that were done."""
-    tally, following, size = Tally(len(plan.sides)), 1, 1
+) -> None:
+    """Play the plan's games into `tally`. However the run ends, that holds every batch that was finished."""
+    following, size = 1, 1
     pending: set[Future[Batch]] = set()
-    with suppress(KeyboardInterrupt), hire as workers:
-        while tally.played < plan.games:
-            capacity = workers.capacity()
-            while len(pending) < capacity and (left := plan.games - following + 1):
-                # Batches shrink towards the end, so that the workers finish together.
-                count = max(1, min(size, left // capacity))
-                pending.add(workers.submit(range(following, following + count)))
-                following += count
-            done, pending = wait(pending, timeout=1, return_when=FIRST_COMPLETED)
+    with suppress(KeyboardInterrupt), pool as workers:
+        try:
+            while tally.played < plan.games:
+                capacity = workers.capacity()
+                while len(pending) < capacity and (left := plan.games - following + 1):
+                    # Batches shrink towards the end, so that the workers finish together.
+                    count = max(1, min(size, left // capacity))
+                    pending.add(workers.submit(range(following, following + count)))
+                    following += count
+                for future in wait(pending, timeout=1, return_when=FIRST_COMPLETED).done:
+                    with _uninterrupted():
+                        pending.remove(future)
+                        _keep(future.result(), tally, folder)
+                    size = _next_size(size, future.result())
+                if progress:
+                    progress(tally.played)
+        finally:
             with _uninterrupted():
-                for batch in map(Future.result, done):
-                    tally.merge(batch.tally)
-                    size = _next_size(size, batch)
-                    if folder:
-                        for name, text in batch.saves.items():
-                            (folder / name).write_text(text, encoding="utf-8")
-            if progress:
-                progress(tally.played)
-    return tally
+                for future in pending:
+                    if future.done() and not future.cancelled() and not future.exception():
+                        _keep(future.result(), tally, folder)
+
+
+def _keep(batch: Batch, tally: Tally, folder: Path | None) -> None:
+    tally.merge(batch.tally)
+    if folder:
+        for name, text in batch.saves.items():
+            (folder / name).write_text(text, encoding="utf-8")
 
 
 def _next_size(size: int, batch: Batch) -> int:

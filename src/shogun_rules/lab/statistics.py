@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import lru_cache
-from math import erfc, sqrt
+from math import erfc, inf, sqrt
 from typing import TypeVar
 
 from shogun_rules.lab.measures import WIN, Measure
@@ -77,7 +77,9 @@ def identical(base: Sums, variant: Sums, products: Products) -> bool:
     return base.xx + variant.xx == 2 * products.xx and base.dd + variant.dd == 2 * products.dd
 
 
-def change(before: Estimate, after: Estimate, base: Sums, variant: Sums, products: Products) -> Estimate:
+def change(
+    measure: Measure, before: Estimate, after: Estimate, base: Sums, variant: Sums, products: Products
+) -> Estimate:
     """The variant less the base. The intervals are combined with their correlation, as Newcombe does."""
     value, games = after.value - before.value, min(before.games, after.games)
     if before.low is None or before.high is None or after.low is None or after.high is None:
@@ -93,7 +95,8 @@ def change(before: Estimate, after: Estimate, base: Sums, variant: Sums, product
 
     down = reach(after.value - after.low, before.high - before.value)
     up = reach(after.high - after.value, before.value - before.low)
-    return Estimate(value, value - down, value + up, games)
+    limit = 1.0 if measure.percent else inf  # A share cannot change by more than the whole.
+    return Estimate(value, max(value - down, -limit), min(value + up, limit), games)
 
 
 def p_value(base: Sums, variant: Sums, products: Products) -> float:

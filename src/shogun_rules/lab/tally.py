@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from shogun_rules.lab.measures import FINISHED, MEASURES, Counts, Figure
 from shogun_rules.lab.playing import Match
-from shogun_rules.lab.results import GameRow, Mishap
+from shogun_rules.lab.results import FailedGame, GameRow
 
-MOST_MISHAPS = 20
+MOST_FAILED_GAMES = 20
 """All unfinished and faulty games are counted; this many of each are listed."""
 
 _PER_GAME = frozenset(name for name, measure in MEASURES.items() if measure.kind == "per_game")
@@ -58,8 +58,8 @@ class Side:
         self.rounds: Counter[int] = Counter()
         self.scores: Counter[int] = Counter()
         self.rows: list[GameRow] = []
-        self.unfinished: list[Mishap] = []
-        self.faults: list[Mishap] = []
+        self.unfinished: list[FailedGame] = []
+        self.faults: list[FailedGame] = []
 
     def add(self, match: Match, counts: Counts, keep_row: bool) -> None:
         _add_all(self.totals, {f: (1, x, d, x * x, x * d, d * d) for f, (x, d) in counts.items()})
@@ -67,9 +67,9 @@ class Side:
         bots = {player: bot.name for player, bot in match.bots.items()}
         if result is None:
             message = match.fault or f"no end after {match.decisions:,} decisions"
-            mishaps = self.faults if match.fault else self.unfinished
-            if len(mishaps) < MOST_MISHAPS:
-                mishaps.append(Mishap(match.number, match.seed, rounds, match.decisions, bots, message))
+            failed = self.faults if match.fault else self.unfinished
+            if len(failed) < MOST_FAILED_GAMES:
+                failed.append(FailedGame(match.number, match.seed, rounds, match.decisions, bots, message))
             return
         self.rounds[_rounded(rounds)] += 1
         self.scores.update(map(_rounded, result.scores.values()))
@@ -93,7 +93,7 @@ class Side:
         self.scores += other.scores
         self.rows += other.rows
         for mine, theirs in ((self.unfinished, other.unfinished), (self.faults, other.faults)):
-            mine[:] = sorted(mine + theirs, key=lambda mishap: mishap.number)[:MOST_MISHAPS]
+            mine[:] = sorted(mine + theirs, key=lambda game: game.number)[:MOST_FAILED_GAMES]
 
     def sums(self, figure: Figure) -> Sums:
         sums = Sums(*self.totals.get(figure, ()))

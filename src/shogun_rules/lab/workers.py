@@ -6,21 +6,27 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache, partial
 from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from shogun_rules.errors import Error, UsageError
 from shogun_rules.lab.batches import Batch, play_batch
 from shogun_rules.lab.plan import Plan
+from shogun_rules.lab.results import WorkersLost
 
 MOST_JOBS = 1024
+MOST_JOBS_ON_WINDOWS = 61
+"""Python refuses a larger pool there."""
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
 
@@ -45,14 +51,19 @@ def this_process(plan: Plan) -> Iterator[Workers]:
     yield Workers(submit, lambda: 1)
 
 
-_adopted: list[Plan] = []
-"""In a process of the pool, the plan."""
+class _ClusterEmpty(WorkersLost, UsageError):
+    """A cluster has no workers: either none was started, or all have gone."""
 
 
-def _adopt(plan: Plan) -> None:
+_inherited_plan: list[Plan] = []
+"""In a forked worker, the plan. It is never pickled, so any bot will do."""
+
+
+def _start_worker(*plan: Plan) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork inherits the caller's handler.
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    _adopted[:] = [plan]
+    _inherited_plan[:] = plan
 
 
 def _die_with_parent() -> None:
@@ -61,24 +72,58 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _play_adopted(numbers: range) -> Batch:
-    return play_batch(_adopted[0], numbers)
+def _play_inherited(numbers: range) -> Batch:
+    return play_batch(_inherited_plan[0], numbers)
+
+
+def _play_from_file(path: Path, numbers: range) -> Batch:
+    return play_batch(_plan_in(path), numbers)
+
+
+@lru_cache(maxsize=1)
+def _plan_in(path: Path) -> Plan:
+    return _unpickled(path.read_bytes())
 
 
 @contextmanager
 def processes(plan: Plan, jobs: int) -> Iterator[Workers]:
-    if multiprocessing.get_start_method() != "fork":
-        _pickled(plan, pickle.dumps)
-    pool = ProcessPoolExecutor(jobs, initializer=_adopt, initargs=(plan,))
-    try:
-        yield Workers(lambda numbers: pool.submit(_play_adopted, numbers), lambda: 2 * jobs)
-    except BrokenProcessPool:
-        raise Error("A worker process died; it may have run out of memory") from None
-    finally:
-        # A game under way may last minutes. Before Python 3.14 there is no public way to end it.
-        for process in list(pool._processes.values()):
-            process.kill()
-        pool.shutdown()
+    if sys.platform == "win32":
+        jobs = min(jobs, MOST_JOBS_ON_WINDOWS)
+    forked = multiprocessing.get_start_method() == "fork"
+    with ExitStack() as stack:
+        play: Callable[[range], Batch] = _play_inherited
+        if not forked:
+            # A worker reads the plan with its first batch: one that fails as it starts cannot say why.
+            path = Path(stack.enter_context(TemporaryDirectory()), "plan.pickle")
+            path.write_bytes(_pickled(plan, pickle.dumps))
+            play = partial(_play_from_file, path)
+        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(plan,) if forked else ())
+        try:
+            yield Workers(lambda numbers: pool.submit(play, numbers), lambda: 2 * jobs)
+        except BrokenProcessPool:
+            started = list(pool._processes.values())
+            pool.shutdown()
+            # A broken pool ends its other workers with SIGTERM, so any other status is the cause.
+            statuses = (process.exitcode for process in started)
+            status = next((s for s in statuses if s and s != -signal.SIGTERM), -signal.SIGTERM)
+            raise WorkersLost(f"A worker process died{_cause_of_death(status, forked)}") from None
+        finally:
+            # A game under way may last minutes. Before Python 3.14 there is no public way to end it.
+            for process in list((pool._processes or {}).values()):
+                process.kill()
+            pool.shutdown()
+
+
+def _cause_of_death(status: int, forked: bool) -> str:
+    if status < 0:
+        killed = -status == getattr(signal, "SIGKILL", None)
+        return f" of signal {-status}" + "; it may have run out of memory" * killed
+    if forked or status != 1:
+        return f" with exit status {status}"
+    return (
+        " with exit status 1. A new worker imports the main script, so that must be a file, "
+        'and must start the run under `if __name__ == "__main__":`'
+    )
 
 
 def _pickled(plan: Plan, dumps: Callable[[object], bytes]) -> bytes:
@@ -88,15 +133,20 @@ def _pickled(plan: Plan, dumps: Callable[[object], bytes]) -> bytes:
         raise UsageError(f"bots must be picklable to play in other processes: {error}") from None
 
 
+def _unpickled(data: bytes) -> Plan:
+    try:
+        plan: Plan = pickle.loads(data)
+    except Exception as error:  # A bot's own code runs here, and may raise anything.
+        raise UsageError(
+            f"each worker needs the bots' modules, and this release of shogun-rules: {error}. "
+            "If a bot is defined in a notebook or at the prompt, move it to a module, or play with jobs=1"
+        ) from None
+    return plan
+
+
 def _play_pickled(plan: bytes, numbers: range) -> Batch:
     # Each batch gets bots of its own, as a worker's threads play side by side.
-    try:
-        unpickled = pickle.loads(plan)
-    except (ImportError, AttributeError) as error:
-        raise UsageError(
-            f"each worker needs the bots' modules, and this release of shogun-rules: {error}"
-        ) from None
-    return play_batch(unpickled, numbers)
+    return play_batch(_unpickled(plan), numbers)
 
 
 @contextmanager
@@ -104,7 +154,7 @@ def cluster(plan: Plan, address: str) -> Iterator[Workers]:
     try:
         dask: Any = import_module("distributed")
     except ImportError:
-        raise UsageError("a scheduler needs Dask: pip install 'shogun-rules[dask]'") from None
+        raise UsageError('a scheduler needs Dask: pip install ".[dask]"') from None
     pickled = _pickled(plan, import_module("cloudpickle").dumps)
     if not address.strip():
         raise UsageError("the scheduler's address is empty")
@@ -121,7 +171,7 @@ def cluster(plan: Plan, address: str) -> Iterator[Workers]:
         except Error:
             raise
         except Exception as error:  # Dask raises errors of many kinds once its scheduler has gone.
-            raise Error(f"{lost}: {error}") from error
+            raise WorkersLost(f"{lost}: {error}") from error
 
     try:
         with talking():
@@ -130,9 +180,11 @@ def cluster(plan: Plan, address: str) -> Iterator[Workers]:
         submit = partial(executor.submit, _play_pickled, shared)
         yield Workers(talking()(submit), talking()(_ClusterSize(client)))
     except CancelledError:
-        raise Error(lost) from None
+        raise WorkersLost(lost) from None
     except dask.KilledWorker:
-        raise Error("The same games killed several Dask workers; they may have run out of memory") from None
+        raise WorkersLost(
+            "The same games killed several Dask workers; they may have run out of memory"
+        ) from None
     finally:
         client.close()
 
@@ -144,14 +196,14 @@ class _ClusterSize:
         self._client = client
         self._threads = 0
         self._asked_at = float("-inf")
-        self._staffed_at = time.monotonic()
+        self._had_workers_at = time.monotonic()
 
     def __call__(self) -> int:
         now = time.monotonic()
         if now - self._asked_at > 1:
             self._threads, self._asked_at = sum(self._client.nthreads().values()), now
             if self._threads:
-                self._staffed_at = now
-            elif now - self._staffed_at > WORKER_WAIT_SECONDS:
-                raise UsageError(f"the Dask cluster has had no workers for {WORKER_WAIT_SECONDS} seconds")
+                self._had_workers_at = now
+            elif now - self._had_workers_at > WORKER_WAIT_SECONDS:
+                raise _ClusterEmpty(f"the Dask cluster has had no workers for {WORKER_WAIT_SECONDS} seconds")
         return 2 * max(self._threads, 1)

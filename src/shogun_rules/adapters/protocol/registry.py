@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from shogun_rules.adapters.protocol.lines import ProtocolError
-from shogun_rules.engine.rules import Rules, load
+from shogun_rules.engine.api import Rules, load
 from shogun_rules.errors import RulesError
 from shogun_rules.sources import catalogue
 from shogun_rules.sources.finding import gather
@@ -19,12 +19,12 @@ from shogun_rules.syntax.suggest import did_you_mean
 T = TypeVar("T")
 
 
-class Offer(NamedTuple):
+class RegisteredGame(NamedTuple):
     game: Head
     variants: dict[str, Head]
 
 
-class Shelf:
+class RulesRegistry:
     """The default rules, whatever is on the search path, and the shipped games, in that order."""
 
     def __init__(
@@ -36,18 +36,18 @@ class Shelf:
         self.rules = lru_cache(maxsize=256)(self._load)
         self.default = self.rules(None, ()) if layers else None
 
-    def offers(self) -> dict[str, Offer]:
+    def games(self) -> dict[str, RegisteredGame]:
         heads = [
             *_heads([*self._default_files, *filter(None, map(first_file, self._places))]),
             *_heads_on([*self._places, *catalogue.shipped_shelves()]),
         ]
-        offers: dict[str, Offer] = {}
+        games: dict[str, RegisteredGame] = {}
         for game in (head for head in heads if head.base is None):
-            variants = offers.setdefault(game.name, Offer(game, {})).variants
+            variants = games.setdefault(game.name, RegisteredGame(game, {})).variants
             for head in (*heads, *_heads_on(catalogue.variant_shelves(game))):
                 if head.base == game.name:
                     variants.setdefault(head.name, head)
-        return offers
+        return games
 
     def _load(self, name: str | None, variants: tuple[str, ...]) -> Rules:
         if name is None and not self._default_files:
@@ -55,7 +55,7 @@ class Shelf:
                 "bad_request", "name the 'rules', or give a default with 'shogun-rules protocol RULES'"
             )
         files = self._default_files if name is None else []
-        offer = _named(read_head(files[0]).name if name is None else name, self.offers(), "game")
+        offer = _named(read_head(files[0]).name if name is None else name, self.games(), "game")
         added = [_named(v, offer.variants, f"variant of '{offer.game.name}' called").path for v in variants]
         return load(offer.game.path, [*files[1:], *added], self._places)
 

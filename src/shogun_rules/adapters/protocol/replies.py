@@ -8,10 +8,7 @@ from attrs import asdict
 
 from shogun_rules import errors
 from shogun_rules.adapters.protocol.lines import ProtocolError
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.questions import Prompt
-from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.api import Action, Game, Prompt, Rules
 
 Object = dict[str, Any]
 

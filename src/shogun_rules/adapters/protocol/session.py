@@ -11,10 +11,9 @@ from attrs import asdict
 
 from shogun_rules.adapters.protocol import replies
 from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
-from shogun_rules.adapters.protocol.registry import Shelf
+from shogun_rules.adapters.protocol.registry import RulesRegistry
 from shogun_rules.adapters.protocol.replies import Object
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.api import Game, Rules
 from shogun_rules.engine.saves import format as saves
 
 VERSION = 1
@@ -23,13 +22,13 @@ ACTIONS_PER_REPLY = 10_000
 
 
 class Session:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, registry: RulesRegistry) -> None:
+        self._registry = registry
         self._games: dict[str, Game] = {}
         self._numbers = count(1)
 
     def about(self) -> Object:
-        default = self._shelf.default
+        default = self._registry.default
         return {
             "protocol": VERSION,
             "version": version("shogun-rules"),
@@ -45,7 +44,7 @@ class Session:
                 "title": game.outline.description or name,
                 "variants": [{"name": v, "description": h.outline.description} for v, h in variants.items()],
             }
-            for name, (game, variants) in self._shelf.offers().items()
+            for name, (game, variants) in self._registry.games().items()
         ]
 
     def describe(
@@ -129,7 +128,7 @@ class Session:
 
     def _rules(self, name: str | None, variants: Sequence[str], game: str | None = None) -> Rules:
         if game is None:
-            return self._shelf.rules(name, tuple(dict.fromkeys(variants)))
+            return self._registry.rules(name, tuple(dict.fromkeys(variants)))
         if name is not None or variants:
             raise ProtocolError("usage", "give either 'game', or 'rules' and 'variants'")
         return self._game(game).rules

@@ -27,9 +27,7 @@ from shogun_rules.cli.outputs import OutputPath, Writes, guard_outputs
 from shogun_rules.cli.play.keyboard import Keyboard
 from shogun_rules.cli.play.screen import Screen
 from shogun_rules.cli.play.session import Quit, Session
-from shogun_rules.engine import inspection
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import load
+from shogun_rules.engine.api import Game, inspect, load
 from shogun_rules.engine.saves import format as saves
 from shogun_rules.errors import UsageError, printable
 from shogun_rules.lab.bots import Bot, make_bot
@@ -90,10 +88,10 @@ def command(
     again += ["--bots", bots] * (bots != _DEFAULT_BOT) + ["--no-clock"] * no_clock
 
     screen = Screen(game)
-    keeper = _Keeper(game, save or resume, again)
+    saver = _Saver(game, save or resume, again)
     guard_outputs(resumed=resume)
-    screen.opening(None if resume else rules_line(inspection.bundle_of(game.rules)), seated)
-    session = Session(game, seated, Random(seed), screen, Keyboard(), keeper.save, timed=not no_clock)
+    screen.opening(None if resume else rules_line(inspect(game.rules).bundle), seated)
+    session = Session(game, seated, Random(seed), screen, Keyboard(), saver.save, timed=not no_clock)
     try:
         with _hang_up_as_interrupt():
             session.run()
@@ -102,8 +100,8 @@ def command(
     except KeyboardInterrupt:
         raise click.exceptions.Exit(INTERRUPTED) from None
     finally:
-        if keeper.path or (people and not game.over):
-            keeper.save_somewhere()
+        if saver.path or (people and not game.over):
+            saver.save_somewhere()
 
 
 def _resumed(path: Path, rules: str | None, variants: tuple[str, ...], players: int | None) -> Game:
@@ -145,7 +143,7 @@ def _hang_up_as_interrupt() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-class _Keeper:
+class _Saver:
     """Saves one game, and overwrites no file but that game's own."""
 
     def __init__(self, game: Game, path: Path | None, options: list[str]) -> None:

@@ -11,10 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from shogun_rules.cli.play.tables import drawn, safe, two_columns
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.events import Event
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.questions import Option, Prompt
+from shogun_rules.engine.api import Action, Event, Game, Option, Prompt
 from shogun_rules.lab.bots import Bot
 from shogun_rules.render.view_tables import ViewTables
 from shogun_rules.render.vocabulary import Vocabulary

@@ -9,11 +9,7 @@ from random import Random
 
 from shogun_rules.cli.play.keyboard import Keyboard, TimeUp
 from shogun_rules.cli.play.screen import Screen, numbered
-from shogun_rules.engine import inspection
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.questions import Prompt
+from shogun_rules.engine.api import CHANCE, Action, Game, Prompt, inspect
 from shogun_rules.errors import Error
 from shogun_rules.lab.bots import Bot, decide
 from shogun_rules.overlay import blocks
@@ -83,9 +79,9 @@ class Session:
         return [player for player in self._game.to_act if player in self._people]
 
     def _apply(self, player: str, action: Action) -> None:
-        block = inspection.running_block(self._game)
+        block = inspect(self._game).block_token
         self._game.apply(player, action)
-        if inspection.running_block(self._game) is not block:
+        if inspect(self._game).block_token is not block:
             self._deadline, self._content = None, {}
 
     def _let_bots_play(self) -> None:
@@ -107,7 +103,7 @@ class Session:
                 raise Error(f"The bots have made {MOST_BOT_DECISIONS:,} decisions, and no end is in sight.")
 
     def _negotiating(self) -> bool:
-        return inspection.block_kind(self._game) == "negotiate" and bool(self._waiting())
+        return inspect(self._game).block_kind == "negotiate" and bool(self._waiting())
 
     def _bot_step(self, player: str) -> bool:
         """A bot stays in a negotiation for as long as a person does, to answer what they may yet offer."""
@@ -245,9 +241,9 @@ class Session:
 
 def _may_hide_things(game: Game) -> bool:
     """Where nothing is ever hidden, people need not look away."""
-    return bool(inspection.secret_cell_count(game)) or any(
+    return bool(inspect(game.rules).secret_cell_count(len(game.players))) or any(
         isinstance(step, tree.Together) or (isinstance(step, tree.Announce) and step.audience)
-        for node in overlay(inspection.bundle_of(game.rules)).declarations
+        for node in overlay(inspect(game.rules).bundle).declarations
         for step in blocks.steps(node)
     )
 

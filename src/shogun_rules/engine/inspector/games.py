@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from hashlib import sha256
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from attrs import frozen
 
-from shogun_rules.compiler.program import BLOCK
+from shogun_rules.checker.types import Type
+from shogun_rules.compiler.program import ASKED, BLOCK, LOG, PARTS
 from shogun_rules.engine import audit
+from shogun_rules.engine.chance import Pending
 from shogun_rules.engine.game import Game
+from shogun_rules.engine.history import LOG_LENGTH
 from shogun_rules.engine.inspector.declarations import Decision
 from shogun_rules.engine.inspector.history import HistoryInspector, true_scores
 from shogun_rules.engine.inspector.rules import inspector_of
@@ -82,6 +87,50 @@ class GameInspector:
         asked = game._machine.asked(game._state, game._machine.seat_of[player])
         assert asked
         return Question(inspector_of(game._rules)._decision_at[asked[1][0]], tuple(asked[2]))
+
+    def action_ids(self, player: str) -> Sequence[int]:
+        """The `id` of each of `game.actions(player)`, without the cost of making those. Do not change it."""
+        machine = self._game._machine
+        asked = machine.asked(self._game._state, machine.seat_of[player])
+        return asked[2] if asked else ()
+
+    @property
+    def outcome_type(self) -> Type:
+        """The type of the die or card that is due. Ask only while `CHANCE` is to act."""
+        site = Pending(*self._game._state[ASKED][1]).site
+        return self._game._machine.program.events[site].template.types[0].items
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        """The `id` and probability of each outcome, in order of id. Ask only while `CHANCE` is to act."""
+        s = self._game._state
+        _, due, ids = s[ASKED]
+        items = Pending._make(due).outcomes(s)
+        if len(items) == len(ids):
+            return list(zip(ids, repeat(1 / len(ids))))
+        return [(outcome, items.count(outcome) / len(items)) for outcome in ids]
+
+    def apply_id(self, player: str, action_id: int) -> bool:
+        """As `game.apply`, by the `id` of an action or outcome. An illegal one gives `False`."""
+        game = self._game
+        machine, s = game._machine, game._state
+        asked = machine.asked(s, machine.seat_of[player])
+        if asked is None or action_id not in asked[2]:
+            return False
+        logged = len(s[LOG])
+        game._resampler = None
+        try:
+            machine.answer(s, asked[0], asked[1], action_id)
+        except BaseException as error:
+            raise game._rolled_back(logged, error) from None
+        if logged > LOG_LENGTH:
+            game._history = game._history.sealing(s)
+        return True
+
+    def continuation(self) -> str:
+        """A digest of where each running rule stands, and of its locals."""
+        s = self._game._state
+        frames = [s[BLOCK].then, sorted(s[PARTS].items())] if s[BLOCK] else s[ASKED] and s[ASKED][:2]
+        return sha256(repr(frames).encode()).hexdigest()[:32]
 
     def information_set(self, player: str) -> Hashable:
         """A key that two positions share if the player is asked the same question and sees the same state."""

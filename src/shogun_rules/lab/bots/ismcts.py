@@ -13,10 +13,7 @@ from statistics import fmean, stdev
 
 from attrs import frozen
 
-from shogun_rules.engine import inspection
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.machine import CHANCE
+from shogun_rules.engine.api import CHANCE, Action, Game, inspect
 from shogun_rules.errors import IllegalAction, ResampleError
 from shogun_rules.lab.bots.loop_breaker import should_stray
 from shogun_rules.lab.bots.playouts import Playouts
@@ -108,7 +105,7 @@ class _Search:
         self._deals = [(turn.resample(), turn.rng.getrandbits(63))]
         self._payoffs: list[list[float]] = [[] for _ in turn.actions]
         self._playouts = Playouts(self._deals[0][0], turn.player)
-        secrets = inspection.secret_cell_count(self._deals[0][0])
+        secrets = inspect(turn.rules).secret_cell_count(len(self._deals[0][0].players))
         self._deal_work, self._node_work = 6 + 2 * secrets, 2 + secrets // 8
 
     @property
@@ -153,7 +150,7 @@ class _Search:
                 playouts.step(game, player, rng)
                 continue
             playouts.work += self._node_work
-            key = inspection.information_set(game, player)
+            key = inspect(game).information_set(player)
             node = self._nodes.get(key)
             if node is None:
                 node = self._nodes[key] = _Node(

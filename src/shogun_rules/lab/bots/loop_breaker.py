@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from shogun_rules.engine.records import has_repeated
+from shogun_rules.engine.api import inspect
 from shogun_rules.lab.bots.turn import Turn
 
 MOST_REPEATS = 50
 MOST_ROUNDS = 500
-_RESTLESSNESS = 1 / 8
+_RANDOM_MOVE_RATE = 1 / 8
 
 
 def should_stray(turn: Turn) -> bool:
     """Now and then, once the player has repeated one action all through a phase, or the game drags on."""
-    if turn.rng.random() >= _RESTLESSNESS:
+    if turn.rng.random() >= _RANDOM_MOVE_RATE:
         return False
     game = turn._game
-    return game.round > MOST_ROUNDS or has_repeated(game, turn.player, MOST_REPEATS)
+    return game.round > MOST_ROUNDS or inspect(game).history.has_repeated(turn.player, MOST_REPEATS)

@@ -6,10 +6,7 @@ from math import exp
 from random import Random
 from statistics import fmean
 
-from shogun_rules.engine import hints, inspection
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.machine import CHANCE
-from shogun_rules.lab.bots.simple import best_of
+from shogun_rules.engine.api import CHANCE, Game, best_of, inspect
 
 Payoffs = dict[str, float]
 
@@ -29,16 +26,16 @@ class Playouts:
     """The playouts of one search. They stop at the same round's end, so that their values compare."""
 
     def __init__(self, root: Game, player: str) -> None:
-        program = inspection.program_of(root.rules)
+        declared = inspect(root.rules)
         self.work = 0
         self._player = player
-        self._for_score = program.plays_for_score
-        self._longest = _LONGEST_WITH_STANDING if program.standing else LONGEST_PLAYOUT
+        self._for_score = root.rules.plays_for_score
+        self._longest = _LONGEST_WITH_STANDING if declared.has_standing else LONGEST_PLAYOUT
         self._shortest = (
             _STEPS_BEFORE_STANDING
-            if program.standing
+            if declared.has_standing
             else _STEPS_BEFORE_SCORE
-            if program.score
+            if declared.score_name is not None
             else self._longest
         )
         self._last_round: int | None = None
@@ -52,12 +49,12 @@ class Playouts:
         waiting = game.to_act
         if len(waiting) == 1:
             return waiting[0]
-        if self._player in waiting and inspection.block_kind(game) == "together":
+        if self._player in waiting and inspect(game).block_kind == "together":
             return self._player
         return waiting[step % len(waiting)]
 
     def ratings(self, game: Game, player: str) -> list[int] | None:
-        ratings = hints.ratings(game, player, peek=True)
+        ratings = inspect(game).ratings(player, peek=True)
         if ratings is not None:
             self.work += RATING_WORK
         return ratings
@@ -100,4 +97,4 @@ class Playouts:
 
 
 def _standings(game: Game) -> dict[str, int]:
-    return hints.standings(game) or inspection.scores(game)
+    return inspect(game).standings() or inspect(game).scores()

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from random import Random
-
 from attrs import frozen
 
-from shogun_rules.engine import inspection
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.game import Game
+from shogun_rules.engine.api import Action, Game, best_of, inspect
 from shogun_rules.errors import ResampleError
 from shogun_rules.lab.bots.loop_breaker import should_stray
 from shogun_rules.lab.bots.turn import Turn
@@ -51,19 +46,10 @@ class GreedyBot:
         return best_of(tried, [_outcome(guess.copy(), turn.player, action) for action in tried], turn.rng)
 
 
-def best_of(
-    actions: Sequence[Action], ratings: Sequence[int] | Sequence[tuple[int, int]], rng: Random
-) -> Action:
-    best = max(ratings)
-    if ratings.count(best) == 1:
-        return actions[ratings.index(best)]
-    return rng.choice([action for action, rating in zip(actions, ratings, strict=True) if rating == best])
-
-
 def _outcome(game: Game, player: str, action: Action) -> tuple[int, int]:
     """Whether the step wins or loses, and then the score that it leaves."""
     game.apply(player, action)
-    scores = inspection.scores(game)
+    scores = inspect(game).scores()
     own = scores.pop(player)
     if game.rules.plays_for_score:
         return 0, own

@@ -5,14 +5,8 @@ from __future__ import annotations
 from random import Random
 from typing import Any, Protocol, runtime_checkable
 
-from shogun_rules.engine import hints
-from shogun_rules.engine.actions import Action
-from shogun_rules.engine.events import Event
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.questions import Prompt
-from shogun_rules.engine.rules import Rules
-from shogun_rules.errors import Error, UsageError, printable
+from shogun_rules.engine.api import CHANCE, Action, Event, Game, Prompt, Rules, inspect
+from shogun_rules.errors import Error, UsageError, printable, require_type
 
 
 class BotError(Error):
@@ -52,7 +46,7 @@ class Turn:
     @property
     def ratings(self) -> list[int] | None:
         """The hints' rating of each of `actions`, or `None` if this decision has no hint."""
-        return hints.ratings(self._game, self.player)
+        return inspect(self._game).ratings(self.player)
 
     def resample(self) -> Game:
         """A game to play on: it looks the same to the player, with its secrets and luck drawn from `rng`."""
@@ -71,6 +65,12 @@ class Bot(Protocol):
 
 def decide(bot: Bot, game: Game, player: str, rng: Random) -> Action:
     """The bot's action for the player, not yet applied. Raises `BotError` if it is not legal."""
+    require_type("game", game, Game)
+    require_type("rng", rng, Random)
+    if isinstance(bot, type) or not hasattr(bot, "choose"):
+        raise UsageError(
+            f"bot must be an object with `choose(turn)`, as `make_bot` returns, not {bot!r:.100}"
+        )
     turn = Turn(game, player, rng)
     legal = turn.actions
     if not legal:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from importlib import import_module
 
-from shogun_rules.errors import UsageError, printable
+from shogun_rules.errors import UsageError, printable, require_type
 from shogun_rules.lab.bots.ismcts import IsmctsBot
 from shogun_rules.lab.bots.simple import GreedyBot, RandomBot
 from shogun_rules.lab.bots.turn import Bot
@@ -18,6 +18,7 @@ _NAMES = ("random", "greedy", "ismcts")
 
 def make_bot(spec: str) -> Bot:
     """One of random, greedy, ismcts, ismcts:ITERATIONS and package.module:Class. Raises `UsageError`."""
+    require_type("spec", spec, str)
     name, colon, detail = spec.strip().partition(":")
     if name == "ismcts":
         return IsmctsBot(_iterations(detail) if colon else None)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from shogun_rules.engine.inspection import players_of
+from shogun_rules.engine.api import inspect
 from shogun_rules.lab import statistics
 from shogun_rules.lab.measures import MEASURES, Figure
 from shogun_rules.lab.observing import OUTCOMES
@@ -30,7 +30,7 @@ def report(plan: Plan, tally: Tally, index: int) -> Report:
         if found := statistics.estimate(MEASURES[measure], side.sums((measure, subject))):
             figures[measure][subject] = found
     unfinished, faulty = (side.sums(("outcome", name)).x for name in ("no end", "a fault"))
-    players = players_of(rules, len(plan.lineup))
+    players = inspect(rules).players(len(plan.lineup))
     wins = {player: side.sums(("seat_win_rate", player)).x for player in players}
     return Report(
         title=rules.title or rules.name,
@@ -69,13 +69,13 @@ def comparison(plan: Plan, tally: Tally) -> Comparison:
 
 
 def _difference(tally: Tally, figure: Figure) -> Difference:
-    """With its p-value as it would be if it were the only comparison."""
+    """One figure's difference, with a p-value that is not yet adjusted for the other comparisons."""
     base, variant = (side.sums(figure) for side in tally.sides)
     before, after = (statistics.estimate(MEASURES[figure[0]], sums) for sums in (base, variant))
     if before is None or after is None:
         return Difference(before, after, None, None, "unmatched")
     paired = (base, variant, tally.products(figure))
-    change = statistics.change(before, after, *paired)
+    change = statistics.change(MEASURES[figure[0]], before, after, *paired)
     if statistics.identical(*paired):
         return Difference(before, after, change, None, "identical")
     return Difference(before, after, change, statistics.p_value(*paired), "noise")
@@ -83,7 +83,7 @@ def _difference(tally: Tally, figure: Figure) -> Difference:
 
 def _in_order(plan: Plan, figures: Iterable[Figure]) -> list[Figure]:
     """Seats and bots as they sit, and other subjects by name, with round 10 after round 9."""
-    seats = [player for rules in plan.sides for player in players_of(rules, len(plan.lineup))]
+    seats = [player for rules in plan.sides for player in inspect(rules).players(len(plan.lineup))]
     by_group = {"seat": seats, "bot": [bot.name for bot in plan.lineup]}
 
     def place(figure: Figure) -> tuple[int, str, str]:
