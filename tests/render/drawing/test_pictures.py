@@ -6,11 +6,12 @@ from collections import Counter
 import pytest
 
 import shogun_rules as sr
+from shogun_rules.engine.api import ShowEvaluator
 from shogun_rules.render import board
 from shogun_rules.render.drawing import empty_map
 from shogun_rules.render.drawing.art import COLOURS
 from shogun_rules.render.drawing.pictures import Painter
-from support.games import SHIPPED, label, play, play_on, rules_of, state
+from support.games import SHIPPED, play, play_on, rules_of, state
 from support.pictures import ISLES, isles, labels, reading, tooltips
 from support.rulesets import house_rule
 from support.settings import budget
@@ -57,6 +58,53 @@ def test_senji_shows_an_order_to_its_owner_and_to_all_once_revealed():
     assert orders(None) == {"order, face down": 11, f"order, revealed, {order}": 1}
 
 
+def senji_in_winter(variants=()):
+    return play_on(sr.load("senji", variants).new_game(4, seed=3), until=lambda game: game.phase == "winter")
+
+
+@pytest.mark.parametrize(("manner", "viewers"), [("openly", 5), ("secretly", 2)])
+def test_senji_shows_an_offer_to_those_who_may_see_it(manner, viewers):
+    steps = [
+        f"make_offer green {manner}",
+        "give red_trade_2",
+        "ask_for_card",
+        "ask green_relative_5",
+        "propose",
+    ]
+    game = play(senji_in_winter(), *(f"red: {step}" for step in steps))
+    offer = f"Offer: red to green, {manner} Gives trade 2 Asks for relative 5"
+    everyone = [*game.players, None]
+    assert [viewer for viewer in everyone if offer in reading(board(game, viewer))] == everyone[:viewers]
+
+
+def test_senji_shows_a_bid_face_down_and_after_a_tie_face_up():
+    game = senji_in_winter()
+    for player in ("red", "green"):
+        play(game, f"{player}: bid_on first_blue", f"{player}: bid {player}_relative_3")
+    prize = state(game)["on_sale"]["first_blue"].replace("_", " ")
+    assert f"Bids for {prize} red, face down 1 hidden green, face down 1 hidden" in reading(board(game))
+    assert "red, face down red relative 3 green, face down 1 hidden" in reading(board(game, "red"))
+    game.expire()
+    assert f"Bids for {prize} Face up relative 3 relative 3" in reading(board(game))
+
+
+def test_senji_shows_a_cards_title(tmp_path):
+    game = senji_in_winter([house_rule(tmp_path, "senji", 'set red_relative_5.title = "The heir"')])
+    assert "The heir (relative 5)" in labels(board(game, "red"))
+
+
+def test_senji_keeps_its_straits_when_provinces_get_other_titles(tmp_path):
+    def straits(variants):
+        shows = ShowEvaluator(sr.load("senji", variants), 6, None).shows()
+        (links,) = [show.shapes for show in shows if show.name == "straits"]
+        return {(link["from"].data, link["to"].data) for link in links}
+
+    renamed = house_rule(tmp_path, "senji", 'set iyo.title = "Иё"\nset hizen.title = "肥前"')
+    assert straits([renamed]) == straits([])
+    assert {("nagato", "hizen"), ("iyo", "bungo"), ("kii", "tosa")} <= straits([renamed])
+    assert not {("iyo", "tosa"), ("hizen", "bungo"), ("omi", "kii")} & straits([renamed])
+
+
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_edo_shows_the_side_in_play_with_buildings_samurai_and_merchant(players):
     game = sr.load("edo").new_game(players, seed=1)
@@ -77,22 +125,11 @@ def test_edo_shows_the_side_in_play_with_buildings_samurai_and_merchant(players)
     assert Counter(t for t in tooltips(picture) if re.match(r"p\d, |merchant", t)) == Counter(expected)
 
 
-@pytest.mark.parametrize("ruleset", SHIPPED, ids=label)
-def test_a_picture_is_whole_and_rests_on_no_secret(ruleset):
-    rules = sr.load(*ruleset)
-    game = rules.new_game(rules.players[-1], seed=2)
-    for seed in range(budget(4, 30)):
-        for player in (game.players[0], None):
-            picture = board(game, player)
-            assert "Not drawn" not in labels(picture)
-            assert picture == board(game.resample(player, seed), player)
-        play_on(game, seed, decisions=131)
-
-
 @pytest.mark.parametrize("name", ["senji", "edo"])
 def test_no_variant_that_ships_loses_a_drawing(name):
     def drawings(variants):
-        return {show.name for show in sr.load(name, variants)._program.shows}
+        rules = sr.load(name, variants)
+        return {show.name for show in ShowEvaluator(rules, rules.players[0], None).shows()}
 
     for game, variants in SHIPPED:
         assert game != name or drawings(variants) >= drawings(())

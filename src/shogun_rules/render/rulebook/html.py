@@ -20,6 +20,14 @@ _MOST_MAPS = 8
 
 
 def as_html(book: Passage, rules: Rules) -> str:
+    used_ids: set[str] = set()
+
+    def is_first_use(key: str) -> bool:
+        """Passages may share a key, as equal rulings do. Only the first has it as its id."""
+        is_first = key not in used_ids
+        used_ids.add(key)
+        return is_first
+
     return page(
         "rulebook.html",
         book=book,
@@ -27,6 +35,7 @@ def as_html(book: Passage, rules: Rules) -> str:
         maps=_maps(rules),
         players=player_counts(rules.players),
         anchors={passage.key for passage in book.walk()},
+        is_first_use=is_first_use,
         sections=SECTIONS,
         grid_of=Grid,
         is_telling=is_telling,
