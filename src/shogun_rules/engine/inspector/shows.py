@@ -192,8 +192,9 @@ class ShowEvaluator:
                 )
             with suppress(RulesError):
                 others = self._shapes(show, tracker, hidden)
-                if list(map(_position, others)) == list(map(_position, shapes)):
-                    shapes = list(map(_agreed, shapes, others))
+                if len(others) != len(shapes) or list(map(_position, others)) != list(map(_position, shapes)):
+                    break  # The show's loops depend on a secret, so the shapes cannot be paired.
+                shapes = list(map(_agreed, shapes, others))
         return shapes
 
     def _stand_in(self, type_: Type, size: int | None, large: bool) -> object:
