@@ -2,15 +2,33 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
 import attrs
 
+_ORDINARY = frozenset(
+    "\n"
+    "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004"  # Spaces.
+    "\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+    "\u00ad\u180e\u200b\u200c\u200d\u2060"  # Joiners, and marks of where a word may break.
+    "\u061c\u200e\u200f"  # Direction marks. Unlike overrides, they cannot reverse the letters of a word.
+    "\u0600\u0601\u0602\u0603\u0604\u0605\u06dd\u070f\u08e2"  # Visible signs of Arabic and Syriac.
+)
+# A regional flag is spelt in tag characters, which anywhere else could carry hidden text.
+_FLAG_OR_CHARACTER = re.compile("\U0001f3f4[\U000e0030-\U000e007a]{3,7}\U000e007f|[^ -~]")
+
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey instead of showing."""
-    return "".join(c if c.isprintable() or c in "\n\u3000" else repr(c)[1:-1] for c in text)
+    """The text, with terminal controls and characters that can disguise text spelt out as escapes."""
+    return text if text.isprintable() else _FLAG_OR_CHARACTER.sub(_escaped, text)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    found = match[0]
+    is_emoji = "\U0001f300" <= found[0] <= "\U0001faff"  # It may be newer than Python's tables.
+    return found if found in _ORDINARY or is_emoji else repr(found)[1:-1]
 
 
 @attrs.frozen

@@ -182,7 +182,7 @@ def test_a_fault_at_only_some_player_counts_names_them():
         ("const c = 1..5001", "5,000 items"),
         ("const c = 1000000000000000 + 1", "1,000,000,000,000,000"),
         ("replace players 2..33", "1 to 32 players"),
-        ("\n".join(f"const c{n} = c{n + 1}" for n in range(60)) + "\nconst c60 = 1", "more than 50"),
+        ("\n".join(f"const c{n} = c{n + 1}" for n in range(60)) + "\nconst c60 = 1", "more than 51"),
         ("def d = sum(1 for " + ", ".join(f"i{n} in [1]" for n in range(17)) + ")", "more than 16 loops"),
         ("const c = sum(1 for a in 1..5000, b in 1..5000)", "2,000,000 steps"),
     ],

@@ -35,7 +35,7 @@ def home(tmp_path, monkeypatch):
             "examples/toy.rules": 'game toy "A toy"\nplayers 1\n',
         },
     )
-    monkeypatch.setattr(catalogue, "shipped_shelves", lambda: [root, root / "examples"])
+    monkeypatch.setattr(catalogue, "shipped_folders", lambda: [root, root / "examples"])
     (tmp_path / "my home").mkdir()
     monkeypatch.chdir(tmp_path / "my home")
     return tmp_path / "my home"

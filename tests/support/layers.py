@@ -5,13 +5,13 @@ from textwrap import dedent
 import pytest
 
 from shogun_rules.errors import RulesError
-from shogun_rules.overlay.blocks import steps
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle, Layer
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of, name_of
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import SourceFile
+from shogun_rules.syntax.walk import steps
 
 FAIR = """\
 game fair "The fair"

@@ -77,5 +77,5 @@ EXPRESSIONS = st.recursive(NAMES | node(tree.Number, st.integers(0, 99)), compou
 @example(tree.Member(None, tree.Name(None, "if"), tree.Name(None, "a")))
 def test_any_expression_survives_printing_alone_and_as_a_cell(value):
     assert expression(show(value)) == value
-    cell = tree.Cell(None, None, value, False)
+    cell = tree.TableCell(None, None, value, False)
     assert declaration(f"table t\n  row {show(cell)} {show(cell)}").rows[0].cells == (cell, cell)

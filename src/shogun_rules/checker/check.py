@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 
 from shogun_rules.cache import collector_paused
-from shogun_rules.checker import components, effects, sizes, state, steps, typed
-from shogun_rules.checker.context import CheckContext, Lazy, Mistake, Symbol
+from shogun_rules.checker import components, effects, failures, sizes, state, steps, typed
+from shogun_rules.checker.context import CheckContext, Lazy, Symbol
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.routines import Routines
 from shogun_rules.checker.scope import Scope
@@ -19,17 +20,22 @@ from shogun_rules.checker.usage import changed_parameters, namesakes, unused
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.overlay.builder import MOST_FAULTS
 from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.overlay.names import Named
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of
-from shogun_rules.syntax.source import Position
-
-_Named = tree.Const | tree.Table | tree.Subset | tree.Graph | tree.State | tree.Routine
+from shogun_rules.syntax.source import Position, SourceError
 
 
 @collector_paused()
 def check(ruleset: Ruleset, *, scenarios: bool = False) -> typed.TypedRuleset:
     """Raise `RulesError` with every fault. A scenario's faults stay with that scenario."""
-    return _Checker(ruleset).check(scenarios)
+    checker = _Checker(ruleset)
+    try:
+        return checker.check(scenarios)
+    except RulesError as error:
+        # Where the budget ran out, the errors found until then may be its cause.
+        found = dict.fromkeys([*islice(checker.context.faults, MOST_FAULTS), *error.diagnostics])
+        raise (error if checker.finished else RulesError(found)) from None
 
 
 class _Checker:
@@ -38,6 +44,7 @@ class _Checker:
         self.context = CheckContext(ruleset)
         self.routines = Routines(self.context)
         self.symbols: list[Symbol] = []
+        self.finished = False
 
     def check(self, with_scenarios: bool) -> typed.TypedRuleset:
         context, ruleset = self.context, self.ruleset
@@ -53,8 +60,10 @@ class _Checker:
             # A private def may serve only hints or drawings. If a rule uses it, its faults count there.
             node = symbol.declaration
             helper = node.private and isinstance(node, tree.Routine) and node.kind == "def"
-            with (context.dispensable if helper else context.line)(node.at):
+            with (context.optional_part if helper else context.line)(node.at):
                 self._define(symbol)
+                if helper and not context.in_last_layer(node.at):
+                    context.optional_defs.add(symbol.meaning.get(node.at))
         main = self._main()
         score, score_variable = self._score()
         standing = self._standing()
@@ -69,10 +78,19 @@ class _Checker:
         secrecy.check_rolls()
         sizes.check_state(context, self.symbols)
         sizes.check_actions(context)
+        doubts = failures.report(
+            context, [*invariants, *drawings, *context.descriptions, *context.state_clauses]
+        )
         reused = namesakes(context, self.symbols)
         self._stop_at_faults(reused + changed_parameters(context))
 
-        warnings = reused + unused(context, self.symbols) + secrecy.warnings(main)
+        warnings = [
+            *ruleset.warnings,
+            *reused,
+            *doubts,
+            *unused(context, self.symbols),
+            *secrecy.warnings(main),
+        ]
         counts = range(players.fewest, players.most + 1)
         scenarios = (
             [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []
@@ -107,9 +125,10 @@ class _Checker:
 
     def _stop_at_faults(self, likely_causes: Iterable[Diagnostic] = ()) -> None:
         if self.context.faults:
+            self.finished = True
             order = {file.path: index for index, file in enumerate(self.context.files.values())}
             faults = sorted(self.context.faults, key=lambda d: (order[d.path], d.line, d.column))
-            raise RulesError([*faults[:MOST_FAULTS], *likely_causes])
+            raise RulesError([*faults[:MOST_FAULTS], *self.ruleset.warnings, *likely_causes])
 
     def _statics(self, kind: type[tree.Declaration]) -> dict[str, typed.Static]:
         found = [symbol for symbol in self.symbols if isinstance(symbol.declaration, kind)]
@@ -125,18 +144,13 @@ class _Checker:
             tree.State: partial(state.declare, context),
             tree.Routine: self.routines.declare,
         }
-        named = [node for node in self.ruleset.declarations if isinstance(node, _Named)]
-        for node in named:
-            home = self.ruleset.homes.get(node.at, context.layers[node.at.file])
-            self.symbols.append(Symbol(node.name.text, node, home, kind_of(node) == "fixture"))
-        for symbol in sorted(self.symbols, key=lambda symbol: (symbol.home, symbol.is_fixture)):
-            context.symbols[symbol.name].append(symbol)
-        for name, same in context.symbols.items():
-            keeper = min(same, key=lambda symbol: (symbol.is_fixture, symbol.declaration.private))
-            for symbol in same:
-                if symbol is not keeper:
-                    symbol.name = "fixture " * symbol.is_fixture + f"{context.layer_name(symbol.home)}.{name}"
-        for symbol, node in zip(self.symbols, named, strict=True):
+        names = self.ruleset.names
+        for node in self.ruleset.declarations:
+            if not isinstance(node, Named):
+                continue
+            symbol = Symbol(names.compiled(node), node, names.home(node), kind_of(node) == "fixture")
+            context.symbols[id(node)] = symbol
+            self.symbols.append(symbol)
             symbol.meaning = Lazy(context, node.name.text, node.at, partial(checks[type(node)], symbol))
             if isinstance(node, tree.Table):
                 components.add_table(context, symbol.name, node)
@@ -184,11 +198,13 @@ class _Checker:
         return main
 
     def _of_a_player(
-        self, name: str, at: Position, player: tree.Name, value: tree.Expression
+        self, name: str, at: Position, player: tree.Name, value: tree.Expression, *, optional: bool = False
     ) -> typed.Function:
         scope = Scope(self.context)
         function = typed.Function(name, at, "def", (scope.declare(player, self.context.player),), INT)
         function.body = (typed.Return(at, Expressions(scope).as_type(value, INT)),)
+        if optional:
+            failures.raise_any(self.context, at, *function.body)
         effects.summarise(self.context, function)
         self.context.functions.append(function)
         return function
@@ -212,11 +228,13 @@ class _Checker:
 
     def _standing(self) -> typed.Function | None:
         if hint := self.context.hints.pop(("standing",), None):
-            with self.context.dispensable(hint.at):
+            with self.context.optional_part(hint.at):
                 if len(hint.parameters or ()) != 1:
-                    raise Mistake(hint.at, "this rates one player: 'hint standing(p) = ...'")
+                    raise SourceError(hint.at, "this rates one player: 'hint standing(p) = ...'")
                 assert hint.parameters
-                return self._of_a_player("the standing", hint.at, hint.parameters[0], hint.value)
+                return self._of_a_player(
+                    "the standing", hint.at, hint.parameters[0], hint.value, optional=True
+                )
         return None
 
     def _invariants(self) -> list[typed.Invariant]:
@@ -228,7 +246,7 @@ class _Checker:
         return found
 
     def _descriptions(self) -> None:
-        """Those of declarations that have no scope of their own."""
+        """Check the descriptions of declarations that have no scope of their own."""
         checker = Expressions(Scope(self.context))
         for node in self.ruleset.declarations:
             if isinstance(
@@ -252,7 +270,7 @@ class _Checker:
                     raise context.unknown(name, "rule or option", known + context.names(tree.Routine))
         for path, hint in context.hints.items():
             if len(path) != 2 or path not in context.option_paths:
-                with context.dispensable(hint.at):
+                with context.optional_part(hint.at):
                     name = tree.Name(hint.target[0].at, ".".join(path))
                     raise context.unknown(
                         name, "action", [name for name in known if "." in name] + ["standing"]

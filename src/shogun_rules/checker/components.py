@@ -5,13 +5,14 @@ from __future__ import annotations
 from functools import partial
 
 from shogun_rules.checker import effects, names, typed
-from shogun_rules.checker.context import CheckContext, Lazy, Mistake, Reported, Symbol, TableInfo
+from shogun_rules.checker.context import CheckContext, Lazy, Reported, Symbol, TableInfo
 from shogun_rules.checker.conversions import literal_of, operation
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, MAX_ITEMS, Type, list_of, row_of
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import SourceError
 
 MAX_PLAYERS = 32
 
@@ -54,7 +55,7 @@ def add_table(context: CheckContext, name: str, node: tree.Table) -> None:
             info.cells[index, title] = Lazy(context, f"{rows[index]}.{title}", row_node.at, check)
 
 
-def _cell(context: CheckContext, column: tree.Column, cell: tree.Cell) -> typed.Expression:
+def _cell(context: CheckContext, column: tree.Column, cell: tree.TableCell) -> typed.Expression:
     value = Expressions(Scope(context)).as_type(cell.value, context.type(column.type))
     effects.unchanging(context, value, "a table's cell")
     return names.fixed(context.static(column.name.text, value), value.at) if _is_worked_out(value) else value
@@ -97,7 +98,7 @@ def subset(context: CheckContext, symbol: Symbol) -> typed.Static:
     assert isinstance(node, tree.Subset)
     parent = context.find(node.table)
     if parent and isinstance(parent.declaration, tree.Subset):
-        raise Mistake(node.table.at, f"a subset is of a table; '{node.table.text}' is a subset itself")
+        raise SourceError(node.table.at, f"a subset is of a table; '{node.table.text}' is a subset itself")
     rows = _rows_where(context, node.table, node.condition, node.name.text)
     return context.static(
         symbol.name, rows, distinct=True, per_player_count=effects.needs_players(context, rows)
@@ -108,6 +109,7 @@ def graph(context: CheckContext, symbol: Symbol) -> typed.Static:
     node = symbol.declaration
     assert isinstance(node, tree.Graph)
     info = context.table(node.table)
+    context.spend(len(info.indexes) / 5, node.at)
     neighbours: list[set[int]] = [set() for _ in info.indexes]
 
     def index(name: tree.Name) -> int:
@@ -120,7 +122,7 @@ def graph(context: CheckContext, symbol: Symbol) -> typed.Static:
             with context.line(end.at):
                 one, other = index(links.start), index(end)
                 if one == other:
-                    raise Mistake(end.at, f"this links '{end.text}' to itself")
+                    raise SourceError(end.at, f"this links '{end.text}' to itself")
                 neighbours[one].add(other)
                 neighbours[other].add(one)
     type_ = list_of(list_of(row_of(info.table.name)))
@@ -131,16 +133,16 @@ def graph(context: CheckContext, symbol: Symbol) -> typed.Static:
 
 def add_players(context: CheckContext, node: tree.Players) -> None:
     if not 1 <= node.fewest <= node.most <= MAX_PLAYERS:
-        raise Mistake(node.at, f"a game has from 1 to {MAX_PLAYERS} players, the lower count first")
+        raise SourceError(node.at, f"a game has from 1 to {MAX_PLAYERS} players, the lower count first")
     if node.table:
         table = context.table(node.table).table
         context.player = row_of(table.name)
         if len(table.rows) < node.most:
-            raise Mistake(
+            raise SourceError(
                 node.table.at, f"{node.most} players need {node.most} rows, and this has {len(table.rows)}"
             )
     elif "player" in context.tables:
-        raise Mistake(node.at, "there is a table named player; write 'from player' to seat its rows")
+        raise SourceError(node.at, "there is a table named player; write 'from player' to seat its rows")
     else:
         seats = [tree.Row(node.at, tree.Name(node.at, f"p{seat + 1}"), ()) for seat in range(node.most)]
         add_table(context, "player", tree.Table(node.at, tree.Name(node.at, "player"), (), tuple(seats)))

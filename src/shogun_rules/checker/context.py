@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from attrs import define, field
@@ -12,26 +13,19 @@ from attrs import define, field
 from shogun_rules.checker import typed
 from shogun_rules.checker.types import BOOL, INT, TEXT, Type, bag_of, list_of, row_of
 from shogun_rules.errors import Diagnostic
+from shogun_rules.overlay.budget import WorkBudget
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of, with_article
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 from shogun_rules.syntax.suggest import did_you_mean
 
-MAX_CHAIN = 50
-"""The longest chain of constants and defs that each use the next."""
+MAX_CHAIN = 51
+"""The longest chain of constants, cells or defs in which each uses one that is declared further down."""
 _MOST_SUGGESTIONS = 50
 _PLAIN_TYPES = {"Int": INT, "Bool": BOOL, "Text": TEXT}
 
 _T = TypeVar("_T")
-
-
-class Mistake(Exception):
-    """Abandons the line being checked."""
-
-    def __init__(self, at: Position, message: str) -> None:
-        self.at = at
-        self.message = message
 
 
 class Reported(Exception):
@@ -43,14 +37,14 @@ class Lazy(Generic[_T]):
 
     def __init__(self, context: CheckContext, name: str, at: Position, check: Callable[[], _T]) -> None:
         self.name = name
-        self._world = context
+        self._context = context
         self._at = at
         self._check = check
         self._values: list[_T] = []
         self._faults: list[Diagnostic] | None = None
 
     def get(self, at: Position) -> _T:
-        context = self._world
+        context = self._context
         if self._faults is None:
             if self in context.chain:
                 names = [f"'{link.name}'" for link in context.chain[context.chain.index(self) :]]
@@ -59,15 +53,18 @@ class Lazy(Generic[_T]):
                     if names[1:]
                     else "; 'adjust' can build on a def's value"
                 )
-                raise Mistake(at, f"'{self.name}' depends on itself{circle}")
-            if len(context.chain) > MAX_CHAIN:
-                raise Mistake(at, f"more than {MAX_CHAIN} constants and defs each use the next")
+                raise SourceError(at, f"'{self.name}' depends on itself{circle}")
+            if len(context.chain) >= MAX_CHAIN:
+                message = f"more than {MAX_CHAIN} constants and defs each use one declared further down"
+                raise SourceError(at, f"{message}; declare each before the one that uses it")
             context.chain.append(self)
             with context.collecting() as faults, context.line(self._at):
                 self._values.append(self._check())
             context.chain.pop()
             self._faults = faults
-        context.faults.update(dict.fromkeys(self._faults))
+        if self._faults:
+            context.spend(len(self._faults) / 5, at)
+            context.faults.update(dict.fromkeys(self._faults))
         if self._faults or not self._values:
             raise Reported
         return self._values[0]
@@ -106,21 +103,29 @@ class TableInfo:
     cells: dict[tuple[int, str], Lazy[typed.Expression]]
     rows_named: bool = False
 
+    @cached_property
+    def row_numbers(self) -> tuple[int, ...]:
+        return tuple(range(len(self.table.rows)))
+
 
 class CheckContext:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.files = ruleset.bundle.files
-        layers = ruleset.bundle.layers
-        self.layers = {file.name: depth for depth, layer in enumerate(layers) for file in layer.files}
+        self.layers = ruleset.layers
         self.faults: dict[Diagnostic, None] = {}
         replaced = (change.before for change in reversed(ruleset.changes) if change.verb == "set")
         self.set_constants = {node.at: node for node in replaced if isinstance(node, tree.Const)}
         self.chain: list[Lazy[Any]] = []
-        self.symbols: defaultdict[str, list[Symbol]] = defaultdict(list)
-        """Namesakes stand in the order of their layers, a fixture last in its own."""
+        self.symbols: dict[int, Symbol] = {}
+        """By the `id` of their declarations."""
         self._suggestions = 0
         self.fixed_items = 0
+        self.may_fail = False
+        """Whether any operation on fixed values fails when it runs."""
+        self.optional_defs: set[typed.Function] = set()
+        """Private defs of earlier layers, whose faults count only where a rule uses them."""
+        self.spend = WorkBudget(ruleset.bundle).spend
         self.tables: dict[str, TableInfo] = {}
         self.rows: defaultdict[str, list[TableInfo]] = defaultdict(list)
         self.player = row_of("player")
@@ -131,6 +136,7 @@ class CheckContext:
         self.per_player_count: set[typed.Static] = set()
         self.functions: list[typed.Function] = []
         self.families: dict[object, typed.Family] = {}
+        self.state_clauses: list[typed.Expression] = []
         self.descriptions: list[typed.Description] = []
 
         # Hooks and hints wait here, by their target's path, until that is checked.
@@ -150,6 +156,7 @@ class CheckContext:
         }
 
     def report(self, at: Position, message: str) -> None:
+        self.spend(30, at)
         self.faults[self.files[at.file].diagnostic(at, message)] = None
 
     @contextmanager
@@ -157,8 +164,8 @@ class CheckContext:
         """Report a mistake in one line, and go on with the next."""
         try:
             yield
-        except Mistake as mistake:
-            self.report(mistake.at, mistake.message)
+        except SourceError as error:
+            self.report(error.at, error.message)
         except Reported:
             pass
         except RecursionError:
@@ -176,39 +183,40 @@ class CheckContext:
             self.faults = outer
 
     @contextmanager
-    def dispensable(self, at: Position) -> Iterator[None]:
+    def optional_part(self, at: Position) -> Iterator[None]:
         """Check a hint or a drawing, whose faults do not count if a later variant may have caused them."""
         with self.collecting() as faults, self.line(at):
             yield
-        if self.layers[at.file] == len(self.ruleset.bundle.layers) - 1:
+        if self.in_last_layer(at):
             self.faults.update(dict.fromkeys(faults))
+
+    def in_last_layer(self, at: Position) -> bool:
+        return self.layers.of(at) == len(self.ruleset.bundle.layers) - 1
 
     def sees(self, at: Position, layer: int, private: bool = False) -> bool:
         """Whether what is written at that place may use a name of that layer."""
-        own = self.layers[at.file]
-        return layer == own or (not private and layer in self.ruleset.lineages[own])
+        return self.layers.sees(self.layers.of(at), layer, private)
 
     def find(self, name: tree.Name, fixtures: bool = False) -> Symbol | None:
-        """The declaration that a name means where it is written: that of the nearest layer."""
-        found = None
-        for symbol in self.symbols.get(name.text, ()):
-            if (fixtures or not symbol.is_fixture) and self.sees(
-                name.at, symbol.home, symbol.declaration.private
-            ):
-                found = symbol
-        if found:
-            found.used = True
-        return found
+        """What a name means where it is written. This marks the symbol as used."""
+        if (node := self.ruleset.names.find(name, fixtures)) is None:
+            return None
+        symbol = self.symbols[id(node)]
+        symbol.used = True
+        return symbol
 
-    def layer_name(self, layer: int) -> str:
-        return self.ruleset.bundle.layers[layer].name
+    def namesakes(self, name: str) -> list[Symbol]:
+        """Every symbol with this name, in any layer."""
+        return [self.symbols[id(node)] for node in self.ruleset.names.declared.get(name, ())]
 
     def place(self, at: Position) -> str:
         return f"{self.files[at.file].path}:{at.line}"
 
-    def unknown(self, name: tree.Name, what: str, known: Iterable[str]) -> Mistake:
+    def unknown(self, name: tree.Name, what: str, known: Iterable[str]) -> SourceError:
+        # Each suggestion reads every name, so a file of nothing but faults would take quadratic time.
+        self._suggestions += 1
         if removed_at := self.ruleset.removed.get(name.text):
-            return Mistake(
+            return SourceError(
                 name.at, f"'{name.text}' is still used here, but {self.place(removed_at)} removes it"
             )
         if symbol := self.find(name, fixtures=True):
@@ -219,32 +227,32 @@ class CheckContext:
                 else f"but {with_article(what)} is needed here"
             )
             if symbol.is_fixture or not what.endswith("named"):
-                return Mistake(name.at, f"'{name.text}' is a {kind}, {why}")
+                return SourceError(name.at, f"'{name.text}' is a {kind}, {why}")
         else:
-            for symbol in self.symbols.get(name.text, ()):
-                owner = self.layer_name(symbol.home)
+            for symbol in self.namesakes(name.text):
+                owner = self.layers.name(symbol.home)
                 if symbol.declaration.private:
-                    return Mistake(name.at, f"'{name.text}' is private to {owner}")
-                if self.layers[name.at.file]:
-                    return Mistake(name.at, f"'{name.text}' belongs to '{owner}'; write 'builds on {owner}'")
-        # Each suggestion reads every name, so a file of nothing but faults would take quadratic time.
-        self._suggestions += 1
+                    return SourceError(name.at, f"'{name.text}' is private to {owner}")
+                if self.layers.of(name.at):
+                    return SourceError(
+                        name.at, f"'{name.text}' belongs to '{owner}'; write 'builds on {owner}'"
+                    )
         usable = (text for text in known if self._is_usable(tree.Name(name.at, text)))
         hint = did_you_mean(name.text, usable) if self._suggestions <= _MOST_SUGGESTIONS else ""
-        return Mistake(name.at, f"there is no {what} '{name.text}'{hint}")
+        return SourceError(name.at, f"there is no {what} '{name.text}'{hint}")
 
     def _is_usable(self, name: tree.Name) -> bool:
-        symbols = self.symbols.get(name.text)
+        symbols = self.namesakes(name.text)
         return not symbols or any(self.sees(name.at, s.home, s.declaration.private) for s in symbols)
 
     def names(self, *kinds: type[tree.Declaration], fixtures: bool = False) -> list[str]:
-        """Those to suggest from."""
+        """The declared names of these kinds, for "did you mean"."""
         if self._suggestions >= _MOST_SUGGESTIONS:
             return []
         return [
             name
-            for name, found in self.symbols.items()
-            if any(isinstance(s.declaration, kinds) and (fixtures or not s.is_fixture) for s in found)
+            for name, found in self.ruleset.names.declared.items()
+            if any(isinstance(node, kinds) and (fixtures or kind_of(node) != "fixture") for node in found)
         ]
 
     def table(self, name: tree.Name) -> TableInfo:
@@ -263,7 +271,7 @@ class CheckContext:
         found = _PLAIN_TYPES.get(written.name.text) or row_of(self.table(written.name).table.name)
         if written.container == "bag":
             if written.optional:
-                raise Mistake(written.at, "a bag is never none and holds no none; it can be empty")
+                raise SourceError(written.at, "a bag is never none and holds no none; it can be empty")
             return bag_of(found)
         found = found.or_none if written.optional else found
         return list_of(found) if written.container else found

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any, cast
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import Mistake
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import BOOL, INT, TEXT, UNKNOWN, Type, list_of
 from shogun_rules.syntax.naming import with_article
+from shogun_rules.syntax.source import SourceError
 
 
 def operation(op: Op, type_: Type, *operands: typed.Expression) -> typed.Expression:
@@ -64,7 +64,7 @@ def convert(value: typed.Expression, wanted: Type) -> typed.Expression:
         return value
     if common(have, wanted) is None or (have == UNKNOWN.or_none and not wanted.optional):
         message = f"this is {in_words(have)}, where {in_words(wanted)} is needed"
-        raise Mistake(value.at, message + advice(have, wanted))
+        raise SourceError(value.at, message + advice(have, wanted))
     if have.optional and not wanted.optional:
         value = operation(Op.REQUIRE, have.required, value)
     if have.item and wanted.item:
@@ -85,7 +85,7 @@ def present(value: typed.Expression) -> typed.Expression:
 
 def collection(value: typed.Expression) -> typed.Expression:
     if not value.type.collection:
-        raise Mistake(value.at, f"this is {in_words(value.type)}, where a list or a bag is needed")
+        raise SourceError(value.at, f"this is {in_words(value.type)}, where a list or a bag is needed")
     return present(value)
 
 
@@ -94,7 +94,7 @@ def unify(*values: typed.Expression) -> tuple[Type, list[typed.Expression]]:
     for value in values:
         wider = common(shared, value.type)
         if wider is None:
-            raise Mistake(value.at, f"this is {in_words(value.type)}, where {in_words(shared)} is needed")
+            raise SourceError(value.at, f"this is {in_words(value.type)}, where {in_words(shared)} is needed")
         shared = wider
     return shared, [convert(value, shared) for value in values]
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from shogun_rules.checker import typed
-from shogun_rules.checker.context import CheckContext, Mistake
+from shogun_rules.checker import failures, typed
+from shogun_rules.checker.context import CheckContext
 from shogun_rules.checker.conversions import collection, convert, in_words, literal_of
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
@@ -16,7 +16,7 @@ from shogun_rules.checker.targets import is_new_local, receiver, target
 from shogun_rules.checker.types import BOOL, INT, NONE, TEXT, Domain, Template, Type, list_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 
 HIGHEST_CHOICE = 99
 """The highest number that can be chosen, where the range's end is not constant."""
@@ -39,7 +39,7 @@ def choose(scope: Scope, node: tree.Choose, block: CheckBlock) -> list[typed.Sta
     """A choice is a menu of one option, and perhaps `pass`, that stores its parameter."""
     name = node.target.subject if isinstance(node.target, tree.Index) else node.target
     if not isinstance(name, tree.Name):
-        raise Mistake(node.target.at, "a choice goes into state or a local")
+        raise SourceError(node.target.at, "a choice goes into state or a local")
     if stray := [
         line for line in node.body if not isinstance(line, tree.Require | tree.Label | tree.Assumed)
     ]:
@@ -72,6 +72,7 @@ def _ask(scope: Scope, node: tree.Menu | tree.Choose, options: list[typed.Option
 
 class _OptionChecker:
     def __init__(self, scope: Scope, name: tree.Name, block: CheckBlock) -> None:
+        scope.context.spend(len(scope.locals) / 300, name.at)
         self.scope = scope.inner()
         self.name = name
         self.block = block
@@ -92,7 +93,7 @@ class _OptionChecker:
         values = collection(Expressions(self.scope).value(items, expected and list_of(expected)))
         type_ = values.type.items.required
         if type_.kind not in ("row", "int", "bool"):
-            raise Mistake(
+            raise SourceError(
                 items.at, f"a choice is of a row, a number, or true or false; not of {in_words(type_)}"
             )
         self.scope = evolve(self.scope.looping(name.at), can_stop=self.scope.can_stop)
@@ -118,6 +119,7 @@ class _OptionChecker:
         before: typed.Block = ()
         after: typed.Block = ()
         for hook in (hook for path in self.paths for hook in context.hooks.get(path, ())):
+            context.spend(1 + len(hook.body) + (len(scope.locals) + len(before) + len(after)) / 300, hook.at)
             with context.line(hook.at):
                 steps = self._hook(hook)
                 before, after = (
@@ -145,7 +147,9 @@ class _OptionChecker:
 
     def _hook(self, hook: tree.Hook) -> typed.Block:
         if hook.moment == "instead":
-            raise Mistake(hook.at, "'instead of' takes a rule or phase; for an option, use 'replace option'")
+            raise SourceError(
+                hook.at, "'instead of' takes a rule or phase; for an option, use 'replace option'"
+            )
         scope = self._scope_for(hook)
         Expressions(scope).described(hook.description)
         lines = self._conditions(scope, hook.body, hook.condition) if hook.moment == "before" else hook.body
@@ -157,8 +161,10 @@ class _OptionChecker:
     def _hint(self) -> typed.Expression | None:
         context = self.scope.context
         if hint := context.hints.get(self.paths[0]):
-            with context.dispensable(hint.at):
-                return Expressions(self._scope_for(hint)).as_type(hint.value, INT)
+            with context.optional_part(hint.at):
+                value = Expressions(self._scope_for(hint)).as_type(hint.value, INT)
+                failures.raise_any(context, hint.at, value)
+                return value
         return None
 
     def _conditions(self, scope: Scope, lines: tree.Block, when: tree.Expression | None) -> tree.Block:

@@ -1,4 +1,4 @@
-"""What each def and rule reads and does, and the faults that only show in the whole."""
+"""What each def and rule reads and does, and the errors that depend on what it calls."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import CheckContext, Mistake
+from shogun_rules.checker.context import CheckContext
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import INT
+from shogun_rules.syntax.source import SourceError
 
 _EFFECTS: dict[type[typed.Node], typed.Effect] = {
     typed.Ask: "decision",
@@ -57,6 +58,7 @@ def needs_players(context: CheckContext, *roots: typed.Node) -> bool:
 def summarise(context: CheckContext, function: typed.Function) -> None:
     """For a def or fixture, whose callees are all complete."""
     function.reads = reads_of(*function.body)
+    context.spend(len(function.reads) / 30, function.at)
     function.needs_players = needs_players(context, *function.body)
     if function.kind == "fixture":
         function.effects = {"step"}
@@ -68,9 +70,9 @@ def unchanging(
     if isinstance(value, typed.Literal):
         return
     if reads_of(value):
-        raise Mistake(value.at, f"{what} cannot depend on the state of a game")
+        raise SourceError(value.at, f"{what} cannot depend on the state of a game")
     if not per_player_count and needs_players(context, value):
-        raise Mistake(value.at, f"{what} cannot depend on who plays; use a def")
+        raise SourceError(value.at, f"{what} cannot depend on who plays; use a def")
 
 
 def spread_among_rules(context: CheckContext, score: typed.Variable | None) -> None:
@@ -89,9 +91,9 @@ def spread_among_rules(context: CheckContext, score: typed.Variable | None) -> N
             if not callee.effects <= caller.effects:
                 caller.effects |= callee.effects
                 pending.append(caller)
-    _mark_cycles({rule: [caller for caller, _ in callers[rule]] for rule in rules})
+    _mark_cycles(context, {rule: [caller for caller, _ in callers[rule]] for rule in rules})
 
-    # A rule such as gain(player, amount) is only the means: its callers are what earns the points.
+    # A rule such as gain(player, amount) only passes points on, so they are credited to its callers.
     passing = [
         (rule, (node.value,))
         for rule in rules
@@ -112,12 +114,14 @@ def spread_among_rules(context: CheckContext, score: typed.Variable | None) -> N
             _check_block(context, node)
 
 
-def _mark_cycles(edges: dict[typed.Function, list[typed.Function]]) -> None:
+def _mark_cycles(context: CheckContext, edges: dict[typed.Function, list[typed.Function]]) -> None:
     """Mark enough rules that every cycle of calls passes through one."""
+    size = len(edges) + sum(map(len, edges.values()))
     while True:
         try:
             return TopologicalSorter(edges).prepare()
         except CycleError as error:
+            context.spend(size / 4, error.args[1][0].at)
             for rule in error.args[1]:
                 rule.recursive = True
                 edges[rule] = []

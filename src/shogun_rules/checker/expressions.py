@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from shogun_rules.checker import names, typed
-from shogun_rules.checker.context import Mistake
+from shogun_rules.checker import failures, names, typed
 from shogun_rules.checker.conversions import (
     audience,
     collection,
@@ -14,13 +13,14 @@ from shogun_rules.checker.conversions import (
     present,
     unify,
 )
-from shogun_rules.checker.functions import BORROWED, BUILT_IN, counted
+from shogun_rules.checker.functions import BUILT_IN, FOREIGN_NAMES, counted
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.operators import binary
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, MAX_ITEMS, TEXT, Plural, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
+from shogun_rules.syntax.source import SourceError
 
 MAX_FIXED_ITEMS = 5_000_000
 """In a whole ruleset. A few characters, such as `1..5000`, can ask for many."""
@@ -40,12 +40,13 @@ class Expressions:
         return self.as_type(node, wanted) if node else None
 
     def value(self, node: tree.Expression, expected: Type | None = None) -> typed.Expression:
+        self.context.spend(1, node.at)
         value = self._value(node, expected)
         value.at = node.at
         if isinstance(value, typed.Literal) and isinstance(value.value, tuple):
             self.context.fixed_items += len(value.value)
             if self.context.fixed_items > MAX_FIXED_ITEMS:
-                raise Mistake(
+                raise SourceError(
                     node.at, f"with this, the fixed lists and bags hold over {MAX_FIXED_ITEMS:,} items"
                 )
         return value
@@ -62,7 +63,7 @@ class Expressions:
             case tree.Index():
                 return self._index(node)
             case tree.Binary():
-                return binary(node.operator, *self.sides(node, expected))
+                return failures.note(self.context, binary(node.operator, *self.sides(node, expected)))
             case tree.Call():
                 return self._call(node)
             case tree.Text():
@@ -85,7 +86,7 @@ class Expressions:
             case tree.ListOf():
                 return self._list(node, item)
             case tree.BagOf():
-                return self._bag(node, item)
+                return failures.note(self.context, self._bag(node, item))
         raise AssertionError(node)
 
     def sides(
@@ -111,7 +112,7 @@ class Expressions:
         for node in nodes:
             items = collection(Expressions(scope).value(node.items))
             if items.type.items.kind == "unknown":
-                raise Mistake(items.at, "this is always empty")
+                raise SourceError(items.at, "this is always empty")
             scope = scope.looping(node.at)
             local = scope.declare(node.name, items.type.items)
             condition = Expressions(scope).if_given(node.condition, BOOL)
@@ -121,7 +122,7 @@ class Expressions:
     def gather(self, node: tree.Comprehension, item: Type | None, keyed: bool = False) -> typed.Gather:
         loops, scope = self.loops(node.loops)
         if node.key and not keyed:
-            raise Mistake(node.key.at, "'by' goes with sorted, highest and lowest")
+            raise SourceError(node.key.at, "'by' goes with sorted, highest and lowest")
         inner = Expressions(scope)
         value = inner.value(node.value, item)
         key = inner.if_given(node.key, INT)
@@ -133,12 +134,14 @@ class Expressions:
         values: dict[str, typed.Expression] = {}
         types: list[Type] = []
         number = None
+        self.context.spend(len(node.parts) / 4, node.at)
         for part in node.parts:
             if isinstance(part, str):
+                self.context.spend(len(part) / 500, node.at)
                 parts.append(part)
             elif isinstance(part.value, tree.Plural):
                 if number is None:
-                    raise Mistake(part.at, "this word agrees with a number, so show one before it")
+                    raise SourceError(part.at, "this word agrees with a number, so show one before it")
                 parts.append(Plural(number, part.value.one, part.value.many))
             else:
                 if part not in places:
@@ -209,13 +212,15 @@ class Expressions:
             return BUILT_IN[name.text](self, node)
         if function:
             how = f"write 'let x = {name.text}(...)' first" if function.result else "it gives no value"
-            raise Mistake(
+            raise SourceError(
                 name.at, f"'{name.text}' is a {function.kind}, which needs a line of its own; {how}"
             )
         if self.scope.find(name):
-            raise Mistake(name.at, f"'{name.text}' is not a def; state and graphs take square brackets")
-        if name.text in BORROWED:
-            raise Mistake(name.at, f"there is no def '{name.text}'; did you mean '{BORROWED[name.text]}'?")
+            raise SourceError(name.at, f"'{name.text}' is not a def; state and graphs take square brackets")
+        if name.text in FOREIGN_NAMES:
+            raise SourceError(
+                name.at, f"there is no def '{name.text}'; did you mean '{FOREIGN_NAMES[name.text]}'?"
+            )
         raise self.context.unknown(name, "def", [*self.routines(), *BUILT_IN])
 
     def _index(self, node: tree.Index) -> typed.Expression:
@@ -230,7 +235,7 @@ class Expressions:
                 return self._cell(symbol.meaning.get(subject.at), node)
         if len(node.indexes) != 1:
             self.value(subject)
-            raise Mistake(node.indexes[1].at, "only state takes more than one index")
+            raise SourceError(node.indexes[1].at, "only state takes more than one index")
         if graph := self.graph(subject):
             neighbours = graph.value.type.items
             links = typed.Fixed(subject.at, graph.value.type, graph)
@@ -246,7 +251,7 @@ class Expressions:
         if len(node.indexes) != len(variable.indexes):
             due = "1 index" if len(variable.indexes) == 1 else f"{len(variable.indexes)} indexes"
             form = f"{variable.name}[{', '.join(index.local.name for index in variable.indexes)}]"
-            raise Mistake(node.at, f"{form} takes {due}, but is given {len(node.indexes)}")
+            raise SourceError(node.at, f"{form} takes {due}, but is given {len(node.indexes)}")
         pairs = zip(node.indexes, variable.indexes, strict=True)
         indexes = tuple(self.as_type(given, index.local.type) for given, index in pairs)
         return typed.Cell(node.at, variable.type, variable, indexes)
@@ -273,17 +278,17 @@ class Expressions:
                 why = f"'[{name.text}]' counts its copies"
             elif value.type.collection and name.text in BUILT_IN:
                 why = f"write '{name.text}(...)'"
-            raise Mistake(name.at, f"{in_words(value.type)} has no '{name.text}'; {why}")
+            raise SourceError(name.at, f"{in_words(value.type)} has no '{name.text}'; {why}")
         info = context.tables[value.type.table]
         if name.text not in info.columns:
             symbol = self.scope.find(name)
             if symbol and isinstance(symbol.declaration, tree.State | tree.Routine):
                 form = "{}[{}]" if isinstance(symbol.declaration, tree.State) else "{}({})"
-                raise Mistake(
+                raise SourceError(
                     name.at, f"'{name.text}' is no column; write {form.format(name.text, show(subject))}"
                 )
             raise context.unknown(name, f"column of {info.table.name} named", info.columns)
-        if isinstance(value, typed.Literal):
+        if isinstance(value, typed.Literal) and value.value is not None:
             cell = info.cells[literal_of(value), name.text].get(name.at)
             return typed.Literal(node.at, cell.type, cell.value) if isinstance(cell, typed.Literal) else cell
         column = info.columns[name.text].get(name.at)
@@ -309,7 +314,7 @@ class Expressions:
         inner = Expressions(scope)
         shared, values = inner._items([entry.item for entry in node.items], item)
         if shared.collection:
-            raise Mistake(node.at, "a bag holds single items; add bags together with +")
+            raise SourceError(node.at, "a bag holds single items; add bags together with +")
         one = typed.Literal(node.at, INT, 1)
         counts = [inner.as_type(entry.count, INT) if entry.count else one for entry in node.items]
         type_, values = bag_of(shared.required), [present(value) for value in values]
@@ -318,10 +323,9 @@ class Expressions:
             return operation(Op.TO_BAG, type_, typed.Gather(node.at, type_, Reduction.JOIN, parts[0], loops))
         if all(isinstance(value, typed.Literal) for value in values + counts):
             numbers = [literal_of(count) for count in counts]
-            if min(numbers, default=0) < 0 or sum(numbers) > MAX_ITEMS:
-                raise Mistake(node.at, f"a bag holds from 0 to {MAX_ITEMS:,} items")
-            items = [literal_of(value) for value, n in zip(values, numbers, strict=True) for _ in range(n)]
-            return typed.Literal(node.at, type_, tuple(sorted(items)))
+            if min(numbers, default=0) >= 0 and sum(numbers) <= MAX_ITEMS:
+                pairs = zip(map(literal_of, values), numbers, strict=True)
+                return typed.Literal(node.at, type_, tuple(sorted(v for v, n in pairs for _ in range(n))))
         if len(parts) == 1:
             return operation(Op.LIST, type_, *values) if counts[0] is one else parts[0]
         return operation(Op.MERGE, type_, operation(Op.LIST, list_of(type_), *parts))
@@ -329,7 +333,7 @@ class Expressions:
 
 def _list_type(item: typed.Expression) -> Type:
     if item.type.items.collection:
-        raise Mistake(item.at, "lists stand at most two deep")
+        raise SourceError(item.at, "lists stand at most two deep")
     return list_of(item.type)
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import chain
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import CheckContext, Mistake, Reported, Symbol, TableInfo
+from shogun_rules.checker.context import CheckContext, Reported, Symbol, TableInfo
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, NONE, Type, list_of, row_of
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 
 _BUILT_IN = ("true", "false", "none", "nobody", "players", "player", "player_count", "round")
 
@@ -23,7 +23,7 @@ def fixed(static: typed.Static, at: Position) -> typed.Expression:
 
 
 def all_rows(info: TableInfo, at: Position) -> typed.Expression:
-    return typed.Literal(at, list_of(row_of(info.table.name)), tuple(range(len(info.table.rows))))
+    return typed.Literal(at, list_of(row_of(info.table.name)), info.row_numbers)
 
 
 def row(info: TableInfo, name: tree.Name) -> typed.Expression:
@@ -32,20 +32,22 @@ def row(info: TableInfo, name: tree.Name) -> typed.Expression:
 
 
 def _row_layer(context: CheckContext, info: TableInfo, name: tree.Name) -> int:
-    return context.layers[info.declaration.rows[info.indexes[name.text]].at.file]
+    return context.layers.of(info.declaration.rows[info.indexes[name.text]].at)
 
 
 def tables_with_row(context: CheckContext, name: tree.Name) -> list[TableInfo]:
-    """Those of the nearest layer, so that no other layer's row makes the name ambiguous."""
+    """The tables with this row. Only the nearest layer counts, so others cannot make it ambiguous."""
     tables = context.rows.get(name.text, [])
     if len(tables) < 2:
         return tables
+    context.spend(len(tables) / 4, name.at)
     layers = [_row_layer(context, info, name) for info in tables]
     ranks = [
         layer if context.sees(name.at, layer, info.declaration.private) else -1
         for info, layer in zip(tables, layers, strict=True)
     ]
-    return [info for info, rank in zip(tables, ranks, strict=True) if rank == max(ranks)]
+    nearest = max(ranks)
+    return [info for info, rank in zip(tables, ranks, strict=True) if rank == nearest]
 
 
 def is_only_a_row(scope: Scope, name: tree.Expression) -> bool:
@@ -81,8 +83,8 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
     if len(tables) == 1:
         return row(tables[0], name)
     if tables:
-        spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables)
-        raise Mistake(name.at, f"several tables have a row '{name.text}'; write {spelled}")
+        spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables[:10])
+        raise SourceError(name.at, f"several tables have a row '{name.text}'; write {spelled}")
     declared = context.names(tree.Declaration, fixtures=scope.for_scenarios)
     known = chain(scope.locals, declared, wanted.indexes if wanted else context.rows, _BUILT_IN)
     raise context.unknown(name, wanted.table.name if wanted else "name", known)
@@ -103,13 +105,13 @@ def _declared(scope: Scope, symbol: Symbol, name: tree.Name) -> typed.Expression
         case tree.State(indexes=indexes):
             if indexes:
                 wanted = ", ".join(index.name.text for index in indexes)
-                raise Mistake(name.at, f"say which: {name.text}[{wanted}]")
+                raise SourceError(name.at, f"say which: {name.text}[{wanted}]")
             variable = symbol.meaning.get(name.at)
             return typed.Cell(name.at, variable.type, variable, ())
         case tree.Routine(parameters=parameters):
             if not symbol.has_value:
                 wanted = ", ".join(parameter.name.text for parameter in parameters)
-                raise Mistake(name.at, f"'{name.text}' needs its brackets: {name.text}({wanted})")
+                raise SourceError(name.at, f"'{name.text}' needs its brackets: {name.text}({wanted})")
             function = symbol.meaning.get(name.at)
             assert function.result
             return typed.Apply(name.at, function.result, function, ())

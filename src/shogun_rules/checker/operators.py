@@ -1,11 +1,14 @@
-"""The types of the operators, which are worked out at once where both sides are plain values."""
+"""The types of the operators, which are worked out at once where both sides are plain values.
+
+One that would fail is left for play, since its branch may never be taken. `failures` reports it.
+"""
 
 from __future__ import annotations
 
 import operator
+from contextlib import suppress
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import Mistake
 from shogun_rules.checker.conversions import (
     advice,
     collection,
@@ -19,6 +22,7 @@ from shogun_rules.checker.conversions import (
 )
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import BOOL, INT, MAX_ITEMS, MAX_NUMBER, bag_of, list_of
+from shogun_rules.syntax.source import SourceError
 
 _ARITHMETIC = {
     "+": operator.add,
@@ -39,7 +43,9 @@ def binary(symbol: str, left: typed.Expression, right: typed.Expression) -> type
             types = (left.type, right.type) if left.type.collection else (right.type, left.type)
             message = f"this is {in_words(right.type)}, which never equals {in_words(left.type)}"
             among = types[0].item and types[0].item != INT and common(types[0].items, types[1])
-            raise Mistake(right.at, message + ("; ask whether it is 'in' them" if among else advice(*types)))
+            raise SourceError(
+                right.at, message + ("; ask whether it is 'in' them" if among else advice(*types))
+            )
         return operation(Op(symbol), BOOL, *unify(left, right)[1])
     if symbol in ("in", "not in"):
         right = collection(right)
@@ -65,7 +71,9 @@ def binary(symbol: str, left: typed.Expression, right: typed.Expression) -> type
 def _combine(symbol: str, left: typed.Expression, right: typed.Expression) -> typed.Expression:
     if not right.type.collection:
         brackets = "{...}" if left.type.kind == "bag" else "[...]"
-        raise Mistake(right.at, f"this is {in_words(right.type)}; to add or take one item, write {brackets}")
+        raise SourceError(
+            right.at, f"this is {in_words(right.type)}; to add or take one item, write {brackets}"
+        )
     shared, _ = unify(left, present(right))
     if left.type.kind == "list":
         shared = list_of(shared.items)
@@ -76,19 +84,15 @@ def _combine(symbol: str, left: typed.Expression, right: typed.Expression) -> ty
 def _span(low: typed.Expression, high: typed.Expression) -> typed.Expression:
     if isinstance(low, typed.Literal) and isinstance(high, typed.Literal):
         numbers = range(literal_of(low), literal_of(high) + 1)
-        if len(numbers) > MAX_ITEMS:
-            raise Mistake(low.at, f"a list holds at most {MAX_ITEMS:,} items")
-        return typed.Literal(low.at, list_of(INT), tuple(numbers))
+        if len(numbers) <= MAX_ITEMS:
+            return typed.Literal(low.at, list_of(INT), tuple(numbers))
     return operation(Op.RANGE, list_of(INT), low, high)
 
 
 def _arithmetic(symbol: str, left: typed.Expression, right: typed.Expression) -> typed.Expression:
-    if isinstance(right, typed.Literal):
-        if symbol in ("/", "mod") and right.value == 0:
-            raise Mistake(right.at, "this divides by zero")
-        if isinstance(left, typed.Literal):
+    if isinstance(left, typed.Literal) and isinstance(right, typed.Literal):
+        with suppress(ZeroDivisionError):
             value = _ARITHMETIC[symbol](left.value, right.value)
-            if abs(value) > MAX_NUMBER:
-                raise Mistake(left.at, f"numbers go up to {MAX_NUMBER:,}")
-            return typed.Literal(left.at, INT, value)
+            if abs(value) <= MAX_NUMBER:
+                return typed.Literal(left.at, INT, value)
     return operation(Op(symbol), INT, left, right)

@@ -1,4 +1,4 @@
-"""Defs, rules and phases, with the hooks, adjustments and rows' own versions woven in."""
+"""Defs, rules and phases, with the hooks, adjustments and rows' own versions merged in."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections import defaultdict
 from attrs import evolve
 
 from shogun_rules.checker import effects, names, typed
-from shogun_rules.checker.context import CheckContext, Mistake, Symbol
+from shogun_rules.checker.context import CheckContext, Symbol
 from shogun_rules.checker.conversions import convert, in_words
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operators import binary
@@ -15,7 +15,7 @@ from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.statements import block
 from shogun_rules.checker.types import BOOL, INT
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 
 
 class Routines:
@@ -35,21 +35,23 @@ class Routines:
                 self._attached[f"the {name.text}"].append(node)
                 return
             if len(path) > 1 or not routine:
-                if len(path) > 1 and context.symbols.get(name.text) and not symbol:
+                if len(path) > 1 and context.namesakes(name.text) and not symbol:
                     raise context.unknown(name, "rule", ())
                 context.hooks[tuple(part.text for part in path)].append(node)
                 return
         if symbol and isinstance(node, tree.Adjust) and isinstance(symbol.declaration, tree.Const):
             how = f"'set' it, or make it depend on the game with 'replace def {name.text} = ...'"
-            raise Mistake(name.at, f"'{name.text}' is a constant; {how}")
+            raise SourceError(name.at, f"'{name.text}' is a constant; {how}")
         if not (symbol and routine):
             raise context.unknown(
                 name, "def" if isinstance(node, tree.Adjust) else "rule or def", context.names(tree.Routine)
             )
         if isinstance(node, tree.Hook) and routine.kind == "def":
-            raise Mistake(name.at, f"'{name.text}' is a def; change its value with 'adjust'")
+            raise SourceError(name.at, f"'{name.text}' is a def; change its value with 'adjust'")
         if isinstance(node, tree.Adjust) and routine.kind != "def":
-            raise Mistake(name.at, f"'{name.text}' is a {routine.kind}; add to it with 'before' or 'after'")
+            raise SourceError(
+                name.at, f"'{name.text}' is a {routine.kind}; add to it with 'before' or 'after'"
+            )
         self._attached[symbol.name].append(node)
 
     def declare(self, symbol: Symbol) -> typed.Function:
@@ -58,7 +60,7 @@ class Routines:
         assert isinstance(node, tree.Routine)
         parameters = tuple(typed.Local(p.name.text, self.context.type(p.type), p.at) for p in node.parameters)
         if len({parameter.name for parameter in parameters}) < len(parameters):
-            raise Mistake(node.parameters[-1].at, "two parameters have the same name")
+            raise SourceError(node.parameters[-1].at, "two parameters have the same name")
         function = typed.Function(symbol.name, node.at, "rule", parameters, None)
         function.result = self.context.type(node.result) if node.result else None
         if node.kind in ("rule", "phase"):
@@ -81,7 +83,7 @@ class Routines:
         if own:
             function.body = self._dispatch(function, scope, own, node) + function.body
         elif function.result and not node.body:
-            raise Mistake(node.name.at, f"this has no lines, and no row gives 'its {node.name.text}'")
+            raise SourceError(node.name.at, f"this has no lines, and no row gives 'its {node.name.text}'")
         if function.kind == "def":
             self._adjust(function, scope)
         else:
@@ -116,10 +118,10 @@ class Routines:
     def _inferred(self, function: typed.Function, scope: Scope, node: tree.Routine) -> typed.Block:
         line = node.body[0] if node.formula else None
         if not (isinstance(line, tree.Return) and line.value):
-            raise Mistake(node.name.at, f"say what this gives, as in 'def {node.name.text}(...): Int'")
+            raise SourceError(node.name.at, f"say what this gives, as in 'def {node.name.text}(...): Int'")
         value = Expressions(scope).value(line.value)
         if value.type.items.kind == "unknown":
-            raise Mistake(
+            raise SourceError(
                 node.name.at, f"say what this gives, as in 'def {node.name.text}(...): player? = ...'"
             )
         function.result = value.type
@@ -145,10 +147,12 @@ class Routines:
         for its in own:
             with self.context.line(its.at):
                 if its.owner is None:
-                    raise Mistake(its.at, "'its' belongs in an entry")
+                    raise SourceError(its.at, "'its' belongs in an entry")
                 table, row = self.context.table(tree.Name(its.at, its.owner[0])).table.name, its.owner[1]
                 if subject is None or subject.type.table != table:
-                    raise Mistake(its.name.at, f"the first parameter of '{its.name.text}' must be a {table}")
+                    raise SourceError(
+                        its.name.at, f"the first parameter of '{its.name.text}' must be a {table}"
+                    )
                 inner = scope.renamed(function.parameters[1:], its.parameters, its.at)
                 Expressions(inner).described(its.description)
                 body = self._body(inner, its.body, its)
@@ -210,9 +214,9 @@ class Routines:
         checker.described(node.description)
         if node.moment == "before" and node.body and isinstance(node.body[-1], tree.Return):
             skip = f"to skip the rule, write 'instead of {scope.routine} when ...'"
-            raise Mistake(node.body[-1].at, f"'return' leaves only these added lines; {skip}")
+            raise SourceError(node.body[-1].at, f"'return' leaves only these added lines; {skip}")
         if inner.result and not node.body:
-            raise Mistake(node.at, f"this must return {in_words(inner.result)}")
+            raise SourceError(node.at, f"this must return {in_words(inner.result)}")
         name = f"{'instead of' if instead else node.moment} {scope.routine}"
         name = node.name.text if node.name else f"{node.owner[1]} {name}" if node.owner else name
         part = self._part(function, name, node.at, self._body(inner, node.body, node))

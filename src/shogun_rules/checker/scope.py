@@ -7,10 +7,10 @@ from typing import Literal
 from attrs import Factory, define, evolve
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import CheckContext, Mistake, Symbol
+from shogun_rules.checker.context import CheckContext, Symbol
 from shogun_rules.checker.types import Type
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 
 MAX_LOOP_DEPTH = 16
 
@@ -39,16 +39,17 @@ class Scope:
         if local is None or local.at.file == name.at.file or local not in self.changeable:
             return True
         symbol = self.find(name)
-        return symbol is None or symbol.home <= self.context.layers[local.at.file] or not symbol.has_value
+        return symbol is None or symbol.home <= self.context.layers.of(local.at) or not symbol.has_value
 
     def inner(self) -> Scope:
         return evolve(self, locals=dict(self.locals))
 
     def looping(self, at: Position) -> Scope:
         if self.loop_depth >= MAX_LOOP_DEPTH:
-            raise Mistake(
+            raise SourceError(
                 at, f"more than {MAX_LOOP_DEPTH} loops stand within each other; move some to a rule"
             )
+        self.context.spend(len(self.locals) / 300, at)
         return evolve(self, locals=dict(self.locals), loop_depth=self.loop_depth + 1, can_stop=True)
 
     def declare(self, name: tree.Name, type_: Type, *, changeable: bool = False) -> typed.Local:
@@ -61,11 +62,12 @@ class Scope:
         self, parameters: tuple[typed.Local, ...], names: tuple[tree.Name, ...] | None, at: Position
     ) -> Scope:
         """A scope in which a hook or adjustment sees its target's parameters."""
+        self.context.spend(len(parameters) + len(self.locals) / 300, at)
         scope = self.inner()
         if names is not None and len(names) != len(parameters):
             listed = ", ".join(local.name for local in parameters)
             due = f"the parameters are ({listed}); name each, or" if listed else "there are no parameters;"
-            raise Mistake(at, f"{due} leave out the brackets")
+            raise SourceError(at, f"{due} leave out the brackets")
         texts = [local.name for local in parameters] if names is None else [name.text for name in names]
         scope.locals.update(zip(texts, parameters, strict=True))
         return scope

@@ -15,23 +15,23 @@ from shogun_rules.syntax.source import Position
 
 class Secrecy:
     def __init__(self, context: CheckContext) -> None:
-        self._world = context
+        self._context = context
         self._read_by: dict[typed.Function, list[typed.Variable]] = {}
 
     def check_skips(self) -> None:
         for node in (
-            node for function in self._world.functions for node in typed.walk_statements(*function.body)
+            node for function in self._context.functions for node in typed.walk_statements(*function.body)
         ):
             if isinstance(node, typed.Ask) and node.skip_if_forced:
                 tests = [condition.test for option in node.options for condition in option.conditions]
                 lists = [parameter for option in node.options for parameter in option.parameters]
                 if secrets := self._secrets(*tests, *lists):
                     leak = f"skipping this would tell the table about '{secrets[0].name}', which is secret"
-                    self._world.report(node.at, f"{leak}; leave out 'skip if forced'")
+                    self._context.report(node.at, f"{leak}; leave out 'skip if forced'")
 
     def check_rolls(self) -> None:
         """What chance gives a local is told to everyone, so it must not become a secret."""
-        for function in self._world.functions:
+        for function in self._context.functions:
             nodes = list(typed.walk_statements(*function.body)) if "chance" in function.effects else []
             rolls = (node.target for node in nodes if isinstance(node, typed.Roll))
             rolled = {target.local for target in rolls if isinstance(target, typed.Read)}
@@ -39,7 +39,7 @@ class Secrecy:
                 if secret := _secret_made_of(node, rolled):
                     leak = f"everyone is told what chance gives a local, so this gives away '{secret.name}'"
                     cure = "'draw', 'roll' or 'pick' straight into secret state, or else into public state"
-                    self._world.report(node.at, f"{leak}. Use {cure}")
+                    self._context.report(node.at, f"{leak}. Use {cure}")
 
     def warnings(self, main: typed.Function) -> list[Diagnostic]:
         """For the rules that run in everyone's sight: a player's part of a block may know their secrets."""
@@ -57,10 +57,11 @@ class Secrecy:
                     blocks.append(node.body)
                 elif isinstance(node, typed.Ask):
                     blocks += [option.body for option in node.options]
-        return [self._world.files[at.file].diagnostic(at, message, "warning") for at, message in found]
+        return [self._context.files[at.file].diagnostic(at, message, "warning") for at, message in found]
 
     def _in_block(self, block: typed.Block) -> Iterator[tuple[Position, str]]:
         asks = [any("decision" in effects_of(n) for n in typed.walk_statements(node)) for node in block]
+        last_ask = max((index for index, asking in enumerate(asks) if asking), default=-1)
         for index, node in enumerate(block):
             if asks[index] and isinstance(node, typed.If | typed.While | typed.For):
                 head = node.loops if isinstance(node, typed.For) else (node.condition,)
@@ -70,13 +71,10 @@ class Secrecy:
                         node.at,
                         f"who is asked here tells the table about '{secret}', which is secret; {advice}",
                     )
-            elif (
-                isinstance(node, typed.Assign)
-                and isinstance(node.target, typed.Read)
-                and True in asks[index:]
-            ):
+            elif isinstance(node, typed.Assign) and isinstance(node.target, typed.Read) and index <= last_ask:
                 local, secret = node.target.local, self._never_shown(node.value)
-                later = typed.walk(*block[asks.index(True, index) :]) if secret else ()
+                later = list(typed.walk(*block[asks.index(True, index) :])) if secret else []
+                self._context.spend(len(later) / 4, node.at)
                 if any(isinstance(use, typed.Read) and use.local is local for use in later):
                     kept = f"'{local.name}' keeps what it read of the secret '{secret}' across a decision"
                     yield node.at, f"{kept}, where a bot could find it; use a def, or secret state"
@@ -95,14 +93,26 @@ class Secrecy:
         found = []
         for node in nodes:
             if isinstance(node, typed.Apply):
-                if node.function not in self._read_by:
-                    self._read_by[node.function] = self._secrets(*node.function.body)
-                found += self._read_by[node.function]
+                found += self._secrets_of_def(node.function)
             elif isinstance(node, typed.Cell) and node.variable.secret:
                 public = node in only_sized and _is_everyone(node.variable.size_seers)
                 if not public:
                     found.append(node.variable)
         return list(dict.fromkeys(found))
+
+    def _secrets_of_def(self, function: typed.Function) -> list[typed.Variable]:
+        """Takes the defs that it uses first, without recursion, since their chain may be of any length."""
+        pending = [function]
+        while pending:
+            current = pending.pop()
+            if current not in self._read_by:
+                used = (node.function for node in typed.walk(*current.body) if isinstance(node, typed.Apply))
+                if waiting := [other for other in used if other not in self._read_by]:
+                    pending += [current, *waiting]
+                else:
+                    self._read_by[current] = self._secrets(*current.body)
+        self._context.spend(len(self._read_by[function]) / 10, function.at)
+        return self._read_by[function]
 
 
 def _secret_made_of(node: typed.Node, known: set[typed.Local]) -> typed.Variable | None:

@@ -6,14 +6,15 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from shogun_rules.checker import typed
-from shogun_rules.checker.context import CheckContext, Mistake, Reported
+from shogun_rules.checker import failures, typed
+from shogun_rules.checker.context import CheckContext, Reported
 from shogun_rules.checker.conversions import in_words, operation
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, TEXT, Type
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import SourceError
 from shogun_rules.syntax.suggest import did_you_mean
 
 ICONS = (
@@ -51,22 +52,23 @@ def shows(context: CheckContext) -> list[typed.Show]:
     nodes = list(context.ruleset.all(tree.Show))
     found: list[typed.Show] = []
     for node in nodes:
-        with context.dispensable(node.at):
+        with context.optional_part(node.at):
             found.append(_show(context, node))
     place_types = {s.values[s.keys.index("at")].type.required for s in found if s.shape in _PLACES}
-    if len(found) < len(nodes) and context.faults:  # A missing place may be only the echo of that fault.
+    if len(found) < len(nodes) and context.faults:  # That error may be why a place is missing.
         return found
     kept = []
     for show in found:
-        with context.dispensable(show.at):
+        with context.optional_part(show.at):
             _check_places(show, place_types)
+            failures.raise_any(context, show.at, show)
             kept.append(show)
     return kept
 
 
 def _show(context: CheckContext, node: tree.Show) -> typed.Show:
     if node.shape.text not in SHAPES:
-        raise Mistake(node.shape.at, f"there is no shape {_not_among(node.shape.text, tuple(SHAPES))}")
+        raise SourceError(node.shape.at, f"there is no shape {_not_among(node.shape.text, tuple(SHAPES))}")
     loops, scope = Expressions(Scope(context)).loops(node.loops)
     values = _properties(Expressions(scope), node)
     if len(values) < len(node.properties):
@@ -81,7 +83,7 @@ def _check_places(show: typed.Show, place_types: set[Type]) -> None:
     for key, value in zip(show.keys, show.values, strict=True):
         if key in ("at", "from", "to") and value.type.required not in place_types:
             advice = f"no show draws that as a place ({', '.join(_PLACES)})"
-            raise Mistake(value.at, f"this is {in_words(value.type.required)}, and {advice}")
+            raise SourceError(value.at, f"this is {in_words(value.type.required)}, and {advice}")
 
 
 def _properties(checker: Expressions, node: tree.Show) -> dict[str, typed.Expression]:
@@ -90,9 +92,11 @@ def _properties(checker: Expressions, node: tree.Show) -> dict[str, typed.Expres
         key = line.name.text
         with checker.context.line(line.name.at):
             if key not in (known := shape.needs + shape.takes):
-                raise Mistake(line.name.at, f"a {node.shape.text} has no property {_not_among(key, known)}")
+                raise SourceError(
+                    line.name.at, f"a {node.shape.text} has no property {_not_among(key, known)}"
+                )
             if key in values:
-                raise Mistake(line.name.at, f"'{key}' is given twice")
+                raise SourceError(line.name.at, f"'{key}' is given twice")
             values[key] = _CHECKS.get(key, Expressions.value)(checker, line.value)
     return values
 
@@ -101,7 +105,7 @@ def _check_complete(node: tree.Show, values: dict[str, typed.Expression]) -> Non
     paired = ("x", "y") if "x" in values or "y" in values else ()
     for key in (*SHAPES[node.shape.text].needs, *paired):
         if key not in values:
-            raise Mistake(node.name.at, f"this {node.shape.text} needs a line '{key} = ...'")
+            raise SourceError(node.name.at, f"this {node.shape.text} needs a line '{key} = ...'")
 
 
 def _not_among(name: str, known: tuple[str, ...]) -> str:
@@ -114,14 +118,14 @@ _Check = Callable[[Expressions, tree.Expression], typed.Expression]
 def _place(checker: Expressions, node: tree.Expression) -> typed.Expression:
     value = checker.value(node)
     if value.type.kind not in ("row", "int", "text"):
-        raise Mistake(node.at, f"this is {in_words(value.type)}, where one place is needed")
+        raise SourceError(node.at, f"this is {in_words(value.type)}, where one place is needed")
     return value
 
 
 def _panel(checker: Expressions, node: tree.Expression) -> typed.Expression:
     value = checker.value(node, checker.context.player)
     if value.type.required not in (checker.context.player, TEXT):
-        raise Mistake(
+        raise SourceError(
             node.at, f"this is {in_words(value.type)}, where a player or a heading in quotes is needed"
         )
     return value
@@ -132,16 +136,17 @@ def _one_of(what: str, known: tuple[str, ...], pattern: str = "") -> _Check:
 
     def check(checker: Expressions, node: tree.Expression) -> typed.Expression:
         if isinstance(node, tree.Name) and node.text in known and not _means_something(checker, node):
-            raise Mistake(node.at, f'write this {what} in quotes: "{node.text}"')
+            raise SourceError(node.at, f'write this {what} in quotes: "{node.text}"')
         value = checker.value(node)
         if value.type.kind not in ("text", "row", "unknown"):
-            raise Mistake(
+            raise SourceError(
                 node.at, f'this is {in_words(value.type)}, where text such as "{known[0]}" is needed'
             )
         for outcome in _outcomes(value, set()):
+            checker.context.spend(1 / 4, node.at)
             text = outcome.value
             if isinstance(text, str) and text not in known and not re.fullmatch(pattern, text):
-                raise Mistake(outcome.at, f"there is no {what} {_not_among(text, known)}")
+                raise SourceError(outcome.at, f"there is no {what} {_not_among(text, known)}")
         return value
 
     return check

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shogun_rules.checker import effects, names, typed
-from shogun_rules.checker.context import CheckContext, Mistake, Symbol
+from shogun_rules.checker.context import CheckContext, Symbol
 from shogun_rules.checker.conversions import operation
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
@@ -11,6 +11,7 @@ from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import holder
 from shogun_rules.checker.types import BOOL, INT
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import SourceError
 
 
 def declare(context: CheckContext, symbol: Symbol) -> typed.Variable:
@@ -19,14 +20,15 @@ def declare(context: CheckContext, symbol: Symbol) -> typed.Variable:
     assert isinstance(node, tree.State)
     type_ = context.type(node.type)
     if type_.items.kind == "text":
-        raise Mistake(node.type.at, "state cannot hold Text; make a table of the possibilities")
+        raise SourceError(node.type.at, "state cannot hold Text; make a table of the possibilities")
     indexes: list[typed.Loop] = []
     for index in node.indexes:
+        context.spend(len(indexes) / 100, index.at)
         row = context.type(index.type)
         if row.kind != "row" or row.optional:
-            raise Mistake(index.type.at, "state is indexed by a table, a subset or player")
+            raise SourceError(index.type.at, "state is indexed by a table, a subset or player")
         if any(other.local.name == index.name.text for other in indexes):
-            raise Mistake(index.at, f"give each index its own name, as in [one: {row}, other: {row}]")
+            raise SourceError(index.at, f"give each index its own name, as in [one: {row}, other: {row}]")
         rows = names.resolve(Scope(context), index.type.name, None)
         indexes.append(typed.Loop(index.at, typed.Local(index.name.text, row, index.at), rows))
     public = any(
@@ -48,22 +50,26 @@ def define(context: CheckContext, variable: typed.Variable, node: tree.State) ->
         variable.initial = checker.as_type(node.initial, type_)
         effects.unchanging(context, variable.initial, "a start value", per_player_count=True)
     elif type_.kind == "row" and not type_.optional:
-        raise Mistake(node.type.at, f"give this a start value, or write '{type_}?' to let it start as none")
+        raise SourceError(
+            node.type.at, f"give this a start value, or write '{type_}?' to let it start as none"
+        )
     if node.at_least and type_ != INT and type_.kind != "bag":
-        raise Mistake(node.at_least.at, "'at least' is for numbers and bags")
+        raise SourceError(node.at_least.at, "'at least' is for numbers and bags")
     if node.at_most and type_ != INT:
-        raise Mistake(node.at_most.at, "'at most' is for numbers")
+        raise SourceError(node.at_most.at, "'at most' is for numbers")
     variable.at_least = checker.if_given(node.at_least, type_)
     variable.at_most = checker.if_given(node.at_most, INT)
     if node.only:
         if not (type_.collection or type_.optional):
-            raise Mistake(node.only.at, "'only if' is for bags, lists and '?' cells")
+            raise SourceError(node.only.at, "'only if' is for bags, lists and '?' cells")
         item = scope.declare(tree.Name(node.only.at, "it"), type_.items)
         variable.only = (item, checker.as_type(node.only, BOOL))
     if node.refilled_from:
         variable.refill = holder(checker, node.refilled_from)
         if type_.kind != "bag" or variable.refill.type != type_:
-            raise Mistake(node.refilled_from.at, "a bag is refilled from another bag of the same items")
+            raise SourceError(node.refilled_from.at, "a bag is refilled from another bag of the same items")
+    clauses = (variable.initial, variable.seers, variable.size_seers, variable.at_least, variable.at_most)
+    context.state_clauses += filter(None, (*clauses, variable.only and variable.only[1], variable.refill))
 
 
 def _seers(checker: Expressions, node: tree.State, size_only: bool) -> typed.Expression:
@@ -93,13 +99,13 @@ def pools(context: CheckContext) -> list[typed.Pool]:
                     raise context.unknown(name, "state", context.names(tree.State))
                 variable = symbol.meaning.get(name.at)
                 if not (variable.type.kind == "bag" or variable.type.optional):
-                    raise Mistake(name.at, "a pool is of bags and '?' cells")
+                    raise SourceError(name.at, "a pool is of bags and '?' cells")
                 if holders and holders[0].type.items != variable.type.items:
-                    raise Mistake(
+                    raise SourceError(
                         name.at, f"this pool is of {holders[0].type.items}, not {variable.type.items}"
                     )
                 if variable in pooled:
-                    raise Mistake(name.at, f"'{name.text}' is already in the pool '{pooled[variable]}'")
+                    raise SourceError(name.at, f"'{name.text}' is already in the pool '{pooled[variable]}'")
                 pooled[variable] = node.name.text
                 holders.append(variable)
         if holders:

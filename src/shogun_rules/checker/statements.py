@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from shogun_rules.checker import decisions, steps, typed
-from shogun_rules.checker.context import Mistake
+from shogun_rules.checker import decisions, failures, steps, typed
 from shogun_rules.checker.conversions import collection, convert, in_words, operation, present
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.names import is_only_a_row
@@ -15,6 +14,7 @@ from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import holder, receiver, target
 from shogun_rules.checker.types import BOOL, INT, TEXT, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import SourceError
 
 _IN_DEFS = (
     tree.Let
@@ -49,6 +49,9 @@ def _lines(scope: Scope, nodes: tree.Block) -> Statements:
 def _statement(scope: Scope, node: tree.Statement) -> Statements:
     _check_allowed(scope, node)
     checker, at = Expressions(scope), node.at
+    # A block copies the locals, and a play looks through the actions.
+    plays = isinstance(node, tree.Plays | tree.CanPlay)
+    scope.context.spend(1 + len(scope.locals) / 300 + plays * len(scope.context.families) / 100, at)
     match node:
         case tree.Let():
             return _let(scope, node)
@@ -68,13 +71,15 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
             return [_while(scope, checker.as_type(node.condition, BOOL), node)]
         case tree.Repeat(times=tree.Expression() as times):
             rounds = binary("..", typed.Literal(at, INT, 1), checker.as_type(times, INT))
-            loop = typed.Loop(at, typed.Local("repetition", INT, at), rounds)
+            loop = typed.Loop(at, typed.Local("repetition", INT, at), failures.note(scope.context, rounds))
             return [typed.For(at, (loop,), block(scope.looping(at), node.body))]
         case tree.Repeat():
             return [_while(scope, typed.Literal(at, BOOL, True), node)]
         case tree.Stop():
             if not scope.can_stop:
-                raise Mistake(at, "'stop' leaves a loop, and there is none here; 'return' leaves the rule")
+                raise SourceError(
+                    at, "'stop' leaves a loop, and there is none here; 'return' leaves the rule"
+                )
             return [typed.Stop(at)]
         case tree.Return():
             return _return(scope, node)
@@ -103,9 +108,9 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
         case tree.Section():
             return _lines(scope, node.body)
         case tree.Require():
-            raise Mistake(at, "'require' belongs at the top of an option, or under a line with 'chooses'")
+            raise SourceError(at, "'require' belongs at the top of an option, or under a line with 'chooses'")
         case tree.Label():
-            raise Mistake(
+            raise SourceError(
                 at, "'label' belongs under a line with 'chooses'; an option's label is its description"
             )
     return steps.step(checker, node)
@@ -113,11 +118,11 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
 
 def _check_allowed(scope: Scope, node: tree.Statement) -> None:
     if scope.mode == "def" and not isinstance(node, _IN_DEFS):
-        raise Mistake(node.at, "a def only works out a value; make it a rule to do this")
+        raise SourceError(node.at, "a def only works out a value; make it a rule to do this")
     if scope.mode == "rule" and isinstance(node, _STEPS | tree.Section):
-        raise Mistake(node.at, "this line belongs in a scenario")
+        raise SourceError(node.at, "this line belongs in a scenario")
     if scope.mode == "scenario" and isinstance(node, _IN_RULES_ONLY):
-        raise Mistake(node.at, "a scenario cannot do this itself; run a rule that does")
+        raise SourceError(node.at, "a scenario cannot do this itself; run a rule that does")
 
 
 def _run(checker: Expressions, call: tree.Call) -> typed.Run:
@@ -125,7 +130,7 @@ def _run(checker: Expressions, call: tree.Call) -> typed.Run:
     if function is None:
         raise checker.context.unknown(call.name, "rule", checker.routines())
     if function.kind == "def":
-        raise Mistake(call.at, f"'{call.name.text}' is a def: it gives a value and does nothing")
+        raise SourceError(call.at, f"'{call.name.text}' is a def: it gives a value and does nothing")
     return typed.Run(call.at, function, checker.arguments(call, function))
 
 
@@ -150,7 +155,9 @@ def _let(scope: Scope, node: tree.Let) -> Statements:
         type_ = declared or value.type
         if type_.items.kind == "unknown":
             example = f"{type_.kind} of player" if type_.collection else "player?"
-            raise Mistake(node.name.at, f"say what this holds, as in 'let {node.name.text}: {example} = ...'")
+            raise SourceError(
+                node.name.at, f"say what this holds, as in 'let {node.name.text}: {example} = ...'"
+            )
         value = convert(value, type_)
     except Exception:
         scope.locals[node.name.text] = None
@@ -168,11 +175,11 @@ def _assign(scope: Scope, node: tree.Assign) -> Statements:
     ):
         try:
             target(scope, name)
-        except Mistake as mistake:
+        except SourceError as error:
             scope.locals[name.text] = None
             how = f"a new local starts with 'let {name.text} = ...'"
-            joint = " If not, " if mistake.message.endswith("?") else "; "
-            raise Mistake(name.at, mistake.message + joint + how) from None
+            joint = " If not, " if error.message.endswith("?") else "; "
+            raise SourceError(name.at, error.message + joint + how) from None
     changed = target(scope, node.target)
     one_item = node.operator != "=" and is_only_a_row(scope, node.value)
     before, value = _result(scope, node.value, changed.type.items if one_item else changed.type)
@@ -193,10 +200,12 @@ def _while(scope: Scope, condition: typed.Expression, node: tree.While | tree.Re
 def _return(scope: Scope, node: tree.Return) -> Statements:
     if node.value is None:
         if scope.result:
-            raise Mistake(node.at, f"this must return {in_words(scope.result)}")
+            raise SourceError(node.at, f"this must return {in_words(scope.result)}")
         return [typed.Return(node.at, None)]
     if scope.result is None:
-        raise Mistake(node.value.at, "no result is declared here; add its type, as in 'rule name(...): Int'")
+        raise SourceError(
+            node.value.at, "no result is declared here; add its type, as in 'rule name(...): Int'"
+        )
     before, value = _result(scope, node.value, scope.result)
     return [*before, typed.Return(node.at, convert(value, scope.result))]
 
@@ -205,7 +214,7 @@ def _holders(checker: Expressions, node: tree.Move | tree.Draw) -> tuple[typed.C
     source, destination = holder(checker, node.source), holder(checker, node.destination)
     if source.type.items != destination.type.items:
         holds = f"{destination.variable.name} holds {destination.type.items}"
-        raise Mistake(destination.at, f"{holds}, but {source.variable.name} holds {source.type.items}")
+        raise SourceError(destination.at, f"{holds}, but {source.variable.name} holds {source.type.items}")
     return source, destination
 
 
@@ -216,7 +225,7 @@ def _move(checker: Expressions, node: tree.Move) -> typed.Statement:
         single = isinstance(node.what, tree.Name | tree.Member)
         what = checker.value(node.what, item if single else bag_of(item))
         if what.type == INT != item:
-            raise Mistake(what.at, "say what moves, as in {item: 2}; 'draw 2' takes items at random")
+            raise SourceError(what.at, "say what moves, as in {item: 2}; 'draw 2' takes items at random")
         what = convert(what, bag_of(item) if what.type.collection else item)
     return typed.Move(node.at, what, source, destination, node.up_to)
 
@@ -227,7 +236,7 @@ def _roll(scope: Scope, node: tree.Roll) -> Statements:
         faces = collection(checker.value(node.faces))
         face = faces.type.items.required
         if face.kind not in ("row", "int"):
-            raise Mistake(faces.at, "chance picks among rows or numbers")
+            raise SourceError(faces.at, "chance picks among rows or numbers")
         count = checker.if_given(node.count, INT)
         type_ = bag_of(face) if count else face
         faces = convert(faces, list_of(face))

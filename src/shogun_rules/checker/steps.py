@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from shogun_rules.checker import names, typed
-from shogun_rules.checker.context import Mistake
 from shogun_rules.checker.conversions import operation
 from shogun_rules.checker.effects import reads_of
 from shogun_rules.checker.expressions import Expressions
@@ -13,7 +12,7 @@ from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import BOOL, Type
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "contains")
 
@@ -90,7 +89,7 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
         case tree.Sees():
             cell = checker.value(node.cell)
             if not isinstance(cell, typed.Cell):
-                raise Mistake(cell.at, "a player sees, or cannot see, a piece of state")
+                raise SourceError(cell.at, "a player sees, or cannot see, a piece of state")
             values = (
                 checker.as_type(node.player, context.player.or_none),
                 operation(Op.SLOT, cell.type, cell),
@@ -120,7 +119,7 @@ def _play(checker: Expressions, node: tree.Plays) -> tuple[typed.Expression, ...
     fitting = [family for family in named if len(family.domains) == len(node.arguments)]
     if not fitting:
         form = ", ".join(domain.name for domain in named[0].domains)
-        raise Mistake(node.action.at, f"this action is written {node.action.text}({form})")
+        raise SourceError(node.action.at, f"this action is written {node.action.text}({form})")
     player = checker.as_type(node.player, context.player)
     if len(fitting) > 1:
         return (player, *(_loosely(checker, argument) for argument in node.arguments))

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import Mistake
 from shogun_rules.checker.conversions import in_words
 from shogun_rules.checker.expressions import Expressions
+from shogun_rules.checker.operations import Op
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import Type
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import SourceError
 
 Receive = Callable[[Type], tuple[list[typed.Statement], typed.Target]]
 
@@ -20,22 +21,44 @@ def target(scope: Scope, node: tree.Expression) -> typed.Target:
     value = Expressions(scope).value(node)
     if isinstance(value, typed.Cell):
         if scope.mode == "def":
-            raise Mistake(node.at, "a def changes no state; make it a rule")
+            raise SourceError(node.at, "a def changes no state; make it a rule")
         return value
     if isinstance(value, typed.Read):
         if value.local not in scope.changeable:
             why = "only a local made by 'let' can, and not from within 'together' or 'negotiate'"
-            raise Mistake(node.at, f"'{value.local.name}' cannot change here: {why}")
+            raise SourceError(node.at, f"'{value.local.name}' cannot change here: {why}")
         return value
     if isinstance(value, typed.Progress) and value.name == "round" and scope.mode == "scenario":
         return value
-    raise Mistake(node.at, "only state and locals change in play; a variant can 'set' a constant or a cell")
+    raise SourceError(node.at, _why_unchangeable(value))
+
+
+def _why_unchangeable(value: typed.Expression) -> str:
+    whole = value
+    while isinstance(whole, typed.Operation) and whole.op in (Op.ITEM, Op.COPIES, Op.REQUIRE):
+        whole = whole.operands[0]
+    match whole:
+        case typed.Cell(variable=typed.Variable(name=name)) | typed.Read(local=typed.Local(name=name)):
+            if whole.type.kind == "bag":
+                cure = "use 'move', or add or take copies with '+= {item: 2}' or '-= {item: 2}'"
+                return f"'{name}' is a bag, and square brackets only count its copies; {cure}"
+            cure = "give it a whole new list with '=', or add or take items with '+=' or '-='"
+            return f"'{name}' is a list, and one item of a list cannot be changed; {cure}"
+        case typed.Progress(name=name):
+            return f"the game keeps '{name}' itself, so this cannot change it; declare state of your own"
+        case typed.Apply(function=typed.Function(name=name)):
+            return f"'{name}' is a def, worked out anew each time; change the state it reads, or 'adjust' it"
+        case typed.Operation(op=Op.PLAYER_COUNT) | typed.Fixed(static=typed.Static(name="players")):
+            return "the players do not change during a game; keep a list of those still in play as state"
+        case typed.Operation(op=Op.COLUMN):
+            return "a table's cells do not change in play; use state with an index, or 'set' it in a variant"
+    return "only state and locals change in play; a variant can 'set' a constant or a cell"
 
 
 def holder(checker: Expressions, node: tree.Expression) -> typed.Cell:
     cell = checker.value(node)
     if not isinstance(cell, typed.Cell) or not (cell.type.kind == "bag" or cell.type.optional):
-        raise Mistake(node.at, "items move between bags, or '?' cells, that are declared as state")
+        raise SourceError(node.at, "items move between bags, or '?' cells, that are declared as state")
     return cell
 
 
@@ -60,7 +83,7 @@ def receiver(scope: Scope, node: tree.Expression) -> Iterator[Receive]:
             return [typed.Assign(node.at, read, typed.Literal(node.at, type_, None), declares=True)], read
         into = target(scope, node)
         if into.type not in (type_, type_.or_none):
-            raise Mistake(node.at, f"this holds {in_words(into.type)}, but would get {in_words(type_)}")
+            raise SourceError(node.at, f"this holds {in_words(into.type)}, but would get {in_words(type_)}")
         return [], into
 
     try:

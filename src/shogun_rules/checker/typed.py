@@ -1,12 +1,9 @@
-"""The typed ruleset: names are looked up, types are known, and hooks and adjustments are woven in."""
+"""The typed ruleset: names are looked up, types are known, and hooks and adjustments are merged in."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
 from typing import Literal as OneOf
 
-import attrs
 from attrs import Factory, define
 
 from shogun_rules.checker.operations import Op, Reduction
@@ -15,6 +12,7 @@ from shogun_rules.checker.types import Domain, Template, Type
 from shogun_rules.errors import Diagnostic
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.walk import Walker, holds_nodes, holds_statements
 
 # Named things. Nodes refer to these, and `walk` does not follow them.
 
@@ -382,40 +380,7 @@ class TypedRuleset:
     warnings: list[Diagnostic]
 
 
-@cache
-def _fields(kind: type[Node]) -> tuple[str, ...]:
-    return tuple(field.name for field in attrs.fields(kind) if field.name not in ("at", "type", "template"))
-
-
-def children(node: Node) -> list[Node]:
-    found = []
-    for name in _fields(type(node)):  # type: ignore[arg-type]
-        value = getattr(node, name)
-        if isinstance(value, Node):
-            found.append(value)
-        elif type(value) is tuple and value and isinstance(value[0], Node):
-            found += value
-    return found
-
-
-def walk(*roots: Node) -> Iterator[Node]:
-    """The nodes and everything within them, in no set order."""
-    pending = list(roots)
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += children(node)
-
-
-def walk_statements(*roots: Node) -> Iterator[Node]:
-    """As `walk`, but much quicker where expressions do not matter."""
-    pending = list(roots)
-    while pending:
-        node = pending.pop()
-        yield node
-        if isinstance(node, If):
-            pending += node.then + node.otherwise
-        elif isinstance(node, For | While | Together | Option):
-            pending += node.body
-        elif isinstance(node, Ask):
-            pending += node.options
+_NODES = Walker(Node, holds_nodes)
+children, walk = _NODES.children, _NODES.walk_unordered
+walk_statements = Walker(Node, holds_statements).walk_unordered
+"""As `walk`, but leaves out expressions, and so is much quicker."""

@@ -10,7 +10,7 @@ from shogun_rules.syntax.printer import show
 
 
 def unused(context: CheckContext, symbols: list[Symbol]) -> list[Diagnostic]:
-    last = len(context.ruleset.lineages) - 1
+    last = len(context.layers.lineages) - 1
     warnings = []
     for symbol in symbols:
         node, kind = symbol.declaration, kind_of(symbol.declaration)

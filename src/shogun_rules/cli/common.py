@@ -19,7 +19,7 @@ from shogun_rules.cli.outputs import guard_outputs
 from shogun_rules.engine.api import Rules, load
 from shogun_rules.errors import RulesError, printable
 from shogun_rules.sources.bundle import Bundle
-from shogun_rules.sources.catalogue import shipped_shelves
+from shogun_rules.sources.catalogue import shipped_folders
 from shogun_rules.sources.finding import gather
 from shogun_rules.syntax.source import Position
 
@@ -114,7 +114,7 @@ def rules_json(bundle: Bundle) -> dict[str, Any]:
     """Which game and variants a report is about, and where its base was found."""
     game, *variants = bundle.layers
     path = game.files[0].path
-    shipped = Path(path).is_relative_to(shipped_shelves()[0])
+    shipped = Path(path).is_relative_to(shipped_folders()[0])
     return {"game": game.name, "variants": [v.name for v in variants], "base": path, "shipped": shipped}
 
 

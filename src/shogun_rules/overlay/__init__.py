@@ -1,1 +1,1 @@
-"""Laying variants over a base game."""
+"""Merging a base game and its variants into one ruleset."""

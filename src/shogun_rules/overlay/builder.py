@@ -1,4 +1,4 @@
-"""A ruleset while its layers are being laid: what it holds, and who has changed what."""
+"""A ruleset while its layers are being applied: what it holds, and who has changed what."""
 
 from __future__ import annotations
 
@@ -8,12 +8,15 @@ from typing import Literal, NamedTuple
 
 from attrs import Factory, define
 
-from shogun_rules.errors import RulesError
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.overlay.budget import WorkBudget
 from shogun_rules.overlay.merged import Change
+from shogun_rules.overlay.names import Layers
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.naming import Key, kind_of, label, name_of
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.naming import Key, kind_of, label, name_of, with_article
+from shogun_rules.syntax.pasted import misread_row
+from shogun_rules.syntax.source import Position, SourceError
 from shogun_rules.syntax.suggest import did_you_mean
 
 MOST_FAULTS = 100
@@ -21,14 +24,6 @@ _MOST_SUGGESTIONS = 20
 
 Verb = Literal["set", "add", "replace", "remove"]
 Order = tuple[int, ...]
-
-
-class Refusal(Exception):
-    """One declaration cannot be laid. The others still are, so that one run finds every fault."""
-
-    def __init__(self, at: Position, message: str) -> None:
-        self.at = at
-        self.message = message
 
 
 @define(eq=False)
@@ -60,7 +55,7 @@ class RowItem:
     node: tree.Row
     table: Item
     order: Order
-    cells: dict[str, tree.Cell]
+    cells: dict[str, tree.TableCell]
     members: list[Item | Action] = Factory(list)
 
     @property
@@ -106,8 +101,7 @@ class OverlayBuilder:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self.layer = 0
-        self.lineages: list[frozenset[int]] = []
-        """For each layer: itself, the base, and all that it builds on."""
+        self.layers = Layers(bundle)
         self.items: list[Item] = []
         self.named: dict[Key, dict[int, Item]] = defaultdict(dict)
         self.tables_with_row: dict[str, dict[Item, None]] = defaultdict(dict)
@@ -119,10 +113,11 @@ class OverlayBuilder:
         self.removals: dict[Key, list[Removal]] = defaultdict(list)
         self.changes: list[tuple[Order, Change]] = []
         self.order: Order = ()
-        """The order of the declaration that is being laid."""
+        """The order of the declaration that is being applied."""
         self.cell_count = 0
+        self.warnings: list[Diagnostic] = []
+        self.budget = WorkBudget(bundle)
         self._files = bundle.files
-        self._layers = {file.name: n for n, layer in enumerate(bundle.layers) for file in layer.files}
         self._claims: dict[Key, dict[int, Claim]] = defaultdict(dict)
         self._claims_inside: dict[Key, dict[int, Claim]] = defaultdict(dict)
         self._faults: dict[tuple[Position, str], None] = {}
@@ -134,14 +129,20 @@ class OverlayBuilder:
         if len(self._faults) >= MOST_FAULTS:
             self.raise_faults()
 
-    def report(self, refusal: Refusal) -> None:
-        self.fault(refusal.at, refusal.message)
+    def report(self, error: SourceError) -> None:
+        self.fault(error.at, error.message)
 
     def raise_faults(self) -> None:
         if self._faults:
             rank = {name: n for n, name in enumerate(self._files)}
             faults = sorted(self._faults, key=lambda fault: (rank[fault[0].file], fault[0]))
-            raise RulesError(self._files[at.file].diagnostic(at, message) for at, message in faults)
+            errors = [self._files[at.file].diagnostic(at, message) for at, message in faults]
+            raise RulesError(errors + self.warnings)
+
+    def warn_if_misread(self, row: tree.Row, columns: int) -> None:
+        file = self._files[row.at.file]
+        if len(self.warnings) < MOST_FAULTS and (warning := misread_row(file, row, columns)):
+            self.warnings.append(file.diagnostic(warning.at, warning.message, "warning"))
 
     def place(self, at: Position) -> str:
         return f"{self._files[at.file].path}:{at.line}"
@@ -150,60 +151,54 @@ class OverlayBuilder:
         # Each suggestion reads every known name, so a file full of faults would be slow to refuse.
         return did_you_mean(name, known) if len(self._faults) < _MOST_SUGGESTIONS else ""
 
-    def duplicate(self, what: str, at: Position, first: Position) -> Refusal:
-        other = self.author(first)
-        if other == self.author(at):
-            return Refusal(at, f"{what} is declared twice: here and at {self.place(first)}")
-        if other in self.lineages[self.author(at)]:
-            return Refusal(at, f"{what} already exists, at {self.place(first)}; use 'replace' to change it")
-        return Refusal(
+    def duplicate(self, what: str, at: Position, first: Position) -> SourceError:
+        other = self.layers.of(first)
+        if other == self.layers.of(at):
+            return SourceError(at, f"{what} is declared twice: here and at {self.place(first)}")
+        if other in self.layers.lineages[self.layers.of(at)]:
+            return SourceError(
+                at, f"{what} already exists, at {self.place(first)}; use 'replace' to change it"
+            )
+        return SourceError(
             at,
-            f"{what} is added here and by variant '{self.layer_name(other)}' at {self.place(first)}; "
+            f"{what} is added here and by variant '{self.layers.name(other)}' at {self.place(first)}; "
             "rename one of them",
         )
 
-    def conflict(self, mine: Claim, theirs: Claim) -> Refusal:
-        name, other = self.layer_name(mine.layer), self.layer_name(theirs.layer)
-        return Refusal(
+    def conflict(self, mine: Claim, theirs: Claim) -> SourceError:
+        name, other = self.layers.name(mine.layer), self.layers.name(theirs.layer)
+        return SourceError(
             mine.at,
             f"variant '{name}' {mine.verb}s {mine.what}, but variant '{other}' {theirs.verb}s "
             f"{'it' if theirs.what == mine.what else theirs.what} at {self.place(theirs.at)}; "
             f"use only one of them, or write 'builds on {other}' in '{name}'",
         )
 
-    def missing(self, key: Key, what: str, at: Position, suggestion: str) -> Refusal:
+    def missing(self, key: Key, what: str, at: Position, suggestion: str) -> SourceError:
         if removals := self.removals.get(key):
             last = removals[-1]
-            remover = self.layer_name(last.layer)
-            return Refusal(at, f"{what} was removed by variant '{remover}' at {self.place(last.at)}")
+            remover = self.layers.name(last.layer)
+            return SourceError(at, f"{what} was removed by variant '{remover}' at {self.place(last.at)}")
         for length in range(2, len(key)):
             for theirs in self._claims.get(key[:length], {}).values():
-                if theirs.layer not in self.lineages[self.layer] and theirs.verb != "add":
-                    change = f"variant '{self.layer_name(theirs.layer)}' {theirs.verb}s {theirs.what}"
-                    return Refusal(at, f"there is no {what} once {change} at {self.place(theirs.at)}")
-        return Refusal(at, f"there is no {what}{suggestion}")
+                if theirs.layer not in self.layers.lineages[self.layer] and theirs.verb != "add":
+                    change = f"variant '{self.layers.name(theirs.layer)}' {theirs.verb}s {theirs.what}"
+                    return SourceError(at, f"there is no {what} once {change} at {self.place(theirs.at)}")
+        return SourceError(at, f"there is no {what}{suggestion}")
 
-    def private(self, what: str, at: Position, declared: Position) -> Refusal:
-        owner = self.layer_name(self.author(declared))
-        return Refusal(
+    def private(self, what: str, at: Position, declared: Position) -> SourceError:
+        owner = self.layers.name(self.layers.of(declared))
+        return SourceError(
             at, f"{what} is private to '{owner}' ({self.place(declared)}), so a variant cannot change it"
         )
 
     # Names.
 
-    def author(self, at: Position) -> int:
-        return self._layers[at.file]
-
-    def layer_name(self, layer: int) -> str:
-        return self.bundle.layers[layer].name
-
     def find(self, key: Key, layer: int) -> Item | None:
-        """What the name means in that layer: its own declaration, or else the nearest public one."""
-        items = self.named.get(key, {})
-        public = (item for item in items.values() if not item.node.private)
-        return items.get(layer) or max(
-            public, key=lambda item: (item.layer in self.lineages[layer], item.layer), default=None
-        )
+        """The nearest declaration that the layer sees; else an unrelated variant's, to report the clash."""
+        items = sorted(self.named.get(key, {}).values(), key=lambda item: -item.layer)
+        seen = (item for item in items if self.layers.sees(layer, item.layer, item.node.private))
+        return next(seen, None) or next((item for item in items if not item.node.private), None)
 
     def visible(self, namespace: str) -> Iterable[Item]:
         found = (self.find(key, self.layer) for key in self.named if key[0] == namespace)
@@ -215,6 +210,10 @@ class OverlayBuilder:
             return item
         for hidden in self.named.get(key, {}).values():
             raise self.private(label(kind_of(hidden.node), key[1]), at, hidden.node.at)
+        for other_key, items in self.named.items():
+            if key[1] and other_key[1] == key[1] and items and not self.removals.get(key):
+                actual = with_article(kind_of(next(iter(items.values())).node))
+                raise SourceError(at, f"there is no {label(kind, key[1])}; that is the name of {actual}")
         others = list(self.visible(key[0]))
         same_kind = [name_of(item.node) for item in others if kind_of(item.node) == kind]
         suggestion = self.suggest(key[1], [*same_kind, *also_known]) or self.suggest(
@@ -234,11 +233,11 @@ class OverlayBuilder:
             wholes += [owner.key[:2], owner.key]
         for claims in (self._claims_inside.get(key), *map(self._claims.get, (key, *wholes))):
             for theirs in (claims or {}).values():
-                if theirs.layer not in self.lineages[self.layer]:
+                if theirs.layer not in self.layers.lineages[self.layer]:
                     raise self.conflict(mine, theirs)
         earlier = self._claims[key].get(self.layer)
         if earlier and earlier.verb == verb and verb in ("set", "replace") and earlier.at != at:
-            raise Refusal(at, f"{what} is changed twice: here and at {self.place(earlier.at)}")
+            raise SourceError(at, f"{what} is changed twice: here and at {self.place(earlier.at)}")
         self._claims[key][self.layer] = mine
         for whole in wholes:
             self._claims_inside[whole].setdefault(self.layer, mine)
@@ -253,13 +252,13 @@ class OverlayBuilder:
         after: tree.Node | None,
     ) -> None:
         if self.layer:
-            change = Change(self.layer_name(self.layer), verb, kind, name, at, before, after)
+            change = Change(self.layers.name(self.layer), verb, kind, name, at, before, after)
             self.changes.append((self.order, change))
 
     def note_removal(self, key: Key, at: Position, *, by_name: bool, private_to: int | None = None) -> None:
         self.removals[key].append(Removal(self.layer, at, by_name, private_to))
 
-    def revive(self, key: Key) -> bool:
+    def undo_removal(self, key: Key) -> bool:
         """A part that a replacement declares again was never gone, so what refers to it stays."""
         removals = self.removals.get(key)
         if removals and removals[-1].layer == self.layer and not removals[-1].by_name:
@@ -271,7 +270,7 @@ class OverlayBuilder:
         """The removal that took away what a layer meant by this name, unless the layer knew of it."""
         own = self.named.get(key[:2], {}).get(user)
         for removal in self.removals.get(key, ()):
-            if removal.layer in self.lineages[user] or removal.private_to not in (None, user):
+            if removal.layer in self.layers.lineages[user] or removal.private_to not in (None, user):
                 continue
             if len(key) == 2 and own:
                 continue

@@ -1,16 +1,16 @@
-"""From a builder to flat declarations, without what leaned on something that a variant removed."""
+"""From a builder to flat declarations, leaving out those that depend on something that a variant removed."""
 
 from __future__ import annotations
 
 from attrs import evolve
 
 from shogun_rules.overlay import options, tables
-from shogun_rules.overlay.blocks import edited
 from shogun_rules.overlay.builder import Claim, Item, OverlayBuilder
 from shogun_rules.overlay.schedules import built_schedules
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import Key, kind_of, label, name_of
 from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.walk import edited
 
 
 def flatten(builder: OverlayBuilder) -> tuple[tree.Declaration, ...]:
@@ -31,7 +31,7 @@ def removed_names(builder: OverlayBuilder) -> dict[str, Position]:
     """Dotted where they were part of something else. A row is there under its bare name too."""
     removed = {}
     for key, removals in builder.removals.items():
-        if not removals or not key[1] or _is_back(builder, key):
+        if not removals or not key[1] or _is_declared_again(builder, key):
             continue
         removed[".".join(key[1:])] = removals[-1].at
         if len(key) == 3 and key[2] in builder.tables_with_row and not builder.tables_with_row[key[2]]:
@@ -39,7 +39,7 @@ def removed_names(builder: OverlayBuilder) -> dict[str, Position]:
     return removed
 
 
-def _is_back(builder: OverlayBuilder, key: Key) -> bool:
+def _is_declared_again(builder: OverlayBuilder, key: Key) -> bool:
     items = builder.named.get(key[:2], {}).values()
     if len(key) != 3:
         return len(key) == 2 and bool(items)
@@ -65,14 +65,14 @@ def _built(builder: OverlayBuilder, item: Item) -> tree.Declaration | None:
             return node
     what = label(kind_of(node), name_of(node))
     keys = dict.fromkeys([("name", target[0]), ("name", *target)])
-    return None if any(_goes_with(builder, key, what, node.at) for key in keys) else node
+    return None if any(_removed_with(builder, key, what, node.at) for key in keys) else node
 
 
 def _built_graph(builder: OverlayBuilder, item: Item, graph: tree.Graph) -> tree.Graph:
     table = _table_under(builder, graph.table)
 
     def gone(row: tree.Name) -> bool:
-        return _goes_with(builder, ("name", table, row.text), f"a link to '{row.text}'", row.at)
+        return _removed_with(builder, ("name", table, row.text), f"a link to '{row.text}'", row.at)
 
     kept = []
     for number, links in enumerate(item.links):
@@ -92,24 +92,25 @@ def _table_under(builder: OverlayBuilder, name: tree.Name) -> str:
     seen = set()
     while name.text not in seen:
         seen.add(name.text)
-        item = builder.find(("name", name.text), builder.author(name.at))
+        builder.budget.spend(1, name.at)
+        item = builder.find(("name", name.text), builder.layers.of(name.at))
         if item and isinstance(item.node, tree.Subset):
             name = item.node.table
     return name.text
 
 
-def _goes_with(builder: OverlayBuilder, key: Key, what: str, at: Position) -> bool:
-    """Whether what was written at that place goes with a removal. An unrelated variant's work may not."""
-    user = builder.author(at)
+def _removed_with(builder: OverlayBuilder, key: Key, what: str, at: Position) -> bool:
+    """Whether its target was removed, so that it goes too. Between unrelated variants that is a conflict."""
+    user = builder.layers.of(at)
     removal = builder.removal_unknown_to(key, user)
-    if removal and user not in builder.lineages[removal.layer]:
+    if removal and user not in builder.layers.lineages[removal.layer]:
         removing = Claim(removal.layer, "remove", f"'{'.'.join(key[1:])}'", removal.at)
         builder.report(builder.conflict(removing, Claim(user, "add", what, at)))
     return removal is not None
 
 
 def _is_removed(builder: OverlayBuilder, name: tree.Name) -> bool:
-    return builder.removal_unknown_to(("name", name.text), builder.author(name.at)) is not None
+    return builder.removal_unknown_to(("name", name.text), builder.layers.of(name.at)) is not None
 
 
 def _calls_removed(builder: OverlayBuilder, step: tree.Node) -> bool:

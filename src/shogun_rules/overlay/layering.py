@@ -1,4 +1,4 @@
-"""Laying variants over a base game."""
+"""Applies each layer, the base game and then each variant, in order."""
 
 from __future__ import annotations
 
@@ -11,20 +11,20 @@ from attrs import evolve
 from shogun_rules.cache import collector_paused
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.overlay import declarations, options, tables
-from shogun_rules.overlay.builder import Order, OverlayBuilder, Refusal, RowItem
+from shogun_rules.overlay.builder import Order, OverlayBuilder, RowItem
 from shogun_rules.overlay.flattening import flatten, removed_names
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.sources.bundle import Bundle, Layer
 from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.naming import NAMESPACES, kind_of, name_of, plain
 from shogun_rules.syntax.parser import parse
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 
 _HEADERS = (tree.GameHeader, tree.VariantHeader)
 
 
 class _Stage(IntEnum):
-    """Within a layer, wholes are laid before their parts, so declarations may stand in any order."""
+    """Within a layer, a declaration is applied before its parts, so declarations may stand in any order."""
 
     REMOVE_DECLARATIONS = auto()
     REMOVE_ROWS = auto()
@@ -65,8 +65,8 @@ def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
     builder.raise_faults()
 
     for builder.layer, nodes in enumerate(layers):
-        builder.lineages.append(_lineage(builder, nodes))
-        _lay(builder, [node for node in nodes[1:] if not isinstance(node, tree.BuildsOn)], keep_sets)
+        builder.layers.lineages.append(_lineage(builder, nodes))
+        _apply_layer(builder, [node for node in nodes[1:] if not isinstance(node, tree.BuildsOn)], keep_sets)
     flat = flatten(builder)
     if not any(isinstance(node, tree.Players) for node in flat):
         builder.fault(game.at, "the game does not say how many play; add a line such as 'players 2..4'")
@@ -80,9 +80,10 @@ def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
         changes=tuple(change for _, change in sorted(builder.changes, key=lambda entry: entry[0])),
         removed=removed_names(builder),
         bundle=bundle,
-        lineages=tuple(builder.lineages),
+        layers=builder.layers,
+        warnings=tuple(builder.warnings),
         homes={
-            item.node.at: item.home for item in builder.items if item.home != builder.author(item.node.at)
+            item.node.at: item.home for item in builder.items if item.home != builder.layers.of(item.node.at)
         },
         namesakes=tuple(
             (own.node, other.node) for own, other in builder.namesakes if own.alive and other.alive
@@ -126,20 +127,20 @@ def _header(
 
 
 def _lineage(builder: OverlayBuilder, nodes: list[tree.Declaration]) -> frozenset[int]:
-    earlier = {builder.layer_name(layer): layer for layer in range(1, builder.layer)}
+    earlier = {builder.layers.name(layer): layer for layer in range(1, builder.layer)}
     lineage = {0, builder.layer}
     for name in (name for node in nodes if isinstance(node, tree.BuildsOn) for name in node.names):
         if builder.layer == 0:
             builder.fault(name.at, "only a variant can build on another")
         elif name.text in earlier:
-            lineage |= builder.lineages[earlier[name.text]]
+            lineage |= builder.layers.lineages[earlier[name.text]]
         else:
             suggestion = builder.suggest(name.text, earlier)
             builder.fault(name.at, f"no variant '{name.text}' is laid before this one{suggestion}")
     return frozenset(lineage)
 
 
-def _lay(builder: OverlayBuilder, nodes: list[tree.Declaration], keep_sets: bool) -> None:
+def _apply_layer(builder: OverlayBuilder, nodes: list[tree.Declaration], keep_sets: bool) -> None:
     stages: dict[_Stage, list[_Step]] = defaultdict(list)
     for number, node in enumerate(nodes):
         stages[_stage(node)].append(_Step(node, (builder.layer, number), (builder.layer, number)))
@@ -151,8 +152,8 @@ def _lay(builder: OverlayBuilder, nodes: list[tree.Declaration], keep_sets: bool
             try:
                 for member in _apply(builder, step):
                     stages[_stage(member.node)].append(member)
-            except Refusal as refusal:
-                builder.report(refusal)
+            except SourceError as error:
+                builder.report(error)
 
 
 def _stage(node: tree.Declaration) -> _Stage:
@@ -177,16 +178,18 @@ def _stage(node: tree.Declaration) -> _Stage:
 
 
 def _apply(builder: OverlayBuilder, step: _Step) -> list[_Step]:
-    """Lay one declaration, and return any members that are still to be laid."""
+    """Apply one declaration, and return its members, which are applied later."""
     node = step.node
     if builder.layer == 0 and isinstance(node, tree.Set | tree.Replace | tree.Remove):
         word = type(node).__name__.lower()
-        raise Refusal(node.at, f"only a variant can say '{word}'; in the game, edit the declaration itself")
+        raise SourceError(
+            node.at, f"only a variant can say '{word}'; in the game, edit the declaration itself"
+        )
     members: list[_Step] = []
     inner = node.replacement if isinstance(node, tree.Replace) else node
     match node:
         case _ if isinstance(inner, (*_HEADERS, tree.BuildsOn)):
-            raise Refusal(node.at, "this line belongs at the top of a game's or variant's first file")
+            raise SourceError(node.at, "this line belongs at the top of a game's or variant's first file")
         case tree.Include():
             pass
         case _ if isinstance(inner, tree.Entry):
@@ -233,7 +236,7 @@ def _names_row(builder: OverlayBuilder, node: tree.Remove) -> bool:
     return table is not None and len(node.target) == 1 and node.target[0].text in table.rows
 
 
-def _guessed(builder: OverlayBuilder, name: str) -> str:
+def _with_kind(builder: OverlayBuilder, name: str) -> str:
     """The name with its kind before it."""
     for table in builder.tables_with_row.get(name, ()):
         return f"{name_of(table.node)} {name}"
@@ -245,8 +248,8 @@ def _apply_entry(builder: OverlayBuilder, entry: tree.Entry, *, replacing: bool)
     if (verb := entry.table.text) in ("remove", "replace") and not builder.find(
         ("name", verb), builder.layer
     ):
-        raise Refusal(
-            entry.at, f"say what kind of thing this is, as in '{verb} {_guessed(builder, entry.name.text)}'"
+        raise SourceError(
+            entry.at, f"say what kind of thing this is, as in '{verb} {_with_kind(builder, entry.name.text)}'"
         )
     table = tables.find_table(builder, entry.table)
     written = tree.Row(

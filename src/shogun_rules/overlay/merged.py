@@ -1,12 +1,15 @@
-"""One ruleset: a game with its variants laid over it."""
+"""One ruleset: a game with its variants applied."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Literal, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
+from shogun_rules.errors import Diagnostic
+from shogun_rules.overlay.names import Layers, Names
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
@@ -35,7 +38,7 @@ class Ruleset:
 
     Nothing that only a variant says is left, and no `Entry`, `Include` or `AddedOption`:
 
-    - A `Table` holds all its rows. Each row has one named `Cell` for each column, in the columns' order,
+    - A `Table` holds all its rows. Each row has one named `TableCell` for each column, in the columns' order,
       with defaults filled in and the table's, column's and row's `assumed` marks passed down to it.
     - An entry's members stand where the entry stood, with `owner` set.
     - An added option stands at the end of its rule's `Menu`.
@@ -54,12 +57,16 @@ class Ruleset:
     removed: Mapping[str, Position]
     """Each name that a variant took away, and where it did."""
     bundle: Bundle
-    lineages: tuple[frozenset[int], ...]
-    """For each layer, those whose names it sees: itself, the base, and all that it builds on."""
+    layers: Layers = field(eq=False)
     homes: Mapping[Position, int]
     """For each declaration that took an earlier one's place, the layer that the name belongs to."""
     namesakes: tuple[tuple[tree.Declaration, tree.Declaration], ...]
     """What a variant declares under a public name that it can already see, and what else has that name."""
+    warnings: tuple[Diagnostic, ...] = ()
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.declarations, self.layers, self.homes)
 
     def all(self, kind: type[_Kind]) -> list[_Kind]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]

@@ -1,4 +1,4 @@
-"""Laying the options of rules, and taking away their conditions."""
+"""Adding, replacing and removing the options of rules, and removing their conditions."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from shogun_rules.overlay.blocks import edited, steps
-from shogun_rules.overlay.builder import Action, Item, OverlayBuilder, Refusal, RowItem, Verb
+from shogun_rules.overlay.builder import Action, Item, OverlayBuilder, RowItem, Verb
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import action_name, dotted, kind_of, label, name_of
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
+from shogun_rules.syntax.walk import edited, steps
 
 
 def index_actions(builder: OverlayBuilder, rule: Item, inside: tree.Node) -> None:
@@ -25,6 +25,7 @@ def forget_inside(builder: OverlayBuilder, rule: Item, node: tree.Node, at: Posi
     inner = [step for step in steps(node) if step is not node and isinstance(step, tree.Option | tree.Choose)]
     places = {step.at for step in inner}
     for name in dict.fromkeys(map(action_name, inner)):
+        builder.budget.spend(len(rule.actions.get(name, ())) / 20, at)
         for action in rule.actions.get(name, ()):
             if action.alive and action.written_at in places:
                 builder.drop(action, at, by_name=False)
@@ -60,7 +61,7 @@ def replace_option(builder: OverlayBuilder, added: tree.AddedOption, at: Positio
 
 def remove_option(builder: OverlayBuilder, remove: tree.Remove) -> None:
     if len(remove.target) > 2:
-        raise Refusal(remove.target[0].at, "write 'remove option RULE.OPTION'")
+        raise SourceError(remove.target[0].at, "write 'remove option RULE.OPTION'")
     actions = _find_actions(builder, remove.target, tree.Option)
     # A replaced rule may spell out an option that used to be added to it. Then only the old one goes.
     for action in [action for action in actions if action.added is not None] or actions:
@@ -72,7 +73,7 @@ def remove_option(builder: OverlayBuilder, remove: tree.Remove) -> None:
 
 def remove_require(builder: OverlayBuilder, remove: tree.Remove) -> None:
     if len(remove.target) not in (2, 3):
-        raise Refusal(remove.target[0].at, "write 'remove require RULE.OPTION.NAME'")
+        raise SourceError(remove.target[0].at, "write 'remove require RULE.OPTION.NAME'")
     actions = _find_actions(builder, remove.target[:-1], tree.Option, tree.Choose)
     wanted = remove.target[-1]
     key = (*actions[0].key, wanted.text)
@@ -80,6 +81,7 @@ def remove_require(builder: OverlayBuilder, remove: tree.Remove) -> None:
     hooks = builder.hooks_on.get(".".join(key[1:3]), [])
     holders: list[Action | Item] = [*actions, *(hook for hook in hooks if hook.alive)]
     holding = [(holder, line) for holder in holders for line in _requires(holder)]
+    builder.budget.spend(sum(1 + len(getattr(holder.node, "body", ())) for holder in holders) / 10, remove.at)
     found = [(holder, line) for holder, line in holding if line.name.text == wanted.text]
     if not found:
         suggestion = builder.suggest(wanted.text, (line.name.text for _, line in holding))
@@ -100,7 +102,7 @@ def built_routine(builder: OverlayBuilder, rule: Item) -> tree.Declaration:
     actions = [action for same_name in rule.actions.values() for action in same_name]
     current = {action.written_at: action for action in actions}
     added = sorted((a for a in actions if a.alive and a.added is not None), key=lambda a: a.added or ())
-    menus = [step for step in steps(rule.node, into_options=False) if isinstance(step, tree.Menu)]
+    menus = [step for step in steps(rule.node, skip_inside=tree.Option) if isinstance(step, tree.Menu)]
     if len(menus) != 1:
         what = label(kind_of(rule.node), name_of(rule.node))
         count = f"{len(menus)} menus; give each menu a rule of its own" if menus else "no menu"
@@ -111,14 +113,14 @@ def built_routine(builder: OverlayBuilder, rule: Item) -> tree.Declaration:
                 f"{what} at {builder.place(rule.node.at)} has {count}",
             )
         added = []
-    elif builder.author(rule.node.at):
+    elif builder.layers.of(rule.node.at):
         # A replacement's own option takes the place of one that was added to the rule that it replaces.
         own, earlier = (
             {option.name.text for option in menus[0].options},
-            builder.lineages[builder.author(rule.node.at)],
+            builder.layers.lineages[builder.layers.of(rule.node.at)],
         )
-        earlier -= {builder.author(rule.node.at)}
-        added = [a for a in added if a.name not in own or builder.author(a.written_at) not in earlier]
+        earlier -= {builder.layers.of(rule.node.at)}
+        added = [a for a in added if a.name not in own or builder.layers.of(a.written_at) not in earlier]
 
     def edit(step: tree.Node) -> tree.Node | None:
         if added and step is menus[0]:
@@ -141,7 +143,7 @@ def check_menus(builder: OverlayBuilder, declaration: tree.Declaration) -> None:
         for option in menu.options:
             first = seen.setdefault(option.name.text, option)
             if first is not option:
-                one, other = sorted((first.at, option.at), key=builder.author)
+                one, other = sorted((first.at, option.at), key=builder.layers.of)
                 builder.report(builder.duplicate(label("option", option.name.text), other, one))
 
 
@@ -155,7 +157,7 @@ def _option(added: tree.AddedOption) -> tree.Option:
 def _enter(builder: OverlayBuilder, action: Action) -> None:
     action.rule.actions.setdefault(action.name, []).append(action)
     builder.rules_with_action[action.name][action.rule] = None
-    builder.revive(action.key)
+    builder.undo_removal(action.key)
 
 
 def _requires(holder: Action | Item) -> Iterator[tree.Require]:
@@ -172,7 +174,9 @@ def _claim(builder: OverlayBuilder, action: Action, verb: Verb, at: Position) ->
 def _find_rule(builder: OverlayBuilder, name: tree.Name) -> Item:
     rule = builder.target(("name", name.text), "rule", name.at)
     if kind_of(rule.node) not in ("rule", "phase"):
-        raise Refusal(name.at, f"{label(kind_of(rule.node), name.text)} is not a rule, so it has no options")
+        raise SourceError(
+            name.at, f"{label(kind_of(rule.node), name.text)} is not a rule, so it has no options"
+        )
     return rule
 
 
@@ -187,11 +191,12 @@ def _find_actions(builder: OverlayBuilder, path: tree.Path, *kinds: type[tree.No
         rules = [_find_rule(builder, path[0])]
     else:
         rules = list(builder.rules_with_action.get(name.text, ()))
+    builder.budget.spend(sum(len(rule.actions.get(name.text, ())) for rule in rules) / 4, name.at)
     having = [rule for rule in rules if fitting(rule, name.text)]
     visible = [rule for rule in having if not rule.node.private or rule.layer == builder.layer]
     if len(visible) > 1:
         choices = " or ".join(f"'{name_of(rule.node)}.{name.text}'" for rule in visible[:5])
-        raise Refusal(name.at, f"more than one rule has an option '{name.text}'; write {choices}")
+        raise SourceError(name.at, f"more than one rule has an option '{name.text}'; write {choices}")
     if not having:
         near = rules if len(path) == 2 else builder.visible("name")
         known = (text for rule in near for text in rule.actions if fitting(rule, text))
@@ -201,6 +206,6 @@ def _find_actions(builder: OverlayBuilder, path: tree.Path, *kinds: type[tree.No
         raise builder.private(label("rule", name_of(having[0].node)), name.at, having[0].node.at)
     actions = fitting(visible[0], name.text)
     for action in actions:
-        if action.private and builder.author(action.written_at) != builder.layer:
+        if action.private and builder.layers.of(action.written_at) != builder.layer:
             raise builder.private(label("option", dotted(path)), name.at, action.written_at)
     return actions

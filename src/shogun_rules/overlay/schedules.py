@@ -15,12 +15,14 @@ _Phase = tuple[str, int | None]
 
 def built_schedules(builder: OverlayBuilder) -> dict[str, tree.Schedule]:
     schedules = [item.node for item in builder.items if item.alive and isinstance(item.node, tree.Schedule)]
-    listed_by = {_phase(builder, name): builder.author(name.at) for part in schedules for name in part.phases}
-    # The latest word on a phase's place holds, be it a list or the phase's own.
+    listed_by = {
+        _phase(builder, name): builder.layers.of(name.at) for part in schedules for name in part.phases
+    }
+    # A schedule and a phase's own 'before' or 'after' can both place it. The later layer wins.
     placed = {
         phase: routine
         for routine in builder.placed
-        if listed_by.get(phase := _phase(builder, routine.name), 0) <= builder.author(routine.at)
+        if listed_by.get(phase := _phase(builder, routine.name), 0) <= builder.layers.of(routine.at)
     }
     beside: dict[tuple[str, _Phase], list[tree.Name]] = defaultdict(list)
     for routine in placed.values():
@@ -42,7 +44,7 @@ def built_schedules(builder: OverlayBuilder) -> dict[str, tree.Schedule]:
                 pending.append((name, True))
                 pending += [(other, False) for other in reversed(before)]
             # A removed phase still marks the place of those beside it.
-            elif not builder.removal_unknown_to(("name", name.text), builder.author(name.at)):
+            elif not builder.removal_unknown_to(("name", name.text), builder.layers.of(name.at)):
                 phases.append(name)
         built[schedule.part] = evolve(schedule, phases=tuple(phases))
 
@@ -54,7 +56,7 @@ def built_schedules(builder: OverlayBuilder) -> dict[str, tree.Schedule]:
 
 
 def _phase(builder: OverlayBuilder, name: tree.Name) -> _Phase:
-    item = builder.find(("name", name.text), builder.author(name.at))
+    item = builder.find(("name", name.text), builder.layers.of(name.at))
     return name.text, item.layer if item else None
 
 
@@ -63,12 +65,13 @@ def _report_unplaced(
 ) -> None:
     assert routine.placed
     side, anchor = routine.placed
-    layer = builder.author(routine.at)
+    layer = builder.layers.of(routine.at)
     if builder.removal_unknown_to(("name", routine.name.text), layer):
         return
     # A variant that lists the phases afresh may leave out the anchor, and so what stood beside it.
     if any(
-        layer in builder.lineages[builder.author(part.at)] - {builder.author(part.at)} for part in schedules
+        layer in builder.layers.lineages[builder.layers.of(part.at)] - {builder.layers.of(part.at)}
+        for part in schedules
     ):
         return
     if anchor.text in known:

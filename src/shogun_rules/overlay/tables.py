@@ -1,13 +1,13 @@
-"""Laying tables, their rows and their cells."""
+"""Adding and changing tables, their rows and their cells."""
 
 from __future__ import annotations
 
 from attrs import evolve
 
-from shogun_rules.overlay.builder import Item, OverlayBuilder, Refusal, RowItem
+from shogun_rules.overlay.builder import Item, OverlayBuilder, RowItem
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import NAMESPACES, dotted, kind_of, label, name_of
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError
 from shogun_rules.syntax.walk import rewrite, walk
 
 MOST_CELLS = 500_000
@@ -18,7 +18,7 @@ def find_table(builder: OverlayBuilder, name: tree.Name) -> Item:
     # A misspelt first word reads as a table's name.
     item = builder.target(("name", name.text), "table", name.at, [*NAMESPACES, "option", "link", "require"])
     if not isinstance(item.node, tree.Table):
-        raise Refusal(name.at, f"{label(kind_of(item.node), name.text)} is not a table")
+        raise SourceError(name.at, f"{label(kind_of(item.node), name.text)} is not a table")
     return item
 
 
@@ -50,8 +50,8 @@ def fill_table(builder: OverlayBuilder, item: Item, table: tree.Table) -> None:
     for written in table.rows:
         try:
             row = _new_row(builder, item, written)
-        except Refusal as refusal:
-            builder.report(refusal)
+        except SourceError as error:
+            builder.report(error)
             continue
         if kept := old.get(written.name.text):
             row.order, row.members = kept.order, kept.members
@@ -67,16 +67,19 @@ def add_columns(builder: OverlayBuilder, table: Item, addition: tree.Table) -> N
         name = f"{addition.name.text}.{column.name.text}"
         if first := table.columns.get(column.name.text):
             advice = f"table '{addition.name.text}' already has this column, at {builder.place(first.at)}"
-            raise Refusal(column.at, f"{advice}; 'set' changes its cells")
+            raise SourceError(column.at, f"{advice}; 'set' changes its cells")
         if column.default is None:
-            raise Refusal(column.at, "an added column needs a default for the other rows, as in 'Int = 0'")
+            raise SourceError(
+                column.at, "an added column needs a default for the other rows, as in 'Int = 0'"
+            )
         key = ("name", addition.name.text, f"+{column.name.text}")
         builder.claim(key, "add", label("column", name), column.at, table.owner)
         _count_cells(builder, len(table.rows), column.at)
+        builder.budget.spend(len(table.columns) / 500, column.at)
         table.columns[column.name.text] = column
         for row in table.rows.values():
             marked = column.assumed or addition.assumed
-            row.cells[column.name.text] = tree.Cell(column.at, column.name, column.default, marked)
+            row.cells[column.name.text] = tree.TableCell(column.at, column.name, column.default, marked)
         assert isinstance(table.node, tree.Table)
         table.node = evolve(table.node, columns=(*table.node.columns, column))
         builder.record("add", "column", name, column.at, None, column)
@@ -86,6 +89,7 @@ def cells_of(builder: OverlayBuilder, addition: tree.Table) -> list[tree.Set]:
     """The rows under added columns, as the `set` lines that they stand for."""
     changes = []
     for row in addition.rows:
+        builder.warn_if_misread(row, len(addition.columns))
         if len(row.cells) > len(addition.columns):
             message = (
                 f"this gives only the {_counted(len(addition.columns), 'new column')} of an existing row"
@@ -110,7 +114,7 @@ def add_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
 
 def replace_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
     kind, name = name_of(table.node), written.name.text
-    if name not in table.rows and builder.revive(("name", kind, name)):
+    if name not in table.rows and builder.undo_removal(("name", kind, name)):
         return add_row(builder, table, written)
     row = _find_row(builder, table, written.name)
     builder.claim(row.key, "replace", label(kind, name), written.at, table.owner)
@@ -133,7 +137,7 @@ def remove_row(builder: OverlayBuilder, remove: tree.Remove) -> None:
 def set_cell(builder: OverlayBuilder, change: tree.Set) -> None:
     *table_name, row_name, column = change.target
     if len(table_name) > 1:
-        raise Refusal(change.target[0].at, "'set' takes NAME, ROW.COLUMN or TABLE.ROW.COLUMN")
+        raise SourceError(change.target[0].at, "'set' takes NAME, ROW.COLUMN or TABLE.ROW.COLUMN")
     table = find_table(builder, table_name[0]) if table_name else _table_with(builder, row_name, column)
     row = _find_row(builder, table, row_name)
     if column.text not in table.columns:
@@ -142,15 +146,18 @@ def set_cell(builder: OverlayBuilder, change: tree.Set) -> None:
     name = ".".join(key[1:])
     builder.claim(key, "set", label("cell", name), change.at, table.owner)
     before = row.cells.get(column.text)
-    cell = tree.Cell(
-        change.at, column, new_value(change, before.value) if before else change.value, change.assumed
+    cell = tree.TableCell(
+        change.at,
+        column,
+        new_value(builder, change, before.value) if before else change.value,
+        change.assumed,
     )
     builder.record("set", "cell", name, change.at, before, cell)
     row.cells[column.text] = cell
     row.node = evolve(row.node, assumed=row.node.assumed and change.assumed)
 
 
-def new_value(change: tree.Set, old: tree.Expression) -> tree.Expression:
+def new_value(builder: OverlayBuilder, change: tree.Set, old: tree.Expression) -> tree.Expression:
     """In `set limit = limit + 1`, the target on the right stands for its old value."""
     target: tree.Expression = change.target[0]
     for name in change.target[1:]:
@@ -160,16 +167,19 @@ def new_value(change: tree.Set, old: tree.Expression) -> tree.Expression:
     ]
     if target in declared:
         return change.value
+    if uses := sum(node == target for node in walk(change.value)):
+        builder.budget.spend(uses * sum(1 for _ in walk(old)), change.at)
     return rewrite(change.value, lambda node: old if node == target else node)
 
 
 def _table_with(builder: OverlayBuilder, row: tree.Name, column: tree.Name) -> Item:
     holding = list(builder.tables_with_row.get(row.text, ()))
+    builder.budget.spend(len(holding) / 20, row.at)
     visible = [table for table in holding if not table.node.private or table.layer == builder.layer]
     fitting = [table for table in visible if column.text in table.columns]
     if len(fitting) > 1:
         choices = " or ".join(f"'{name_of(table.node)}.{row.text}.{column.text}'" for table in fitting[:5])
-        raise Refusal(row.at, f"more than one table has a row '{row.text}'; write {choices}")
+        raise SourceError(row.at, f"more than one table has a row '{row.text}'; write {choices}")
     if visible:
         return (fitting or visible)[0]
     if holding:
@@ -177,11 +187,11 @@ def _table_with(builder: OverlayBuilder, row: tree.Name, column: tree.Name) -> I
     tables = [item for item in builder.visible("name") if isinstance(item.node, tree.Table)]
     for table in tables:
         if name_of(table.node) == row.text:
-            raise Refusal(row.at, f"'{row.text}' is a table; write 'set {row.text}.ROW.COLUMN = VALUE'")
+            raise SourceError(row.at, f"'{row.text}' is a table; write 'set {row.text}.ROW.COLUMN = VALUE'")
         if builder.removals.get(("name", name_of(table.node), row.text)):
             return table
     known = (name for table in tables for name in table.rows)
-    raise Refusal(row.at, f"no table has a row '{row.text}'{builder.suggest(row.text, known)}")
+    raise SourceError(row.at, f"no table has a row '{row.text}'{builder.suggest(row.text, known)}")
 
 
 def _find_row(builder: OverlayBuilder, table: Item, name: tree.Name) -> RowItem:
@@ -190,14 +200,14 @@ def _find_row(builder: OverlayBuilder, table: Item, name: tree.Name) -> RowItem:
     if row is None:
         suggestion = builder.suggest(name.text, table.rows)
         raise builder.missing(("name", kind, name.text), label(kind, name.text), name.at, suggestion)
-    if row.node.private and builder.author(row.node.at) != builder.layer:
+    if row.node.private and builder.layers.of(row.node.at) != builder.layer:
         raise builder.private(label(kind, name.text), name.at, row.node.at)
     return row
 
 
-def _no_column(builder: OverlayBuilder, table: Item, column: tree.Name) -> Refusal:
+def _no_column(builder: OverlayBuilder, table: Item, column: tree.Name) -> SourceError:
     suggestion = builder.suggest(column.text, table.columns)
-    return Refusal(column.at, f"table '{name_of(table.node)}' has no column '{column.text}'{suggestion}")
+    return SourceError(column.at, f"table '{name_of(table.node)}' has no column '{column.text}'{suggestion}")
 
 
 def _new_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
@@ -207,11 +217,13 @@ def _new_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem
     node, cells = _read_row(builder, table, written)
     row = table.rows[name] = RowItem(node, table, builder.order, cells)
     builder.tables_with_row[name][table] = None
-    builder.revive(row.key)
+    builder.undo_removal(row.key)
     return row
 
 
-def _read_row(builder: OverlayBuilder, table: Item, row: tree.Row) -> tuple[tree.Row, dict[str, tree.Cell]]:
+def _read_row(
+    builder: OverlayBuilder, table: Item, row: tree.Row
+) -> tuple[tree.Row, dict[str, tree.TableCell]]:
     """Name the cells, fill in the defaults, and pass the `assumed` marks down."""
     _count_cells(builder, len(table.columns), row.at)
     if all(cell.column is None for cell in row.cells):
@@ -219,16 +231,16 @@ def _read_row(builder: OverlayBuilder, table: Item, row: tree.Row) -> tuple[tree
     else:
         written = _cells_by_name(builder, table, row)
     # A table's marks speak of its own author's values, not of those that a variant writes into it.
-    same_author = builder.author(row.at) == builder.author(table.node.at)
+    same_author = builder.layers.of(row.at) == builder.layers.of(table.node.at)
     assumed = row.assumed or (same_author and table.node.assumed)
     cells, lacking = {}, []
     for name, column in table.columns.items():
         if cell := written.get(name):
             marked = assumed or cell.assumed or (same_author and column.assumed)
-            cells[name] = tree.Cell(cell.at, cell.column or column.name, cell.value, marked)
+            cells[name] = tree.TableCell(cell.at, cell.column or column.name, cell.value, marked)
         elif column.default is not None:
             marked = assumed or column.assumed or table.node.assumed
-            cells[name] = tree.Cell(row.at, column.name, column.default, marked)
+            cells[name] = tree.TableCell(row.at, column.name, column.default, marked)
         else:
             lacking.append(f"'{name}'")
     if lacking and written.keys() <= table.columns.keys():
@@ -239,13 +251,14 @@ def _read_row(builder: OverlayBuilder, table: Item, row: tree.Row) -> tuple[tree
 
 def _cells_by_position(
     builder: OverlayBuilder, table: Item, row: tree.Row
-) -> tuple[tree.Row, dict[str, tree.Cell]]:
+) -> tuple[tree.Row, dict[str, tree.TableCell]]:
     cells, columns = row.cells, table.positional
     if cells and row.description is None and isinstance(text := cells[-1].value, tree.Text):
         type_ = columns[len(cells) - 1].type if len(cells) <= len(columns) else None
         if type_ is None or type_.container or type_.name.text != "Text":
             row = evolve(row, description=text, assumed=row.assumed or cells[-1].assumed)
             cells = cells[:-1]
+    builder.warn_if_misread(evolve(row, cells=cells), len(columns))
     if len(cells) > len(columns):
         names = ", ".join(column.name.text for column in columns[:10])
         builder.fault(
@@ -256,8 +269,8 @@ def _cells_by_position(
     return row, {column.name.text: cell for column, cell in zip(columns, cells, strict=False)}
 
 
-def _cells_by_name(builder: OverlayBuilder, table: Item, row: tree.Row) -> dict[str, tree.Cell]:
-    written: dict[str, tree.Cell] = {}
+def _cells_by_name(builder: OverlayBuilder, table: Item, row: tree.Row) -> dict[str, tree.TableCell]:
+    written: dict[str, tree.TableCell] = {}
     for cell in row.cells:
         assert cell.column is not None
         name = cell.column.text

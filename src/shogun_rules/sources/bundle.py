@@ -6,6 +6,7 @@ import hashlib
 from typing import Literal, NamedTuple
 
 from shogun_rules.errors import Diagnostic
+from shogun_rules.syntax.pasted import misreadings
 from shogun_rules.syntax.source import Position, SourceFile
 
 
@@ -20,6 +21,8 @@ class Bundle(NamedTuple):
     """The base game, then each variant. File names are unique across the layers."""
 
     layers: tuple[Layer, ...]
+    unread: tuple[Diagnostic, ...] = ()
+    """A warning for each file in an included folder that looks like rules, but was not read."""
 
     @property
     def files(self) -> dict[str, SourceFile]:
@@ -29,6 +32,10 @@ class Bundle(NamedTuple):
         """Stands for the rules, wherever on disk they were found."""
         texts = [(layer.name, [(file.name, file.text) for file in layer.files]) for layer in self.layers]
         return hashlib.sha256(ascii(texts).encode()).hexdigest()
+
+    def warnings(self) -> list[Diagnostic]:
+        """About what may not have been read as its author meant. The digest does not cover these."""
+        return [*self.unread, *(warning for file in self.files.values() for warning in misreadings(file))]
 
     def diagnostic(
         self, at: Position, message: str, severity: Literal["error", "warning"] = "error"

@@ -34,36 +34,36 @@ class ShippedGame(NamedTuple):
 def shipped() -> list[ShippedGame]:
     """The games in order of name, then the examples."""
     games = []
-    for shelf in shipped_shelves():
-        for game in heads_on(shelf):
+    for folder in shipped_folders():
+        for game in heads_in(folder):
             variants = [
                 ShippedVariant(variant.name, variant.outline.description)
-                for folder in variant_shelves(game)
-                for variant in heads_on(folder)
+                for variants_folder in variant_folders(game)
+                for variant in heads_in(variants_folder)
                 if variant.base == game.name
             ]
             if game.base is None:
                 title = game.outline.description or game.name
-                games.append(ShippedGame(game.name, title, shelf.name == "examples", tuple(variants)))
+                games.append(ShippedGame(game.name, title, folder.name == "examples", tuple(variants)))
     return games
 
 
-def shipped_shelves() -> list[Path]:
+def shipped_folders() -> list[Path]:
     from importlib.resources import files
 
     root = Path(str(files("shogun_rules.rulesets")))
     return [root, root / "examples"]
 
 
-def variant_shelves(game: Head) -> list[Path]:
+def variant_folders(game: Head) -> list[Path]:
     """A game's folder keeps its variants. So does the folder of a game that is a single file."""
     return [game.path.parent / "variants"]
 
 
-def named_on(shelf: Path) -> dict[str, Path]:
+def first_files_in(folder: Path) -> dict[str, Path]:
     """The first file of each game or variant in a folder, by the name of its file or its folder."""
     try:
-        entries = visible_entries(shelf)
+        entries = visible_entries(folder)
     except (OSError, ValueError):
         return {}
     return {
@@ -73,15 +73,15 @@ def named_on(shelf: Path) -> dict[str, Path]:
     }
 
 
-def heads_on(shelf: Path) -> Iterator[Head]:
-    return map(read_head, named_on(shelf).values())
+def heads_in(folder: Path) -> Iterator[Head]:
+    return map(read_head, first_files_in(folder).values())
 
 
-def heads_named(name: str, shelves: Iterable[Path]) -> Iterator[Head]:
-    """Whatever is kept under that name, in the order of the shelves. The caller tests what each is."""
+def heads_named(name: str, folders: Iterable[Path]) -> Iterator[Head]:
+    """Whatever is kept under that name, in the order of the folders. The caller tests what each is."""
     name = on_disk(name)
-    for shelf in shelves:
-        for path in (shelf / name, shelf / f"{name}{SUFFIX}"):
+    for folder in folders:
+        for path in (folder / name, folder / f"{name}{SUFFIX}"):
             if (os.path.isdir(path) or path.suffix == SUFFIX) and (first := first_file(path)):
                 yield read_head(first)
 
@@ -101,6 +101,6 @@ def games_named(name: str, search_path: Iterable[Path]) -> Iterator[Head]:
         for head in (*itself, *heads_named(name, [place])):
             if head.base is None and head.name == name:
                 yield head
-    for head in heads_named(name, shipped_shelves()):
+    for head in heads_named(name, shipped_folders()):
         if head.base is None:
             yield head

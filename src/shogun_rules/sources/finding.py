@@ -46,11 +46,11 @@ def gather(
     given = [] if first is game else [first]
     given += [_find_variant(variant, game, places) for variant in _several(variants)]
 
-    stack = _Stack(game, given, places)
+    order = _VariantOrder(game, given, places)
     for variant in given:
-        stack.lay(variant)
-    stack.reader.raise_faults()
-    return Bundle(tuple(stack.layers))
+        order.add(variant)
+    order.reader.raise_faults()
+    return Bundle(tuple(order.layers), order.reader.unread())
 
 
 def without_scenario_files(bundle: Bundle) -> Bundle:
@@ -68,7 +68,7 @@ def without_scenario_files(bundle: Bundle) -> Bundle:
     )
 
 
-class _Stack:
+class _VariantOrder:
     """Puts each variant after those that it builds on."""
 
     def __init__(self, game: Head, given: list[Head], places: list[Path]) -> None:
@@ -77,15 +77,15 @@ class _Stack:
         self._game = game
         self._given = given
         self._places = places
-        self._met: dict[str, Head] = {}
+        self._seen: dict[str, Head] = {}
         self._waiting: list[str] = []
 
-    def lay(self, variant: Head) -> None:
+    def add(self, variant: Head) -> None:
         if self._is_new(variant):
             layer, builds_on = self.reader.layer(variant)
             self._waiting.append(variant.name)
             for file, name in builds_on:
-                if message := self._lay_first(name.text, variant):
+                if message := self._add_dependency(name.text, variant):
                     self.reader.fault(file.diagnostic(name.within(file), message))
             self._waiting.pop()
             self.layers.append(layer)
@@ -102,9 +102,9 @@ class _Stack:
         elif variant.base != self._game.name:
             message = f"'{variant.name}' is a variant of '{variant.base}', not of '{self._game.name}'"
             self.reader.fault(variant.fault(header.base, message))
-        elif (other := self._met.get(variant.name)) is None:
-            self._met[variant.name] = variant
-            if len(self._met) > MOST_VARIANTS:
+        elif (other := self._seen.get(variant.name)) is None:
+            self._seen[variant.name] = variant
+            if len(self._seen) > MOST_VARIANTS:
                 self.reader.fault(variant.fault(header.name, f"over the limit of {MOST_VARIANTS} variants"))
                 self.reader.raise_faults()
             return True
@@ -115,23 +115,23 @@ class _Stack:
             self.reader.fault(variant.fault(header.name, message))
         return False
 
-    def _lay_first(self, name: str, builder: Head) -> str | None:
+    def _add_dependency(self, name: str, dependent: Head) -> str | None:
         if name in self._waiting:
             circle = [*self._waiting[self._waiting.index(name) :], name]
             return f"these variants go round in a circle: {' builds on '.join(circle)}"
-        shelves = _variant_shelves(self._game, self._places)
+        folders = _variant_folders(self._game, self._places)
         candidates = chain(
             self._given,
-            self._met.values(),
-            catalogue.heads_beside(name, builder),
-            catalogue.heads_named(name, shelves),
+            self._seen.values(),
+            catalogue.heads_beside(name, dependent),
+            catalogue.heads_named(name, folders),
         )
         for head in candidates:
             if head.name == name and (head.base == self._game.name or head.faults):
-                self.lay(head)
+                self.add(head)
                 return None
-        near = [builder.path.parent, *_variant_shelves(self._game, self._places)]
-        known = {*(head.name for head in self._given), *_names_on(near)} - {builder.name}
+        near = [dependent.path.parent, *_variant_folders(self._game, self._places)]
+        known = {*(head.name for head in self._given), *_names_in(near)} - {dependent.name}
         return f"there is no variant '{name}' of '{self._game.name}' to build on{did_you_mean(name, known)}"
 
 
@@ -156,17 +156,17 @@ def _is_name(text: str) -> bool:
     return text.replace("-", "_").isidentifier()
 
 
-def _names_on(shelves: Iterable[Path]) -> list[str]:
-    return [name for shelf in shelves for name in catalogue.named_on(shelf)]
+def _names_in(folders: Iterable[Path]) -> list[str]:
+    return [name for folder in folders for name in catalogue.first_files_in(folder)]
 
 
-def _variant_shelves(game: Head, places: list[Path]) -> Iterator[Path]:
+def _variant_folders(game: Head, places: list[Path]) -> Iterator[Path]:
     """The caller's own files come before the shipped ones."""
-    if not game.path.is_relative_to(catalogue.shipped_shelves()[0]):
-        yield from catalogue.variant_shelves(game)
+    if not game.path.is_relative_to(catalogue.shipped_folders()[0]):
+        yield from catalogue.variant_folders(game)
     yield from places
     for namesake in catalogue.games_named(game.name, places):
-        yield from catalogue.variant_shelves(namesake)
+        yield from catalogue.variant_folders(namesake)
 
 
 def _is_path(given: _Given) -> bool:
@@ -194,7 +194,7 @@ def _find_source(given: _Given, places: list[Path]) -> Head:
         return read_head(variants[matching[0]])
     if variant_of_game := _qualified_variant(text, places):
         return variant_of_game
-    known = [*_names_on([*places, *catalogue.shipped_shelves()]), *variants]
+    known = [*_names_in([*places, *catalogue.shipped_folders()]), *variants]
     return _open(text, "game or variant", [*known, *(name.partition("/")[2] for name in variants)])
 
 
@@ -202,7 +202,7 @@ def _find_base(variant: Head, places: list[Path]) -> Head:
     assert variant.base
     for game in catalogue.games_named(variant.base, places):
         return game
-    suggestion = did_you_mean(variant.base, _names_on([*places, *catalogue.shipped_shelves()]))
+    suggestion = did_you_mean(variant.base, _names_in([*places, *catalogue.shipped_folders()]))
     advice = suggestion or "; load that game and give this file as its variant, or put it on the search path"
     fault = variant.fault(variant.outline.base, f"there is no game '{variant.base}'{advice}")
     raise RulesError([*variant.faults, fault])
@@ -214,7 +214,7 @@ def _find_variant(given: _Given, game: Head, places: list[Path]) -> Head:
         return _open(text)
     name = text.removeprefix(f"{game.name}/")
     if _is_name(name):
-        for head in catalogue.heads_named(name, _variant_shelves(game, places)):
+        for head in catalogue.heads_named(name, _variant_folders(game, places)):
             if head.base == game.name or head.faults:
                 return head
     if variant_of_other := _qualified_variant(text, places):
@@ -224,7 +224,7 @@ def _find_variant(given: _Given, game: Head, places: list[Path]) -> Head:
             other, _, bare = qualified.partition("/")
             if bare == text:
                 raise not_found(text, f"'{text}' is a variant of '{other}', not of '{game.name}'")
-    return _open(text, f"variant of '{game.name}'", _names_on(_variant_shelves(game, places)))
+    return _open(text, f"variant of '{game.name}'", _names_in(_variant_folders(game, places)))
 
 
 def _qualified_variant(text: str, places: list[Path]) -> Head | None:
@@ -233,20 +233,20 @@ def _qualified_variant(text: str, places: list[Path]) -> Head | None:
     if not (_is_name(game_name) and _is_name(name)):
         return None
     games = catalogue.games_named(game_name, places)
-    heads = catalogue.heads_named(name, chain.from_iterable(map(catalogue.variant_shelves, games)))
+    heads = catalogue.heads_named(name, chain.from_iterable(map(catalogue.variant_folders, games)))
     return next((head for head in heads if head.base == game_name), None)
 
 
 def _shipped_variants() -> dict[str, Path]:
     """By "game/variant"."""
-    root, examples = catalogue.shipped_shelves()
+    root, examples = catalogue.shipped_folders()
     found = {
         f"{game}/{name}": path
-        for game, first in catalogue.named_on(root).items()
-        for name, path in catalogue.named_on(first.parent / "variants").items()
+        for game, first in catalogue.first_files_in(root).items()
+        for name, path in catalogue.first_files_in(first.parent / "variants").items()
     }
     return found | {
-        f"{head.base}/{head.name}": head.path for head in catalogue.heads_on(examples / "variants")
+        f"{head.base}/{head.name}": head.path for head in catalogue.heads_in(examples / "variants")
     }
 
 
@@ -256,7 +256,7 @@ def _open(text: str, kind: str = "", known: Iterable[str] = ()) -> Head:
     if text and (first := first_file(path)):
         return read_head(first)
     if text and os.path.isdir(path):
-        inside = [str(path / first.relative_to(path)) for first in catalogue.named_on(path).values()]
+        inside = [str(path / first.relative_to(path)) for first in catalogue.first_files_in(path).values()]
         suggestion = f"; did you mean '{inside[0]}'?" if inside else ""
         raise not_found(text, f"this folder has no game.rules or variant.rules{suggestion}")
     try:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
+from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.sources.bundle import Layer
-from shogun_rules.sources.outline import Mention, Outline, outline, salvaged_outline
+from shogun_rules.sources.outline import Mention, Outline, outline, partial_outline
 from shogun_rules.syntax import limits
+from shogun_rules.syntax.pasted import misreadings
 from shogun_rules.syntax.reading import read_source
 from shogun_rules.syntax.source import Position, SourceFile
 from shogun_rules.syntax.suggest import did_you_mean
@@ -21,6 +24,8 @@ MOST_FAULTS = 100
 
 SUFFIX = ".rules"
 FIRST_FILES = ("game.rules", "variant.rules")
+_SET_ASIDE = re.compile(r"(~|\.(bak|backup|old|orig|rej|off|disabled|swp|tmp))$", re.IGNORECASE)
+_DECLARATION = re.compile(r"^(?:(?:set|const) [\w.]+ *=|(?:table|rule|def) \w+\(|extend table )", re.M)
 
 
 class Head(NamedTuple):
@@ -80,7 +85,7 @@ def read_head(path: Path) -> Head:
     head = Head(path, file, found, faults)
     if found.name is None and not faults:
         message = "this file must start with 'game NAME \"Title\"' or 'variant NAME of GAME'"
-        return head._replace(faults=(head.fault(None, message),))
+        return head._replace(faults=(head.fault(None, message), *misreadings(file)))
     return head
 
 
@@ -97,6 +102,7 @@ class Reader:
         self._counted: set[str] = set()
         self._bytes = 0
         self._texts: list[str] = []
+        self._near_misses: dict[Path, Diagnostic] = {}
 
     def fault(self, diagnostic: Diagnostic) -> None:
         self.faults.append(diagnostic)
@@ -106,6 +112,11 @@ class Reader:
     def raise_faults(self) -> None:
         if self.faults:
             raise RulesError(dict.fromkeys(self.faults))
+
+    def unread(self) -> tuple[Diagnostic, ...]:
+        """Warnings about what an included folder holds in vain, unless another `include` reads it."""
+        read = {place for path in map(Path, self._counted) for place in (path, path.parent)}
+        return tuple(warning for path, warning in self._near_misses.items() if path not in read)
 
     def layer(self, head: Head) -> tuple[Layer, list[tuple[SourceFile, Mention]]]:
         """The layer, and each variant that its files say they build on."""
@@ -120,16 +131,16 @@ class Reader:
         builds_on = [(first, name) for name in head.outline.builds_on]
         seen = {os.path.realpath(head.path)}
         # The files that are being read, outermost first, each with what it has yet to include.
-        trail = {os.path.realpath(head.path): (first, iter(self._included(root, first, head.outline)))}
-        while trail:
-            includer, pending = trail[next(reversed(trail))]
+        reading = {os.path.realpath(head.path): (first, iter(self._included(root, first, head.outline)))}
+        while reading:
+            includer, pending = reading[next(reversed(reading))]
             if (step := next(pending, None)) is None:
-                trail.popitem()
+                reading.popitem()
                 continue
             path, mention = step
             real = os.path.realpath(path)
-            if real in trail:
-                circle = [file.name for file, _ in trail.values()][list(trail).index(real) :]
+            if real in reading:
+                circle = [file.name for file, _ in reading.values()][list(reading).index(real) :]
                 chain = " includes ".join([*circle, circle[0]])
                 self._refuse(includer, mention, f"these includes go round in a circle: {chain}")
             elif real not in seen:
@@ -139,7 +150,7 @@ class Reader:
                     file, found = read
                     files.append(file)
                     builds_on += [(file, other) for other in found.builds_on]
-                    trail[real] = (file, iter(self._included(root, file, found)))
+                    reading[real] = (file, iter(self._included(root, file, found)))
         return Layer(head.name, tuple(files)), builds_on
 
     def _read(
@@ -195,6 +206,11 @@ class Reader:
         paths = []
         for entry in visible_entries(path):
             if entry.suffix.lower() != SUFFIX or os.path.isdir(entry):
+                name = entry.relative_to(root).as_posix()
+                wanted = len(self._near_misses) < MOST_FAULTS and stays_inside(entry, root)
+                if wanted and (why := _why_unread(entry, name)):
+                    warning = file.diagnostic(mention.within(file), f"'{name}' is not read: {why}", "warning")
+                    self._near_misses[entry] = warning
                 continue
             if stays_inside(entry, root):
                 paths.append(entry)
@@ -232,8 +248,28 @@ class Reader:
         return name
 
 
+def _why_unread(entry: Path, name: str) -> str | None:
+    """The cause and the cure, if a folder's entry that is no rule file seems meant as one."""
+    try:
+        if os.path.isdir(entry):
+            holds_rules = any(inner.suffix.lower() == SUFFIX for inner in visible_entries(entry))
+            return f'a folder within a folder needs its own line, include "{name}"' if holds_rules else None
+        suffix = entry.suffix.lower()
+        if _SET_ASIDE.search(entry.name):
+            return None
+        if (
+            re.search(r".[._,]rules\b", entry.name.lower())
+            or get_close_matches(suffix, [SUFFIX], cutoff=0.72)
+            or (suffix in ("", ".txt") and _DECLARATION.search(read_source(entry, name).text))
+        ):
+            return f"only files whose names end in '{SUFFIX}' are; save it as plain text under such a name"
+    except (OSError, RulesError):
+        pass  # What cannot be read as text was hardly meant as rules.
+    return None
+
+
 def _outline_or_faults(file: SourceFile) -> tuple[Outline, tuple[Diagnostic, ...]]:
     try:
         return outline(file), ()
     except RulesError as error:
-        return salvaged_outline(file), error.diagnostics
+        return partial_outline(file), error.diagnostics

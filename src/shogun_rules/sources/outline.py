@@ -39,7 +39,7 @@ def outline(file: SourceFile) -> Outline:
     return cached("outline", file.text, lambda: _read_outline(file))
 
 
-def salvaged_outline(file: SourceFile) -> Outline:
+def partial_outline(file: SourceFile) -> Outline:
     """What can be made out in a file that does not parse, so that the other files are still read."""
     name = base = None
     includes = []

@@ -14,11 +14,15 @@ from lark.parsers.lalr_analysis import Shift
 
 from shogun_rules.cache import cached
 from shogun_rules.syntax.lexer import Token
+from shogun_rules.syntax.source import Position, Span
+from shogun_rules.syntax.tree import Node
 
 Stack = tuple[int, Optional["Stack"]]
 """A parser state and those below it. It never changes, so keeping one is all that backtracking takes."""
 
 END_OF_LINE, INDENT, DEDENT = "_NL", "_INDENT", "_DEDENT"
+_PREFIXES = ("add", "private", "replace", "state")
+"""Rules that put a word before declarations. On the same line, it joins the first one's span."""
 
 
 class Automaton:
@@ -68,18 +72,24 @@ class Automaton:
         """The tree of tokens that `advance` has accepted."""
         states, reductions, callbacks = self._states, self._reductions, self._callbacks
         path, values = [self.start[0]], list[Any]()
+        starts: list[Position] = []  # Where the text of each value starts.
+        last = Token(END_OF_LINE, "", Position("", 1, 1))  # The latest token that has any text.
         for token in chain(tokens, [None]):
-            terminal = token.type if token else "$END"
+            terminal, here = (token.type, token.at) if token else ("$END", last.at)
             while path[-1] != self._end:
                 action, argument = states[path[-1]][terminal]
                 if action is Shift:
                     path.append(argument)
                     values.append(token)
+                    starts.append(here)
+                    last = token if token and token.end else last
                     break
                 size, origin = reductions[id(argument)]
                 first = len(values) - size
                 if callback := callbacks[id(argument)]:
-                    values[first:] = [callback(values[first:])]
+                    start = starts[first] if size else here
+                    values[first:] = [callback(values[first:], start, last)]
+                    starts[first:] = [start]
                 del path[first + 1 :]
                 path.append(states[path[-1]][origin][1])
         return values[0]
@@ -90,9 +100,23 @@ def _callback(rule: Any, shape: Callable[[Any], Any], builders: Mapping[str, Cal
     name = str(rule.alias or rule.origin.name)
     if name not in builders:
         passes_on = rule.options.expand1 and len(rule.expansion) == 1
-        return None if passes_on else shape
+        return None if passes_on else lambda parts, start, last: shape(parts)
     builder = builders[name]
-    return lambda parts: builder(getattr(parts[0], "at", None) if parts else None, *shape(parts).children)
+
+    def build(parts: list[Any], start: Position, last: Token) -> Any:
+        built = builder(getattr(parts[0], "at", None) if parts else None, *shape(parts).children)
+        if isinstance(built, Node):
+            set_span(built, Span(start.line, start.column, last.at.line, last.end))
+        elif name in _PREFIXES and built[0].at.line == start.line:
+            set_span(built[0], built[0].span._replace(column=start.column))
+        return built
+
+    return build
+
+
+def set_span(node: Node, span: Span | None) -> None:
+    """Only for a node that is still being built: everywhere else, nodes never change."""
+    object.__setattr__(node, "span", span)
 
 
 @cache

@@ -12,8 +12,8 @@ from typing import Any
 from attrs import evolve
 
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.lexer import Fault, Token
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.lexer import Token
+from shogun_rules.syntax.source import Position, SourceError
 
 Builders = dict[str, Callable[..., Any]]
 
@@ -47,7 +47,7 @@ def _choose(at: Position, chooser: tree.Expression, verb: Token, *parts: Any) ->
     for line in body:
         if not isinstance(line, tree.Require | tree.Label | tree.Assumed):
             message = "only 'require', 'label' and 'assumed' lines go under a choice; indent this line less"
-            raise Fault(line.at, message)
+            raise SourceError(line.at, message)
     optional = verb.text != "chooses"
     return tree.Choose(at, chooser, optional, target, items, condition, action, prompt, bool(forced), body)
 

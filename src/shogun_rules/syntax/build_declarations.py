@@ -9,8 +9,8 @@ from attrs import evolve
 
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.build import Builders, option
-from shogun_rules.syntax.lexer import Fault, Token
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.lexer import Token
+from shogun_rules.syntax.source import Position, SourceError, Span
 
 _About = dict[str, Any]
 _Declared = tree.Declaration | tuple[tree.Declaration, ...]
@@ -36,25 +36,30 @@ def _private(at: Position, declared: _Declared) -> tuple[tree.Declaration, ...]:
 def _replace(at: Position, declared: _Declared) -> tuple[tree.Replace, ...]:
     replacements = _flat([declared])
     if isinstance(replacements[0], _CHANGES):
-        raise Fault(replacements[0].at, "'replace' takes a declaration, such as a rule or a constant")
-    return tuple(tree.Replace(at if each.at.line == at.line else each.at, each) for each in replacements)
+        raise SourceError(replacements[0].at, "'replace' takes a declaration, such as a rule or a constant")
+    return tuple(
+        tree.Replace(at if each.at.line == at.line else each.at, each, span=each.span)
+        for each in replacements
+    )
 
 
 def _include(at: Position, path: tree.Text, about: _About) -> tree.Include:
     if len(path.parts) != 1 or not isinstance(path.parts[0], str):
-        raise Fault(path.at, "'include' takes the plain name of a file or folder")
+        raise SourceError(path.at, "'include' takes the plain name of a file or folder")
     return tree.Include(at, path.parts[0], **about)
 
 
 def _players(at: Position, fewest: tree.Number, most: tree.Number | None, *parts: Any) -> tree.Players:
     table, condition, about = parts
     if condition and not table:
-        raise Fault(condition.at, "'where' picks rows, so it needs a table, as in: players 2..4 from colour")
+        raise SourceError(
+            condition.at, "'where' picks rows, so it needs a table, as in: players 2..4 from colour"
+        )
     return tree.Players(at, fewest.value, (most or fewest).value, table, condition, **about)
 
 
 def _row(at: Position, name: tree.Name, *parts: Any) -> tree.Row:
-    cells = tuple(tree.Cell(value.at, None, value, False) for value in parts[:-1])
+    cells = tuple(tree.TableCell(value.at, None, value, False, span=value.span) for value in parts[:-1])
     return tree.Row(at, name, cells, assumed=bool(parts[-1]))
 
 
@@ -67,14 +72,14 @@ def _entry(at: Position, table: tree.Name, name: tree.Name, about: _About, *line
         at,
         table,
         name,
-        tuple(part for part in parts if isinstance(part, tree.Cell)),
+        tuple(part for part in parts if isinstance(part, tree.TableCell)),
         tuple(evolve(part, owner=owner) for part in parts if isinstance(part, tree.Declaration)),
         description=about["description"],
         assumed=about["assumed"] or any(isinstance(part, Token) for part in parts),
     )
 
 
-def _as_cell(part: object) -> tree.Cell | None:
+def _as_cell(part: object) -> tree.TableCell | None:
     """In an entry, a lone `phase spring` fills a column `phase`: an empty phase there would be of no use."""
     column: str
     match part:
@@ -92,7 +97,8 @@ def _as_cell(part: object) -> tree.Cell | None:
             column = "scenario"
         case _:
             return None
-    return tree.Cell(part.at, tree.Name(part.at, column), value, part.assumed)
+    word = Span(part.at.line, part.at.column, part.at.line, part.at.column + len(column))
+    return tree.TableCell(part.at, tree.Name(part.at, column, span=word), value, part.assumed, span=part.span)
 
 
 def _variable(at: Position, name: tree.Name, indexes: Any, kind: tree.TypeName, *parts: Any) -> tree.State:
@@ -105,7 +111,7 @@ def _variable(at: Position, name: tree.Name, indexes: Any, kind: tree.TypeName, 
             field, value, place = detail
             if field in once:
                 what = f"'{_CLAUSES[field]}'" if field in _CLAUSES else "a description"
-                raise Fault(place, f"'{name.text}' already has {what}")
+                raise SourceError(place, f"'{name.text}' already has {what}")
             once[field] = value
     seen_by = tuple(detail for detail in details if isinstance(detail, tree.SeenBy))
     assumed = any(isinstance(detail, Token) for detail in details)
@@ -115,16 +121,16 @@ def _variable(at: Position, name: tree.Name, indexes: Any, kind: tree.TypeName, 
 
 def _body(formula: tree.Expression | None, lines: tree.Block) -> tree.Block:
     if formula and lines:
-        raise Fault(lines[0].at, "the value is already given after '=', so no block can follow")
-    return (tree.Return(formula.at, formula),) if formula else lines
+        raise SourceError(lines[0].at, "the value is already given after '=', so no block can follow")
+    return (tree.Return(formula.at, formula, span=formula.span),) if formula else lines
 
 
 def _routine(at: Position, kind: Any, name: tree.Name, *parts: Any) -> tree.Routine:
     parameters, result, formula, placing, about, lines = parts
     if formula and kind.text in ("rule", "phase") and result and result.at.line > at.line:
-        raise Fault(at, "a block needs no ':'; its indentation is enough")
+        raise SourceError(at, "a block needs no ':'; its indentation is enough")
     if placing and kind.text != "phase":
-        raise Fault(placing[0].at, f"only a phase can be placed '{placing[0].text}' another")
+        raise SourceError(placing[0].at, f"only a phase can be placed '{placing[0].text}' another")
     placed = placing and (placing[0].text, placing[1])
     body = _body(formula, lines)
     return tree.Routine(at, kind.text, name, parameters or (), result, body, bool(formula), placed, **about)
@@ -132,6 +138,7 @@ def _routine(at: Position, kind: Any, name: tree.Name, *parts: Any) -> tree.Rout
 
 DECLARATIONS: Builders = {
     "start": lambda at, *declared: _flat(declared),
+    "add": lambda at, declared: declared,
     "private": _private,
     "game": lambda at, name, about: tree.GameHeader(at, name, **about),
     "variant": lambda at, name, base, about: tree.VariantHeader(at, name, base, **about),
@@ -147,7 +154,7 @@ DECLARATIONS: Builders = {
     "column": lambda at, name, kind, default, assumed: tree.Column(at, name, kind, default, bool(assumed)),
     "row": _row,
     "entry": _entry,
-    "named_cell": lambda at, column, value, assumed: tree.Cell(at, column, value, bool(assumed)),
+    "named_cell": lambda at, column, value, assumed: tree.TableCell(at, column, value, bool(assumed)),
     "subset": lambda at, name, table, condition, about: tree.Subset(at, name, table, condition, **about),
     "graph": lambda at, name, table, about, links: tree.Graph(at, name, table, links, **about),
     "link": lambda at, start, ends: tree.Links(at, start, ends or ()),

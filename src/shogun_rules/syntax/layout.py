@@ -7,8 +7,9 @@ from contextlib import suppress
 
 from shogun_rules.syntax import limits
 from shogun_rules.syntax.automaton import DEDENT, END_OF_LINE, INDENT, Automaton, Stack
-from shogun_rules.syntax.lexer import NAME, Fault, Line, Token
+from shogun_rules.syntax.lexer import NAME, Line, Token
 from shogun_rules.syntax.line import Failure, read_line
+from shogun_rules.syntax.source import SourceError
 from shogun_rules.syntax.syntax_errors import (
     close_keywords,
     explain,
@@ -29,7 +30,7 @@ class Layout:
         self._automaton, self._lines = automaton, lines
         self._row = 0
         self.tokens: list[Token] = []
-        self.faults: list[Fault] = []
+        self.faults: list[SourceError] = []
 
     def read(self) -> Layout:
         with suppress(_TooManyFaults):
@@ -45,7 +46,7 @@ class Layout:
         while self._row < len(lines) and (line := lines[self._row]).indent > outer_indent:
             first, faults = self._row, len(self.faults)
             if line.margin != model.margin:
-                self._report(Fault(line.tokens[0].at, _misaligned(line, model)))
+                self._report(SourceError(line.tokens[0].at, _misaligned(line, model)))
                 if depth and line.indent < model.indent:
                     model = line
                 self._skip(first, line.indent)
@@ -56,7 +57,7 @@ class Layout:
                 after = self._line(stack, depth)
                 stack, after_fault = after or stack, after is None
                 if not depth and len(self.faults) > faults:
-                    self._blame_first_word(first, faults)
+                    self._report_misspelt_keyword(first, faults)
         return stack
 
     def _line(self, stack: Stack, depth: int) -> Stack | None:
@@ -74,9 +75,9 @@ class Layout:
             return reading.stack
         inner = self._lines[self._row]
         if depth == limits.BLOCK_DEPTH:
-            self._report(Fault(inner.tokens[0].at, f"blocks are nested more than {depth} deep here"))
+            self._report(SourceError(inner.tokens[0].at, f"blocks are nested more than {depth} deep here"))
         elif not inner.margin.startswith(line.margin):
-            self._report(Fault(inner.tokens[0].at, _misaligned(inner, line)))
+            self._report(SourceError(inner.tokens[0].at, _misaligned(inner, line)))
         else:
             self.tokens.append(Token(INDENT, "", at))
             stack = self._block(reading.stack, line.indent, depth + 1)
@@ -90,7 +91,7 @@ class Layout:
         while self._row < len(self._lines) and self._lines[self._row].indent > indent:
             self._row += 1
 
-    def _blame_first_word(self, first: int, faults: int) -> None:
+    def _report_misspelt_keyword(self, first: int, faults: int) -> None:
         """`rul tax` reads as an entry of a table `rul`, and so all its lines seem to be wrong."""
         word = self._lines[first].tokens[0]
         if word.type != NAME or self.faults[faults].at.line == word.at.line:
@@ -103,7 +104,7 @@ class Layout:
                 self.faults[faults:] = [mistyped(word, keyword)]
                 return
 
-    def _report(self, fault: Fault) -> None:
+    def _report(self, fault: SourceError) -> None:
         self.faults.append(fault)
         if len(self.faults) >= limits.FAULTS:
             raise _TooManyFaults

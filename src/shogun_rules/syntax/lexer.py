@@ -7,7 +7,8 @@ import unicodedata
 from typing import NamedTuple
 
 from shogun_rules.syntax import limits
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceError, Span
+from shogun_rules.syntax.tree import Comment
 
 NAME, NUMBER, WORDS, QUOTE, UNQUOTE = "NAME", "NUMBER", "WORDS", "_QUOTE", "_UNQUOTE"
 PLURAL, SYMBOL, BAD = "PLURAL", "symbol", "bad"
@@ -16,12 +17,14 @@ PLURAL, SYMBOL, BAD = "PLURAL", "symbol", "bad"
 class Token:
     """`type` is the grammar's terminal, once layout has chosen it. A `BAD` token's text is a message."""
 
-    __slots__ = ("at", "kind", "text", "type")
+    __slots__ = ("at", "end", "kind", "text", "type")
 
-    def __init__(self, kind: str, text: str, at: Position) -> None:
+    def __init__(self, kind: str, text: str, at: Position, end: int = 0) -> None:
         self.kind = self.type = kind
         self.text = text
         self.at = at
+        self.end = end
+        """The column just past its end; 0 for a token that only marks a line or block."""
 
 
 class Line(NamedTuple):
@@ -30,17 +33,10 @@ class Line(NamedTuple):
     tokens: list[Token]
 
 
-class Fault(Exception):
-    """A fault of syntax, before it is made into a diagnostic."""
-
-    def __init__(self, at: Position, message: str) -> None:
-        self.at, self.message = at, message
-
-
 _TOKEN = re.compile(
     r"""\s*(?:
       (?P<NAME>[A-Za-z_]\w*(?![^\x00-\x7f]|\w))
-    | (?P<slip>&&|\|\||//|\*\*|[*/]=|->|=>|<>|===|\.\.\.|[0-9]+\.[0-9]+)
+    | (?P<foreign>&&|\|\||//|\*\*|[*/]=|->|=>|<>|===|\.\.\.|[0-9]+\.[0-9]+)
     | (?P<symbol>\.\.|[-+=!<>]=|[-+*/=<>()\[\]{},.:?])
     | (?P<quote>\\?"|[“”„«])
     | (?P<NUMBER>[0-9]\w*)
@@ -54,7 +50,7 @@ _PLURAL = re.compile(r'\{([^{}|"]*\|[^{}|"]*)\}')
 _CLOSING_QUOTES = {'"': ('"',), '\\"': ('\\"',), "«": ("»",), "„": ("“", "”")}
 _CURLY_CLOSERS = ("”", '"')
 _DEEPEST_TEXT = 5
-_SLIPS = {
+_SYMBOL_ADVICE = {
     symbol: advice
     for symbols, advice in {
         "&& &": "write 'and'",
@@ -79,20 +75,23 @@ _SLIPS = {
 }
 
 
-def read_lines(file: str, text: str) -> list[Line]:
-    """The lines that hold any token. Quoted lines that follow each other become one text."""
+def read_lines(file: str, text: str) -> tuple[list[Line], list[Comment]]:
+    """The lines that hold any token, and the comments. Quoted lines in a row become one text."""
     lines: list[Line] = []
+    comments: list[Comment] = []
     faults = 0
     for number, line in enumerate(text.split("\n"), 1):
-        tokens = _Scanner(file, number, line).scan()
+        scanner = Scanner(file, number, line)
+        tokens = scanner.scan()
+        if scanner.comment:
+            comments.append(scanner.comment)
         if not tokens:
             continue
         if tokens[0].kind == QUOTE and lines and lines[-1].tokens[-1].kind == UNQUOTE:
             lines[-1].tokens[-1:] = [Token(WORDS, " ", tokens[0].at), *tokens[1:]]
         elif tokens[0].kind == QUOTE and lines and _is_lone_assumed(lines[-1]):
-            lines[-1].tokens.extend(
-                tokens
-            )  # A ruling, which layout might take for the mark on the line above.
+            # Joined here, or layout could take `assumed` for a mark on the line above it.
+            lines[-1].tokens.extend(tokens)
         else:
             margin = line[: len(line) - len(line.lstrip())]
             margin = re.sub(r"[^\t]", " ", margin.replace("\u3000", "  "))
@@ -100,25 +99,28 @@ def read_lines(file: str, text: str) -> list[Line]:
         faults += tokens[-1].kind == BAD
         if faults == limits.FAULTS:
             break
-    return lines
+    return lines, comments
 
 
 def _is_lone_assumed(line: Line) -> bool:
     return len(line.tokens) == 1 and line.tokens[0].text == "assumed"
 
 
-class _Scanner:
+class Scanner:
+    """Reads one line."""
+
     def __init__(self, file: str, number: int, line: str) -> None:
         self.file, self.number, self.line = file, number, line
         self.tokens: list[Token] = []
+        self.comment: Comment | None = None
 
     def scan(self) -> list[Token]:
         try:
             if len(self.line) > limits.LINE_CHARACTERS:
                 message = f"this line is over the limit of {limits.LINE_CHARACTERS:,} characters"
-                raise Fault(self._at(limits.LINE_CHARACTERS), message)
+                raise SourceError(self._at(limits.LINE_CHARACTERS), message)
             self._code(0, 0)
-        except Fault as fault:
+        except SourceError as fault:
             # What follows the fault's own place was only read in looking for its end.
             self.tokens = [token for token in self.tokens if token.at < fault.at]
             self.tokens.append(Token(BAD, fault.message, fault.at))
@@ -135,29 +137,35 @@ class _Scanner:
             text, offset = found[kind], found.end()
             at = Position(self.file, self.number, offset - len(text) + 1)
             if kind == SYMBOL:
-                self.tokens.append(Token(SYMBOL, text, at))
+                self.tokens.append(Token(SYMBOL, text, at, offset + 1))
                 if texts:
                     braces += (text == "{") - (text == "}")
                     if not braces:
                         return offset
             elif kind == NAME and len(text) <= limits.NAME_CHARACTERS:
-                self.tokens.append(Token(NAME, text, at))
+                self.tokens.append(Token(NAME, text, at, offset + 1))
             elif kind == "end":
+                if text and not texts:
+                    comment = self.line[offset - 1 :].rstrip()
+                    span = Span(at.line, at.column, at.line, at.column + len(comment))
+                    self.comment = Comment(at, comment, span=span)
                 break
             elif kind == NUMBER:
-                self.tokens.append(Token(NUMBER, _number(text, at), at))
+                self.tokens.append(Token(NUMBER, _number(text, at), at, offset + 1))
             elif kind == "quote" and (texts or text != '\\"'):
                 offset = self._text(offset, text, at, texts + 1)
-            elif kind == "slip":
-                advice = _SLIPS.get(text, "numbers are whole" if text[0].isdigit() else "multiply instead")
-                raise Fault(at, f"'{text}' has no meaning here; {advice}")
+            elif kind == "foreign":
+                advice = _SYMBOL_ADVICE.get(
+                    text, "numbers are whole" if text[0].isdigit() else "multiply instead"
+                )
+                raise SourceError(at, f"'{text}' has no meaning here; {advice}")
             else:
-                self.tokens.append(Token(NAME, _name(text, at), at))
+                self.tokens.append(Token(NAME, _name(text, at), at, offset + 1))
         return None
 
     def _text(self, offset: int, quote: str, start: Position, texts: int) -> int:
         if texts > _DEEPEST_TEXT:
-            raise Fault(start, f"texts are nested more than {_DEEPEST_TEXT} deep here")
+            raise SourceError(start, f"texts are nested more than {_DEEPEST_TEXT} deep here")
         closers = _CLOSING_QUOTES.get(quote, _CURLY_CLOSERS)
         self.tokens.append(Token(QUOTE, '"', start))
         words, words_at = "", self._at(offset)
@@ -171,7 +179,7 @@ class _Scanner:
             if words:
                 self.tokens.append(Token(WORDS, words, words_at))
             if mark != "{":
-                self.tokens.append(Token(UNQUOTE, '"', self._at(offset - 1)))
+                self.tokens.append(Token(UNQUOTE, '"', self._at(offset - 1), offset + 1))
                 return offset
             offset = self._placeholder(found.start(), texts)
             words, words_at = "", self._at(offset)
@@ -180,7 +188,7 @@ class _Scanner:
 
     def _placeholder(self, offset: int, texts: int) -> int:
         if plural := _PLURAL.match(self.line, offset):
-            self.tokens.append(Token(PLURAL, plural[1], self._at(offset)))
+            self.tokens.append(Token(PLURAL, plural[1], self._at(offset), plural.end() + 1))
             return plural.end()
         try:
             end = self._code(offset, texts)
@@ -191,34 +199,36 @@ class _Scanner:
         return end
 
 
-class _Unclosed(Fault):
+class _Unclosed(SourceError):
     pass
 
 
 def _number(text: str, at: Position) -> str:
     if not (text.isascii() and text.isdigit()):
-        raise Fault(at, f"'{text[:40]}' is not a number, and a name cannot start with a digit")
+        raise SourceError(at, f"'{text[:40]}' is not a number, and a name cannot start with a digit")
     digits = text.lstrip("0") or "0"
     if len(digits) > len(str(limits.NUMBER)) or int(digits) > limits.NUMBER:
-        raise Fault(at, f"this number is over the limit of {limits.NUMBER:,}")
+        raise SourceError(at, f"this number is over the limit of {limits.NUMBER:,}")
     return digits
 
 
 def _name(text: str, at: Position) -> str:
     for offset, character in enumerate(text):
         if not ("_" * bool(offset) + character).isidentifier():
-            raise Fault(at._replace(column=at.column + offset), _stray(character))
+            raise SourceError(at._replace(column=at.column + offset), _unexpected(character))
     if len(text) > limits.NAME_CHARACTERS:
-        raise Fault(at, f"this name is over the limit of {limits.NAME_CHARACTERS} characters")
+        raise SourceError(at, f"this name is over the limit of {limits.NAME_CHARACTERS} characters")
     return unicodedata.normalize("NFC", text)
 
 
-def _stray(character: str) -> str:
+def _unexpected(character: str) -> str:
     """Name a character that the language has no use for."""
     code = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".strip()
     if not character.isprintable():
         return f"the invisible character {code} has no meaning here; delete it"
     plain = unicodedata.normalize("NFKC", character)
-    advice = _SLIPS.get(character) or (f"write '{plain}'" if plain != character and plain.isascii() else "")
+    advice = _SYMBOL_ADVICE.get(character) or (
+        f"write '{plain}'" if plain != character and plain.isascii() else ""
+    )
     shown = f"'{character}'" if character.isascii() else f"'{character}' ({code})"
     return f"{shown} has no meaning here" + (f"; {advice}" if advice else "")

@@ -21,9 +21,9 @@ TOO_MANY_WORDS = f"with this file, the rules are over the limit of {WORDS:,} wor
 
 
 def too_many_words(texts: Collection[str]) -> bool:
-    return sum(map(len, texts)) > WORDS and sum(map(_words, texts)) > WORDS
+    return sum(map(len, texts)) > WORDS and sum(map(count_words, texts)) > WORDS
 
 
 @lru_cache(maxsize=1024)
-def _words(text: str) -> int:
+def count_words(text: str) -> int:
     return re.subn(r"\w+|\S", "", text)[1]

@@ -103,7 +103,7 @@ def read_line(automaton: Automaton, lines: Sequence[Line], first: int, start: St
 
         steps += len(read) - count + 1
         furthest = max(furthest, len(read))
-        # A line that was joined on a weak guess is no place to blame.
+        # Do not report an error on a line that was only guessed to continue this one.
         if guess == "keyword" or (row > first and not depth and _stands_alone(lines, row, indent)):
             continue
         if (row, column, reason != "token") > (failure.line, failure.token, failure.reason != "token"):

@@ -9,7 +9,7 @@ from shogun_rules.cache import cached
 from shogun_rules.errors import RulesError
 from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.reading import TOO_LARGE
-from shogun_rules.syntax.source import Position, SourceFile
+from shogun_rules.syntax.source import Position, SourceError, SourceFile
 from shogun_rules.syntax.walk import children
 
 if TYPE_CHECKING:
@@ -23,6 +23,11 @@ _TOO_DEEP = (
 
 def parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
     """The file's declarations, in order. Raises `RulesError` with its faults of syntax."""
+    return parse_file(source).declarations
+
+
+def parse_file(source: SourceFile) -> tree.File:
+    """As `parse`, with the comments too."""
     if len(source.text) > limits.FILE_BYTES:
         raise RulesError([source.diagnostic(Position(source.name, 1, 1), TOO_LARGE)])
     if limits.too_many_words([source.text]):
@@ -33,23 +38,27 @@ def parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
     return cached("syntax", f"{source.name}\0{source.text}", lambda: _parse(source))
 
 
-def _parse(source: SourceFile) -> tuple[tree.Declaration, ...]:
+def _parse(source: SourceFile) -> tree.File:
     # Imported here so that a file found in the cache does not pay for loading Lark.
     from shogun_rules.syntax.layout import Layout
-    from shogun_rules.syntax.lexer import Fault, read_lines
+    from shogun_rules.syntax.lexer import read_lines
+    from shogun_rules.syntax.pasted import misreadings
 
-    layout = Layout(_automaton(), read_lines(source.name, source.text)).read()
+    lines, comments = read_lines(source.name, source.text)
+    layout = Layout(_automaton(), lines).read()
     faults = layout.faults
     if not faults:
         try:
             declarations: tuple[tree.Declaration, ...] = _automaton().build(layout.tokens)
-        except Fault as fault:
+        except SourceError as fault:
             faults = [fault]
         else:
-            faults = [Fault(node.at, _TOO_DEEP) for node in map(_too_deep, declarations) if node]
+            faults = [SourceError(node.at, _TOO_DEEP) for node in map(_finish, declarations) if node]
     if faults:
-        raise RulesError(source.diagnostic(fault.at, fault.message) for fault in faults[: limits.FAULTS])
-    return declarations
+        errors = [source.diagnostic(fault.at, fault.message) for fault in faults[: limits.FAULTS]]
+        causes = [cause for cause in misreadings(source) if any(cause.line == e.line for e in errors)]
+        raise RulesError(errors + causes)
+    return tree.File(declarations, tuple(comments))
 
 
 @cache
@@ -61,10 +70,18 @@ def _automaton() -> Automaton:
     return Automaton(load_parser(), SMALL_PARTS | EXPRESSIONS | STATEMENTS | DECLARATIONS)
 
 
-def _too_deep(declaration: tree.Declaration) -> tree.Node | None:
+def _finish(declaration: tree.Declaration) -> tree.Node | None:
+    """Give parts with no grammar rule of their own their parent's span. Returns any node that is too deep."""
+    from shogun_rules.syntax.automaton import set_span
+
     level: list[tree.Node] = [declaration]
     for _ in range(limits.TREE_DEPTH):
-        level = [child for node in level for child in children(node)]
-        if not level:
+        below = []
+        for node in level:
+            for child in children(node):
+                if child.span is None and not isinstance(child, tree.Name):
+                    set_span(child, node.span)
+                below.append(child)
+        if not (level := below):
             return None
     return level[0]

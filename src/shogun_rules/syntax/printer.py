@@ -19,7 +19,7 @@ def show(node: tree.Node) -> str:
         case tree.Column():
             end = optional(" = ", node.default) + about(None, node.assumed)
             return f"{node.name.text}: {value(node.type)}{end}"
-        case tree.Cell():
+        case tree.TableCell():
             return (
                 (f"{node.column.text} " if node.column else "")
                 + _cell(node.value)

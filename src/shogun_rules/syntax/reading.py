@@ -23,6 +23,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "UTF-8"),
     (b"", "UTF-8"),
 )
+_NO_BREAK_SPACE = re.compile("[\xa0\u2007\u202f]")
 TOO_LARGE = f"this file is over the limit of {limits.FILE_BYTES:,} bytes; split it, and 'include' the parts"
 
 
@@ -37,7 +38,8 @@ def read_source(path: Path, name: str) -> SourceFile:
         source = SourceFile(name, str(path), clean(data.decode(encoding, "replace")))
         message = f"the byte 0x{data[error.start]:02X} is not {encoding} text; save the file as UTF-8"
         raise _fault_after(source, clean(data[: error.start].decode(encoding)), message) from None
-    source = SourceFile(name, str(path), clean(text))
+    original = _normalised(text) if _NO_BREAK_SPACE.search(text) else ""
+    source = SourceFile(name, str(path), clean(text), original)
     if "\0" in text:
         message = "a zero byte is not text; save the file as UTF-8"
         raise _fault_after(source, source.text.partition("\0")[0], message)
@@ -46,8 +48,11 @@ def read_source(path: Path, name: str) -> SourceFile:
 
 def clean(text: str) -> str:
     """The same text, whichever editor wrote it: one form of each line end, space and accent."""
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
-    return unicodedata.normalize("NFC", re.sub("[\xa0\u2007\u202f]", " ", text))
+    return _NO_BREAK_SPACE.sub(" ", _normalised(text))
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFC", re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
 
 
 def _read_bytes(path: Path) -> bytes:

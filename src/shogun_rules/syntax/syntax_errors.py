@@ -7,10 +7,11 @@ from difflib import get_close_matches
 
 from shogun_rules.syntax import limits
 from shogun_rules.syntax.automaton import END_OF_LINE, Automaton, Stack
-from shogun_rules.syntax.lexer import BAD, NAME, NUMBER, QUOTE, SYMBOL, Fault, Line, Token
+from shogun_rules.syntax.lexer import BAD, NAME, NUMBER, QUOTE, SYMBOL, Line, Token
 from shogun_rules.syntax.line import BRACKETS, Failure, Reading, read_line
+from shogun_rules.syntax.source import SourceError
 
-_BORROWED = {
+_FOREIGN_KEYWORDS = {
     "elif": "else if",
     "elsif": "else if",
     "elseif": "else if",
@@ -76,27 +77,29 @@ _FORMS = {
 }
 
 
-def explain(automaton: Automaton, lines: Sequence[Line], first: int, start: Stack, failure: Failure) -> Fault:
+def explain(
+    automaton: Automaton, lines: Sequence[Line], first: int, start: Stack, failure: Failure
+) -> SourceError:
     tokens = lines[failure.line].tokens
     found = tokens[failure.token] if failure.token < len(tokens) else None
     if found and found.kind == BAD:
-        return Fault(found.at, found.text)
+        return SourceError(found.at, found.text)
     if found and failure.reason == "too deep":
-        return Fault(found.at, f"brackets are nested more than {limits.BRACKET_DEPTH} deep here")
+        return SourceError(found.at, f"brackets are nested more than {limits.BRACKET_DEPTH} deep here")
     if failure.reason == "needs block":
-        return Fault(lines[first].tokens[0].at, "this line needs an indented block below it")
+        return SourceError(lines[first].tokens[0].at, "this line needs an indented block below it")
     for changed, fault in _repairs(automaton, lines, first, failure):
         if isinstance(read_line(automaton, changed, first, start), Reading):
             return fault
     if failure.reason == "stray block":
         message = f"this line is indented, but line {lines[first].tokens[0].at.line} does not open a block"
-        return Fault(lines[failure.line + 1].tokens[0].at, message)
+        return SourceError(lines[failure.line + 1].tokens[0].at, message)
     word = lines[first].tokens[0]
     if word.text in _PLACES and failure[:2] <= (first, 2) and not _starts_line(automaton, word, start):
-        return Fault(word.at, _PLACES[word.text])
+        return SourceError(word.at, _PLACES[word.text])
     opener = _unclosed(lines, first)
     if opener and (found is None or found.at.line > opener.at.line):
-        return Fault(opener.at, f"this '{opener.text}' is never closed")
+        return SourceError(opener.at, f"this '{opener.text}' is never closed")
 
     accepted = automaton.accepted(failure.stack)
     words = {text for text, terminal in automaton.terminals.items() if terminal in accepted}
@@ -104,22 +107,24 @@ def explain(automaton: Automaton, lines: Sequence[Line], first: int, start: Stac
     if found is None:
         last = tokens[-1]
         at = last.at._replace(column=last.at.column + len(last.text))
-        return Fault(at, f"the line ends too soon: expected {_expected(accepted, words)}{advice}")
+        return SourceError(at, f"the line ends too soon: expected {_expected(accepted, words)}{advice}")
     if (failure.line, failure.token) == (first, 0) and len(words) > _MOST_LISTED:
-        return Fault(found.at, f"a line here cannot start with {_describe(found)}")
-    return Fault(found.at, f"expected {_expected(accepted, words)}, but found {_describe(found)}{advice}")
+        return SourceError(found.at, f"a line here cannot start with {_describe(found)}")
+    return SourceError(
+        found.at, f"expected {_expected(accepted, words)}, but found {_describe(found)}{advice}"
+    )
 
 
 def _repairs(
     automaton: Automaton, lines: Sequence[Line], first: int, failure: Failure
-) -> Iterator[tuple[Sequence[Line], Fault]]:
+) -> Iterator[tuple[Sequence[Line], SourceError]]:
     """Small changes that might make the line right, each with what to say if it does."""
     for row in (first, failure.line):
         last = lines[row].tokens[-1]
         opens_block = row + 1 < len(lines) and lines[row + 1].indent > lines[first].indent
         if opens_block and last.kind == SYMBOL and last.text == ":" and len(lines[row].tokens) > 1:
             message = "a block needs no ':'; its indentation is enough"
-            yield respelled(lines, row, len(lines[row].tokens) - 1, ""), Fault(last.at, message)
+            yield respelled(lines, row, len(lines[row].tokens) - 1, ""), SourceError(last.at, message)
     near = [(failure.line, column) for column in range(failure.token, max(failure.token - 3, -1), -1)]
     for row, column in dict.fromkeys([(first, 0), *near]):
         for token in lines[row].tokens[column : column + 1]:
@@ -128,8 +133,8 @@ def _repairs(
 
 
 def close_keywords(automaton: Automaton, token: Token) -> list[str]:
-    if token.kind in (NAME, SYMBOL) and token.text in _BORROWED:
-        return [_BORROWED[token.text]]
+    if token.kind in (NAME, SYMBOL) and token.text in _FOREIGN_KEYWORDS:
+        return [_FOREIGN_KEYWORDS[token.text]]
     if token.kind != NAME:
         return []
     close = get_close_matches(token.text.lower(), automaton.terminals, n=4, cutoff=0.65)
@@ -146,8 +151,8 @@ def respelled(lines: Sequence[Line], row: int, column: int, words: str) -> list[
     return [*lines[:row], lines[row]._replace(tokens=tokens), *lines[row + 1 :]]
 
 
-def mistyped(token: Token, keyword: str) -> Fault:
-    return Fault(token.at, f"'{token.text}' does not fit here; did you mean '{keyword}'?")
+def mistyped(token: Token, keyword: str) -> SourceError:
+    return SourceError(token.at, f"'{token.text}' does not fit here; did you mean '{keyword}'?")
 
 
 def last_bracketed_line(lines: Sequence[Line], first: int) -> int:

@@ -9,12 +9,21 @@ from typing import Literal
 
 from attrs import field, frozen
 
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, Span
 
 
 @frozen
 class Node:
     at: Position = field(eq=False, repr=False)
+    """Where messages, events and saves place the node."""
+    span: Span | None = field(default=None, eq=False, repr=False, kw_only=True)
+    """All its text, with any brackets around it. None for a node that stands for no text in a file."""
+
+
+@frozen
+class Comment(Node):
+    text: str
+    """From its `#` to the end of the line."""
 
 
 # Expressions. Each is positioned at its first character.
@@ -456,7 +465,7 @@ class Column(Node):
 
 
 @frozen
-class Cell(Node):
+class TableCell(Node):
     """As parsed, a table's row names no columns and may end in its description. The overlay names them."""
 
     column: Name | None
@@ -467,7 +476,7 @@ class Cell(Node):
 @frozen
 class Row(Declaration):
     name: Name
-    cells: tuple[Cell, ...]
+    cells: tuple[TableCell, ...]
 
 
 @frozen
@@ -483,7 +492,7 @@ class Entry(Declaration):
 
     table: Name
     name: Name
-    cells: tuple[Cell, ...]
+    cells: tuple[TableCell, ...]
     members: tuple[Declaration, ...]
 
 
@@ -655,3 +664,10 @@ class Extend(Declaration):
     """More rows, columns, links or holders. With columns, a `Table` lists their cells for existing rows."""
 
     addition: Declaration
+
+
+@frozen
+class File:
+    declarations: tuple[Declaration, ...]
+    comments: tuple[Comment, ...]
+    """In reading order. Their spans say where they stand among the declarations."""

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from attrs import evolve, frozen
 
 from shogun_rules.errors import printable
-from shogun_rules.overlay.blocks import inner_steps
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import action_name, kind_of, name_of, plain
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.walk import inner_steps
 
 
 @frozen

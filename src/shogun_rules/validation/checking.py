@@ -21,7 +21,8 @@ def diagnose(bundle: Bundle) -> list[Diagnostic]:
     """The errors, or else the warnings. With no error, the rules load at every player count."""
     paths = [file.path for file in bundle.files.values()]
     code = code_version("engine/**/*.py", "validation/checking.py")
-    return cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
+    found = cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
+    return [*found, *bundle.warnings()]
 
 
 def require_sound(bundle: Bundle) -> None:

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from shogun_rules.overlay.blocks import edited, steps
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import Key, dotted, key_of, kind_of, name_of, plain
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.walk import edited, steps
 from shogun_rules.validation.difference import Difference
 
 _Key = TypeVar("_Key")
@@ -140,7 +140,7 @@ def _value(value: tree.Expression) -> tree.Expression:
 
 def _options(old: tree.Routine, new: tree.Routine) -> Iterator[Difference]:
     def by_name(rule: tree.Routine) -> dict[tuple[int, str], tree.Option]:
-        menus = (step for step in steps(rule, into_options=False) if isinstance(step, tree.Menu))
+        menus = (step for step in steps(rule, skip_inside=tree.Option) if isinstance(step, tree.Menu))
         return {(n, option.name.text): option for n, menu in enumerate(menus) for option in menu.options}
 
     for was, now in _pairs(by_name(old), by_name(new)):
@@ -183,7 +183,7 @@ def _column_text(column: tree.Column) -> str:
 def _row(
     table: str, old: tree.Row | None, new: tree.Row | None, defaults: Mapping[str, tree.Expression | None]
 ) -> Iterator[Difference]:
-    def cells(row: tree.Row) -> dict[str, tree.Cell]:
+    def cells(row: tree.Row) -> dict[str, tree.TableCell]:
         return {cell.column.text: cell for cell in row.cells if cell.column}
 
     row = new or old

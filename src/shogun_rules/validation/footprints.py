@@ -47,11 +47,10 @@ class Footprints:
     def __init__(self, ruleset: Ruleset) -> None:
         self._nodes = {id(d): list(walk(d)) for d in ruleset.declarations}
         self._at: dict[str, tree.Declaration] = {}
-        self._named: defaultdict[str, list[tree.Declaration]] = defaultdict(list)
+        self._names = ruleset.names
         self._adjustments: defaultdict[str, list[tree.Adjust]] = defaultdict(list)
         for declaration in ruleset.declarations:
             self._at |= dict.fromkeys((str(node.at) for node in self._nodes[id(declaration)]), declaration)
-            self._named[name_of(declaration)].append(declaration)
             if isinstance(declaration, tree.Adjust):
                 self._adjustments[declaration.target.text].append(declaration)
 
@@ -61,13 +60,14 @@ class Footprints:
         found = {id(d): d for at in places if (d := self._at.get(str(at)))}
         pending, words = list(found), set[str]()
         for key in pending:
-            used = {node.text for node in self._nodes[key] if isinstance(node, tree.Name)} - words
-            words |= used
+            used = [node for node in self._nodes[key] if isinstance(node, tree.Name)]
+            words.update(name.text for name in used)
+            in_test = kind_of(found[key]) in ("scenario", "fixture")
             # An adjustment with a condition is a branch, and so stands in a trace if it applied.
             adjusting = [
                 a for a in self._adjustments.get(name_of(found[key]), ()) if not (traced and a.condition)
             ]
-            named = [d for word in used for d in self._named.get(word, ()) if kind_of(d) in followed]
+            named = [d for name in used if (d := self._names.find(name, in_test)) and kind_of(d) in followed]
             for declaration in (*adjusting, *named):
                 if id(declaration) not in found:
                     found[id(declaration)] = declaration

@@ -39,12 +39,12 @@ class RulesRegistry:
     def games(self) -> dict[str, RegisteredGame]:
         heads = [
             *_heads([*self._default_files, *filter(None, map(first_file, self._places))]),
-            *_heads_on([*self._places, *catalogue.shipped_shelves()]),
+            *_heads_on([*self._places, *catalogue.shipped_folders()]),
         ]
         games: dict[str, RegisteredGame] = {}
         for game in (head for head in heads if head.base is None):
             variants = games.setdefault(game.name, RegisteredGame(game, {})).variants
-            for head in (*heads, *_heads_on(catalogue.variant_shelves(game))):
+            for head in (*heads, *_heads_on(catalogue.variant_folders(game))):
                 if head.base == game.name:
                     variants.setdefault(head.name, head)
         return games
@@ -68,7 +68,7 @@ def _named(name: str, known: Mapping[str, T], kind: str) -> T:
 
 
 def _heads_on(folders: Iterable[Path]) -> Iterator[Head]:
-    return _heads(path for folder in folders for path in catalogue.named_on(folder).values())
+    return _heads(path for folder in folders for path in catalogue.first_files_in(folder).values())
 
 
 def _heads(paths: Iterable[Path]) -> Iterator[Head]:

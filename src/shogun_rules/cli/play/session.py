@@ -12,9 +12,8 @@ from shogun_rules.cli.play.screen import Screen, numbered
 from shogun_rules.engine.api import CHANCE, Action, Game, Prompt, inspect
 from shogun_rules.errors import Error
 from shogun_rules.lab.bots import Bot, decide
-from shogun_rules.overlay import blocks
 from shogun_rules.overlay.layering import overlay
-from shogun_rules.syntax import tree
+from shogun_rules.syntax import tree, walk
 
 MOST_BOT_DECISIONS = 200_000
 """In a row, with no question for a person."""
@@ -244,7 +243,7 @@ def _may_hide_things(game: Game) -> bool:
     return bool(inspect(game.rules).secret_cell_count(len(game.players))) or any(
         isinstance(step, tree.Together) or (isinstance(step, tree.Announce) and step.audience)
         for node in overlay(inspect(game.rules).bundle).declarations
-        for step in blocks.steps(node)
+        for step in walk.steps(node)
     )
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from shogun_rules.overlay.blocks import edited
 from shogun_rules.render.rulebook import components
 from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
 from shogun_rules.render.rulebook.context import BookContext
@@ -15,7 +14,7 @@ from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes
 from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.render.rulebook.procedures import Procedures, ruling
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.walk import walk
+from shogun_rules.syntax.walk import edited, walk
 from shogun_rules.words import listed, spaced
 
 _MOST_ROWS_RETOLD = 8

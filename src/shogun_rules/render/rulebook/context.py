@@ -10,7 +10,6 @@ from shogun_rules.checker.types import Plural, Type
 from shogun_rules.engine.api import Rules, inspect
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook.book import Prose, Span, words
-from shogun_rules.render.rulebook.names import Names
 from shogun_rules.render.vocabulary import Vocabulary
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import plain
@@ -34,7 +33,7 @@ class BookContext:
         self.words = Vocabulary(rules)
         self._declared = inspect(rules)
         self.ruleset = overlay(self._declared.bundle)
-        self.names = Names(self.ruleset)
+        self.names = self.ruleset.names
         self._values = rules.constants
         self._templates = {d.at: d.text.template for d in check(self.ruleset).descriptions}
         self._rows: dict[str, list[tuple[tree.Table, tree.Row]]] = {}

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from attrs import Factory, define
 
 from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.overlay.names import Names
 from shogun_rules.render.rulebook.book import heading
-from shogun_rules.render.rulebook.names import Names
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import dotted, kind_of, name_of
 from shogun_rules.syntax.walk import children

@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 
 from attrs import evolve
 
-from shogun_rules.overlay.blocks import edited
 from shogun_rules.render.rulebook.book import Passage, heading
 from shogun_rules.render.rulebook.context import BookContext
 from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes, target_of, topics
@@ -17,6 +16,7 @@ from shogun_rules.render.rulebook.paraphrase import Paraphrase
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import plain
 from shogun_rules.syntax.printer import show
+from shogun_rules.syntax.walk import edited
 from shogun_rules.words import spaced
 
 _NO_DEEDS = (tree.Require, tree.Assumed, tree.Label, tree.Stop, tree.Return)
