@@ -21,7 +21,7 @@ from shogun_rules.syntax.source import Position, SourceError
 from shogun_rules.syntax.suggest import did_you_mean
 
 MAX_CHAIN = 51
-"""The longest chain of constants, cells or defs in which each uses one that is declared further down."""
+"""The longest chain of constants, cells or defs that each use the next before it is declared."""
 _MOST_SUGGESTIONS = 50
 _PLAIN_TYPES = {"Int": INT, "Bool": BOOL, "Text": TEXT}
 
@@ -55,8 +55,8 @@ class Lazy(Generic[_T]):
                 )
                 raise SourceError(at, f"'{self.name}' depends on itself{circle}")
             if len(context.chain) >= MAX_CHAIN:
-                message = f"more than {MAX_CHAIN} constants and defs each use one declared further down"
-                raise SourceError(at, f"{message}; declare each before the one that uses it")
+                message = f"more than {MAX_CHAIN} constants and defs each use the next"
+                raise SourceError(at, f"{message}; declare each of them above its first use")
             context.chain.append(self)
             with context.collecting() as faults, context.line(self._at):
                 self._values.append(self._check())

@@ -119,7 +119,7 @@ class _OptionChecker:
         before: typed.Block = ()
         after: typed.Block = ()
         for hook in (hook for path in self.paths for hook in context.hooks.get(path, ())):
-            context.spend(1 + len(hook.body) + (len(scope.locals) + len(before) + len(after)) / 300, hook.at)
+            context.spend(5 + len(hook.body) + (len(scope.locals) + len(before) + len(after)) / 300, hook.at)
             with context.line(hook.at):
                 steps = self._hook(hook)
                 before, after = (

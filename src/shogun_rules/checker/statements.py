@@ -51,7 +51,7 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
     checker, at = Expressions(scope), node.at
     # A block copies the locals, and a play looks through the actions.
     plays = isinstance(node, tree.Plays | tree.CanPlay)
-    scope.context.spend(1 + len(scope.locals) / 300 + plays * len(scope.context.families) / 100, at)
+    scope.context.spend(2 + len(scope.locals) / 300 + plays * len(scope.context.families) / 100, at)
     match node:
         case tree.Let():
             return _let(scope, node)

@@ -22,7 +22,13 @@ def _flat(items: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(each for item in items for each in (item if isinstance(item, tuple) else (item,)))
 
 
+class _AllPrivate(tuple[tree.Declaration, ...]):
+    """Declarations that a further `private` need not go through again."""
+
+
 def _private(at: Position, declared: _Declared) -> tuple[tree.Declaration, ...]:
+    if isinstance(declared, _AllPrivate):
+        return declared
     marked = []
     for each in _flat([declared]):
         if isinstance(each, tree.Replace):
@@ -30,7 +36,7 @@ def _private(at: Position, declared: _Declared) -> tuple[tree.Declaration, ...]:
         else:
             each = evolve(each, private=True)
         marked.append(each)
-    return tuple(marked)
+    return _AllPrivate(marked)
 
 
 def _replace(at: Position, declared: _Declared) -> tuple[tree.Replace, ...]:
