@@ -266,3 +266,36 @@ def test_openspiels_playthrough_and_learning_environment_work():
     assert "IsTerminal() = True" in playthrough(str(game), None, seed=1)
     step = rl_environment.Environment(game).reset()
     assert len(step.observations["info_state"][0]) == game.observation_tensor_size()
+
+
+@pytest.mark.parametrize(
+    ("lines", "one", "other"),
+    [
+        (["repeat 3 times", "  p1 chooses n from 0..1"], ["n 0"], ["n 0", "n 0"]),
+        (["p1 chooses n from 0..1", "p2 chooses m from 0..1", "x = n"], ["n 0"], ["n 1"]),
+        (["p1 chooses w from players", "end done won by w"], ["w p1"], ["w p2"]),
+        (["roll 2 of 1..6 into dice", "x = sum(dice)"], ["roll 1"], ["roll 2"]),
+        (
+            ["negotiate for p in players", "  p chooses n from 0..1", "  p chooses m from 0..1", "  x += n"],
+            ["n 0"],
+            ["n 1"],
+        ),
+    ],
+    ids=["a loop's count", "a local", "the winner", "a die", "another player's local"],
+)
+def test_states_that_play_out_differently_print_differently(tmp_path, lines, one, other):
+    text = "\n  ".join(["game g\nplayers 2\nround play\nstate x: Int\nphase play", *lines])
+    game = load(written(tmp_path, text), 2, max_decisions=9)
+    assert str(after(game, *one)) != str(after(game, *other))
+
+
+def test_two_ways_to_one_position_print_alike():
+    game = load("tic_tac_toe", 2)
+    moves = ["mark a1", "mark b2", "mark c3"]
+    assert str(after(game, *moves)) == str(after(game, *reversed(moves)))
+
+
+def test_legal_actions_are_the_actors_alone_and_the_callers_to_change():
+    state = after(load("tic_tac_toe", 2), "mark a1")
+    state.legal_actions().clear()
+    assert (state.legal_actions(), state.legal_actions(0)) == (list(range(1, 9)), [])

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from pettingzoo.test import api_test, seed_test
+from pettingzoo.test import api_test, render_test, seed_test
 from pettingzoo.utils.wrappers import TerminateIllegalWrapper
 
 import shogun_rules as sr
@@ -191,6 +191,9 @@ def test_pettingzoos_wrapper_can_punish_an_illegal_action_instead():
     table.reset()
     play(table, "mark b2", "mark b2")
     assert table.rewards == {"p1": 0, "p2": -1}
+    table.reset()
+    play(table, "mark b2", "mark a1", "mark a1")
+    assert table.rewards == {"p1": -1, "p2": 0}
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda table: pickle.loads(pickle.dumps(table))])
@@ -212,3 +215,8 @@ def test_rendering_shows_a_spectators_view():
 def test_senseless_arguments_are_refused(arguments):
     with pytest.raises(sr.UsageError):
         env("kuhn_poker", **{"players": 2} | arguments)
+
+
+def test_pettingzoos_render_test(capsys):
+    render_test(lambda render_mode=None: env("tic_tac_toe", 2, render_mode=render_mode))
+    assert '"owner"' in capsys.readouterr().out

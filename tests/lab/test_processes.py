@@ -5,11 +5,12 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.lab import BotError, compare, simulate
+from shogun_rules.lab import BotError, compare, simulate, workers
 from support.lab_games import RACE, First, Last, game, race_with, write
 
 
@@ -116,3 +117,57 @@ def test_ctrl_c_reports_the_games_finished_so_far(tmp_path, jobs):
     assert [row["number"] for row in report["games"]] == saved
     said = [line for line in errors.splitlines() if not line.startswith("Played ")]
     assert said == [f"Interrupted after {len(saved):,} of 100,000,000 games."]
+
+
+KILLED = """
+import os, signal
+
+class Killed:
+    name, turns = "killed", 0
+    def choose(self, turn):
+        self.turns += 1
+        if self.turns > 500:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return turn.actions[0]
+"""
+
+
+@pytest.mark.parametrize("command", [["simulate"], ["compare", "tic_tac_toe"]])
+def test_a_killed_worker_does_not_cost_the_finished_games(tmp_path, command):
+    (tmp_path / "doomed.py").write_text(KILLED)
+    options = ["--bots", "doomed:Killed", "--games", "100000", "--jobs", "2", "--json", "--csv", "out.csv"]
+    arguments = [sys.executable, "-m", "shogun_rules", *command, "tic_tac_toe", *options]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    printed = json.loads(done.stdout)
+    summary = printed.get("base", printed)["summary"]
+    assert (done.returncode, summary["interrupted"], summary["finished"] > 0) == (71, True, True)
+    assert "died of signal 9" in done.stderr
+    assert "seat_win_rate" in (tmp_path / "out.csv").read_text()
+
+
+SPAWNING = """
+import multiprocessing, shogun_rules as sr
+from shogun_rules import lab
+multiprocessing.set_start_method("spawn", force=True)
+class Mine:
+    name = "mine"
+    def choose(self, turn): return turn.actions[0]
+lab.simulate(sr.load("tic_tac_toe"), bots=Mine(), games=4, jobs=2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("how", "reason"),
+    [(["-c", SPAWNING], "move it to a module"), (["unguarded.py"], '== "__main__"')],
+    ids=["prompt", "script"],
+)
+def test_a_spawned_worker_that_cannot_start_gives_the_reason(tmp_path, how, reason):
+    (tmp_path / "unguarded.py").write_text(SPAWNING)
+    done = subprocess.run([sys.executable, *how], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert reason in next(line for line in done.stderr.splitlines() if line.startswith("shogun_rules."))
+
+
+def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32"))
+    with workers.processes(None, 128) as pool:  # No process starts until there is work.
+        assert pool.capacity() == 2 * 61

@@ -168,3 +168,10 @@ def test_random_senji_ends_by_honour(players):
 def test_random_edo_ends(players):
     games = budget(2, 200)
     assert simulate(sr.load("edo"), games=games, players=players, bots="random").finished == games
+
+
+def test_a_long_seed_survives_a_reader_that_rounds_numbers():
+    report = simulate(sr.load("tic_tac_toe"), games=3, seed=2**70 + 1, rows=True)
+    read = json.loads(json.dumps(report.to_json()), parse_int=float)
+    assert read["summary"]["seed_text"] == "1180591620717411303425"
+    assert [row["seed"] for row in read["games"]] == [row.seed for row in report.games]

@@ -136,3 +136,13 @@ def test_uneven_seats_are_named():
     assert statistics.uneven({"a": 5 * WIN, "b": 0}) == ()  # 2 in 32 by luck.
     assert statistics.uneven({"a": 6 * WIN, "b": 0}) == ("a", "b")
     assert statistics.uneven({"a": 0, "b": 0}) == ()
+
+
+@pytest.mark.parametrize("games", [2, 3, 4, 10])
+def test_a_change_in_a_share_stays_within_one_whole(games):
+    ones = np.ones(games, int)
+    for before in range(games + 1):
+        for after in range(games + 1):
+            won = [(np.arange(games) < count).astype(int) for count in (before, after)]
+            interval = change(SHARE, *paired(won[0], ones, won[1][::-1], ones))
+            assert -1 <= interval.low <= interval.value <= interval.high <= 1

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from shogun_rules.engine.api import CHANCE, CLOCK, Event, Game, inspect
+from shogun_rules.engine.api import CHANCE, CLOCK, Event, Game, inspect, load
 from shogun_rules.engine.records import Input
-from shogun_rules.engine.saves.format import Recording
-from shogun_rules.errors import IllegalAction, RulesError, SaveError
+from shogun_rules.engine.saves import format as saves
+from shogun_rules.errors import IllegalAction, RulesError, RulesNotFound, SaveError, UsageError, require_type
+from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.words import spaced
+
+SPECTATOR = "spectator"
 
 
 class Viewer(NamedTuple):
@@ -65,7 +69,7 @@ _NOT_REPRODUCED = (
 class Replay:
     """Once `steps` has run out, `game` is the last position, and `verdict` what is wrong, if anything."""
 
-    def __init__(self, recording: Recording, viewer: Viewer) -> None:
+    def __init__(self, recording: saves.Recording, viewer: Viewer) -> None:
         self._recording = recording
         self.viewer = viewer
         self.game = recording.start
@@ -102,6 +106,55 @@ class Replay:
             self.verdict = Verdict(
                 "finding", finding.message, number, given_next, _faults(before.copy(), given_next)
             )
+
+
+def open_replay(
+    save: str | Path,
+    rules: str | None = None,
+    variants: Sequence[str] = (),
+    search_path: Sequence[str] = (),
+    viewer: str | None = None,
+) -> Replay:
+    """The replay of a saved game, under its own rules unless `rules` or `variants` name others.
+
+    `viewer` is a player or "spectator". Without one, every secret is shown.
+    """
+    require_type("save", save, (str, Path))
+    recording = _read(Path(save), rules, variants, search_path)
+    return Replay(recording, _viewer(recording.start, viewer))
+
+
+def _read(
+    save: Path, rules: str | None, variants: Sequence[str], search_path: Sequence[str]
+) -> saves.Recording:
+    with save.open("rb") as file:
+        text = file.read(saves.MAX_SAVE_LENGTH + 1)
+    try:
+        if rules is not None:
+            return saves.read(text, load(rules, variants, search_path))
+        recording = saves.read(text)
+        if not variants:
+            return recording
+        name = recording.start.rules.name
+        try:
+            load(name, (), search_path)
+        except RulesNotFound:
+            raise UsageError(f"Say where the rules of {name} are, with --rules or --search-path") from None
+        return saves.read(text, load(name, variants, search_path))
+    except SaveError as error:
+        raise SaveError(f"{save}: {error}") from error
+
+
+def _viewer(game: Game, player: str | None) -> Viewer:
+    if player is None:
+        return Viewer(sees_all=True)
+    if player in game.players:
+        return Viewer(player)
+    if player == SPECTATOR:
+        return Viewer()
+    known = [*game.players, SPECTATOR]
+    hint = did_you_mean(player[:100], known) or f"; choose from {', '.join(known)}"
+    raise UsageError(f"{player!r:.100} is not in this game{hint}")
 
 
 def _faults(game: Game, given: Input | None) -> tuple[str, ...]:

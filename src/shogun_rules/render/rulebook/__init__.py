@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shogun_rules.engine.api import Rules, from_bundle, inspect
-from shogun_rules.errors import RulesError
+from shogun_rules.errors import RulesError, require_type
 from shogun_rules.render.rulebook import house_rules
 from shogun_rules.render.rulebook.book import Passage, heading, words
 from shogun_rules.render.rulebook.chapters import chapters
@@ -17,6 +17,7 @@ from shogun_rules.syntax.naming import plain
 
 def rulebook(rules: Rules) -> Passage:
     """The whole book. Raises `RulesError` if the base game does not load without its variants."""
+    require_type("rules", rules, Rules)
     context = BookContext(rules)
     book = chapters(context)
     if rules.variants:
