@@ -98,7 +98,7 @@ def _secret(code: _Encoder) -> _Encoder:
 
 
 def _each(code: _Encoder, count: int) -> _Encoder:
-    """For one index of a state variable."""
+    """The encoder of `count` values in a row: one index of a state variable."""
     width, write_one = len(code.bounds), code.write
 
     def write(out: memoryview[float], at: int, cells: Json) -> None:

@@ -32,7 +32,7 @@ def payoffs(start: SequentialGame) -> Payoffs:
 
 
 def _all_returns(start: SequentialGame) -> list[list[float]] | None:
-    """`None` if the tree is too large to walk."""
+    """The returns of every way to end the game, or `None` if the tree is too large to walk."""
     waiting, endings, nodes = [(start, 0)], [], 0
     try:
         while waiting:

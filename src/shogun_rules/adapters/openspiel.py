@@ -123,7 +123,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(
         self, iig_obs_type: Any = None, params: dict[str, Any] | None = None
     ) -> _Observer | None:
-        """`None` for a kind that is not offered, as OpenSpiel's tools expect."""
+        """An observer of this kind, or `None` if it is not offered, as OpenSpiel's tools expect."""
         if isinstance(iig_obs_type, dict):  # With no type to give, OpenSpiel passes the parameters first.
             iig_obs_type, params = None, iig_obs_type
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)

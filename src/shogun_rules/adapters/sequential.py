@@ -131,7 +131,7 @@ class SequentialGame:
         return IllegalAction(f"Action {number} ({actions[number]}) is not legal: {why}")
 
     def returns(self) -> list[float]:
-        """What each seat gets for the whole game. Nothing is paid sooner, since a score may be secret."""
+        """Each seat's return. All are 0 until the end, since a score may be secret."""
         game = self.game
         if self.actor is None and game.rules.plays_for_score:
             return [float(score) for score in inspect(game).scores().values()]

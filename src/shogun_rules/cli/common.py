@@ -64,7 +64,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON a
 def with_options(
     options: Sequence[Callable[[Callable[..., None]], Callable[..., None]]], command: Callable[..., None]
 ) -> Callable[..., None]:
-    """`--help` lists them in this order."""
+    """The command with these options added, in the order in which `--help` lists them."""
     for option in reversed(options):
         command = option(command)
     return command
@@ -119,7 +119,7 @@ def rules_json(bundle: Bundle) -> dict[str, Any]:
 
 
 def rules_line(bundle: Bundle) -> str:
-    """The same for people."""
+    """Which game and variants a report is about, as a line for people."""
     about = rules_json(bundle)
     base = f"the shipped {about['game']}" if about["shipped"] else about["base"]
     return f"{' + '.join([about['game'], *about['variants']])} (base: {base})"
@@ -130,7 +130,7 @@ def place_json(bundle: Bundle, at: Position) -> dict[str, Any]:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    """The file is either as it was, or whole."""
+    """Write a file so that, whatever happens, it is either as it was or complete."""
     data = text.encode("utf-8", "backslashreplace")
     try:
         if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.

@@ -29,7 +29,7 @@ class Output(NamedTuple):
         return [path for path in (self.html, self.csv, self.games_csv) if path]
 
     def deliver(self, result: Report | Comparison, rules: Sequence[str], about: dict[str, Any]) -> None:
-        """`rules` says for people which rules were played, and `about` says it for JSON."""
+        """Print the result and write its files. `rules` names the rules for people, and `about` for JSON."""
         summary = summarise(result) if isinstance(result, Report) else summarise_comparison(result)
         try:
             if not self.as_json:

@@ -17,7 +17,7 @@ _WIDTH_OF_A_FILE = 120
 
 
 def print_summary(summary: Summary, rules: Sequence[str], everything: bool) -> None:
-    """The findings come last, where a terminal leaves them in sight."""
+    """Print the tables and then the findings, which a terminal thus leaves in sight."""
     console = Console(width=shutil.get_terminal_size((_WIDTH_OF_A_FILE, 0)).columns, highlight=False)
 
     def say(text: str = "", style: str = "") -> None:

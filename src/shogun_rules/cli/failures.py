@@ -25,7 +25,7 @@ PIPE_CLOSED = 141
 
 
 def tolerant_streams() -> None:
-    """Text in any script can be read and written in any locale."""
+    """Set the standard streams so that text in any script can be read and written in any locale."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             with suppress(OSError, ValueError):
@@ -98,6 +98,6 @@ def _fail(
 
 
 def _drop_output() -> None:
-    """Python would otherwise try again to write what is buffered, and complain as it exits."""
+    """Discard buffered output, which Python would try to write again, and complain of, as it exits."""
     with suppress(OSError, ValueError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

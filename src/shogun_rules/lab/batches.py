@@ -14,7 +14,7 @@ from shogun_rules.lab.tally import Tally
 class Batch(NamedTuple):
     tally: Tally
     saves: dict[str, str]
-    """By file name. Workers write nothing, as they may be on other machines."""
+    """Each saved game's text, by file name. Workers write nothing, as they may be on other machines."""
     seconds: float
 
 

@@ -30,11 +30,11 @@ class Plan(NamedTuple):
     saves: bool
 
     def seed_of(self, number: int) -> int:
-        """Hashed, so that neighbouring seeds share no games. 53 bits are exact in any JSON reader."""
+        """A game's seed. It is hashed, so that runs share no games, and has 53 bits, to be exact in JSON."""
         return int.from_bytes(sha256(b"lab:%d:%d" % (self.seed, number)).digest()[:8]) >> 11
 
     def seating(self, number: int) -> tuple[Bot, ...]:
-        """Each bot moves one seat on after each game."""
+        """The bots in seat order for this game. Each moves one seat on after each game."""
         shift = -(number - 1) % len(self.lineup)
         return self.lineup[shift:] + self.lineup[:shift]
 

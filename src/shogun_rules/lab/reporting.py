@@ -82,7 +82,7 @@ def _difference(tally: Tally, figure: Figure) -> Difference:
 
 
 def _in_order(plan: Plan, figures: Iterable[Figure]) -> list[Figure]:
-    """Seats and bots as they sit, and other subjects by name, with round 10 after round 9."""
+    """The figures sorted: seats and bots as they sit, and the rest by name, with 10 after 9."""
     seats = [player for rules in plan.sides for player in inspect(rules).players(len(plan.lineup))]
     by_group = {"seat": seats, "bot": [bot.name for bot in plan.lineup]}
 

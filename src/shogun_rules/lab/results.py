@@ -71,7 +71,7 @@ class Report:
     """The finished games in order, if rows were asked for."""
 
     def to_json(self) -> dict[str, Any]:
-        """As `simulate --json` prints it."""
+        """The report as `simulate --json` prints it."""
         summary = asdict(self, value_serializer=_plain)
         summary["histograms"] = {
             name: [{"value": value, "count": count} for value, count in counts.items()]
@@ -116,7 +116,7 @@ class Comparison:
         }
 
     def to_json(self) -> dict[str, Any]:
-        """As `compare --json` prints it."""
+        """The comparison as `compare --json` prints it."""
         return {
             "real": [{"measure": measure, "subject": subject} for measure, subject in self.real],
             "differences": {

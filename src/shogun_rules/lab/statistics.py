@@ -35,12 +35,12 @@ def _squares(sums: Sums, x: int, d: int) -> int:
 
 
 def _cross(products: Products, x1: int, d1: int, x2: int, d2: int) -> int:
-    """Likewise, of the base's residual from `x1 / d1` times the variant's from `x2 / d2`."""
+    """The same sum for the base's residual from `x1 / d1` times the variant's from `x2 / d2`."""
     return products.xx * d1 * d2 - products.xd * d1 * x2 - products.dx * x1 * d2 + products.dd * x1 * x2
 
 
 def estimate(measure: Measure, sums: Sums) -> Estimate | None:
-    """`None` if no game bears on the figure."""
+    """A figure with its 95% interval, or `None` if no game bears on it."""
     if not sums.d:
         return None
     games, unit = sums.games, WIN if measure.kind == "win_share" else 1

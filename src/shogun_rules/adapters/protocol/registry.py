@@ -72,7 +72,7 @@ def _heads_on(folders: Iterable[Path]) -> Iterator[Head]:
 
 
 def _heads(paths: Iterable[Path]) -> Iterator[Head]:
-    """A stray file that is no game or variant must not spoil its folder."""
+    """The heading of each file that is a game or a variant. Other files are skipped."""
     for path in paths:
         with suppress(RulesError):
             if (head := read_head(path)).outline.name:

@@ -41,7 +41,7 @@ def prompt(asked: Prompt) -> Object:
 
 
 def status(name: str, game: Game) -> Object:
-    """Only what is public."""
+    """The game's status, with only what is public."""
     return {
         "game": name,
         "players": game.players,

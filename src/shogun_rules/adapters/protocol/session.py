@@ -119,7 +119,7 @@ class Session:
         return self.status(game)
 
     def undo_last(self, game: str) -> Object:
-        """Apart from `undo`, so that a client which forgets 'player' does not get a referee's powers."""
+        """Take back the last input. It is separate from `undo`, so that forgetting 'player' is an error."""
         self._game(game).undo()
         return self.status(game)
 

@@ -132,7 +132,7 @@ def _bots(game: Game, people: list[str], specs: str) -> dict[str, Bot]:
 
 @contextmanager
 def _hang_up_as_interrupt() -> Iterator[None]:
-    """Closing the terminal saves the game too."""
+    """Treat a closed terminal as Ctrl-C, so that the game is saved."""
     names = ("SIGHUP", "SIGTERM") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = [signal.signal(number, signal.default_int_handler) for number in numbers]
