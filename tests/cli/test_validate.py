@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from shogun_rules import UsageError
 from shogun_rules.cli import main
+from shogun_rules.validation import validate
 
 RACE = """\
 game race "A race"
@@ -186,3 +188,26 @@ def test_the_reports_on_rules_that_do_not_load_exit_with_1(command):
     Path("ours.rules").write_text("variant ours of race\nset goal = nonsense\n")
 
     assert CliRunner().invoke(main, [command, "race.rules", "--variant", "ours.rules"]).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "ok"),
+    [("set goal = 9", True), ("invariant slow: position[p1] < 3", False), ("set = ", False)],
+)
+def test_the_library_gives_what_the_command_prints_and_saves_nothing(lines, ok):
+    printed = json.loads(run("validate", lines, "--json", "--save", "failed.json").stdout)
+    files = set(Path().iterdir())
+
+    result = validate("race.rules", ["ours.rules"], games=6)
+
+    for failure in printed["playtest"]["failures"] if printed["playtest"] else ():
+        failure["save"] = None
+    assert result.ok is ok
+    assert json.loads(json.dumps(result.to_json())) == printed
+    assert set(Path().iterdir()) == files
+
+
+@pytest.mark.parametrize("setting", [{"games": 0}, {"seed": "1"}, {"max_rounds": None}, {"players": 9}])
+def test_the_library_refuses_a_bad_setting(setting):
+    with pytest.raises(UsageError, match=next(iter(setting))):
+        validate("race.rules", **setting)

@@ -4,19 +4,8 @@ from __future__ import annotations
 
 import click
 
-from shogun_rules.cli.common import (
-    Chosen,
-    json_option,
-    place_json,
-    print_json,
-    rules_arguments,
-    rules_json,
-    rules_line,
-    say,
-)
-from shogun_rules.overlay.layering import overlay
-from shogun_rules.validation.assumptions import assumptions
-from shogun_rules.validation.checking import require_sound
+from shogun_rules.cli.common import Chosen, json_option, print_json, rules_arguments, rules_line, say
+from shogun_rules.validation.assumptions import report_assumptions
 from shogun_rules.words import counted
 
 
@@ -28,15 +17,10 @@ def command(chosen: Chosen, as_json: bool) -> None:
 
     A variant that sets or replaces one clears its mark.
     """
-    bundle = chosen.bundle()
-    require_sound(bundle)
-    found = assumptions(overlay(bundle))
+    report = report_assumptions(chosen.bundle())
     if as_json:
-        listing = [
-            {"kind": a.kind, "name": a.name, "text": a.text} | place_json(bundle, a.place) for a in found
-        ]
-        print_json({"rules": rules_json(bundle), "assumptions": listing})
+        print_json(report.to_json())
         return
-    for assumption in found:
+    for assumption in report.assumptions:
         say(assumption)
-    say(f"{rules_line(bundle)}: {counted(len(found), 'assumption')}")
+    say(f"{rules_line(report.bundle)}: {counted(len(report.assumptions), 'assumption')}")

@@ -19,9 +19,8 @@ from shogun_rules.cli.outputs import guard_outputs
 from shogun_rules.engine.api import Rules, load
 from shogun_rules.errors import RulesError, printable
 from shogun_rules.sources.bundle import Bundle
-from shogun_rules.sources.catalogue import shipped_folders
+from shogun_rules.sources.describing import rules_json
 from shogun_rules.sources.finding import gather
-from shogun_rules.syntax.source import Position
 
 _PLAIN = str.maketrans("", "", "_-./:,=")
 
@@ -110,23 +109,11 @@ def _quoted(word: str) -> str:
     return shlex.quote(word)
 
 
-def rules_json(bundle: Bundle) -> dict[str, Any]:
-    """Which game and variants a report is about, and where its base was found."""
-    game, *variants = bundle.layers
-    path = game.files[0].path
-    shipped = Path(path).is_relative_to(shipped_folders()[0])
-    return {"game": game.name, "variants": [v.name for v in variants], "base": path, "shipped": shipped}
-
-
 def rules_line(bundle: Bundle) -> str:
     """Which game and variants a report is about, as a line for people."""
     about = rules_json(bundle)
     base = f"the shipped {about['game']}" if about["shipped"] else about["base"]
     return f"{' + '.join([about['game'], *about['variants']])} (base: {base})"
-
-
-def place_json(bundle: Bundle, at: Position) -> dict[str, Any]:
-    return {"path": bundle.files[at.file].path, "line": at.line, "column": at.column}
 
 
 def write_atomically(path: Path, text: str) -> None:

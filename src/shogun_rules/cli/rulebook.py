@@ -6,19 +6,12 @@ from pathlib import Path
 
 import click
 
-from shogun_rules.cli.common import (
-    Chosen,
-    json_option,
-    print_json,
-    rules_arguments,
-    rules_json,
-    say,
-    write_atomically,
-)
+from shogun_rules.cli.common import Chosen, json_option, print_json, rules_arguments, say, write_atomically
 from shogun_rules.cli.outputs import OutputPath
 from shogun_rules.engine.api import inspect
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.text import as_json, as_text
+from shogun_rules.sources.describing import rules_json
 
 
 @click.command("rulebook")

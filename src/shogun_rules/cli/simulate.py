@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
-from shogun_rules.cli.common import Chosen, rules_arguments, rules_json, rules_line
+from shogun_rules.cli.common import Chosen, rules_arguments, rules_line
 from shogun_rules.cli.experiment import experiment_options, run_experiment
 from shogun_rules.cli.experiment_output import Output
 from shogun_rules.engine.api import inspect
 from shogun_rules.lab import simulate
+from shogun_rules.sources.describing import rules_json
 
 
 @click.command("simulate")

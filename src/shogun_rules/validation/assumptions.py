@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from attrs import evolve, frozen
 
 from shogun_rules.errors import printable
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.describing import place_json, rules_json
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import action_name, kind_of, name_of, plain
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import Position
 from shogun_rules.syntax.walk import inner_steps
+from shogun_rules.validation.checking import require_sound
 
 
 @frozen
@@ -28,6 +33,27 @@ class Assumption:
     def __str__(self) -> str:
         subject = f"{self.kind} {self.name}".strip()
         return printable(f"{self.place}: {subject}: {self.text}" if self.text else f"{self.place}: {subject}")
+
+
+@frozen
+class AssumptionReport:
+    bundle: Bundle
+    assumptions: tuple[Assumption, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `assumptions --json` prints."""
+        listing = [
+            {"kind": found.kind, "name": found.name, "text": found.text}
+            | place_json(self.bundle, found.place)
+            for found in self.assumptions
+        ]
+        return {"rules": rules_json(self.bundle), "assumptions": listing}
+
+
+def report_assumptions(bundle: Bundle) -> AssumptionReport:
+    """Raises `RulesError` if the rules do not load."""
+    require_sound(bundle)
+    return AssumptionReport(bundle, tuple(assumptions(overlay(bundle))))
 
 
 def assumptions(ruleset: Ruleset) -> list[Assumption]:

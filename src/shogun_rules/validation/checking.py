@@ -4,17 +4,53 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from attrs import evolve
+from attrs import asdict, evolve, frozen
 
 from shogun_rules.cache import cached, code_version
-from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.errors import Diagnostic, RulesError, RulesNotFound
 from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.describing import rules_json
+from shogun_rules.sources.finding import gather
 from shogun_rules.words import listed
 
 if TYPE_CHECKING:
     from shogun_rules.checker.typed import TypedRuleset
+
+
+@frozen
+class CheckReport:
+    bundle: Bundle | None
+    """`None` if the files cannot be read or parsed."""
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+    def to_json(self) -> dict[str, Any]:
+        """What `check --json` prints."""
+        rules = rules_json(self.bundle) if self.bundle else None
+        return {"ok": self.ok, "rules": rules, "diagnostics": list(map(asdict, self.diagnostics))}
+
+
+def check_rules(
+    source: str | Path, variants: Iterable[str | Path] = (), search_path: Iterable[str | Path] = ()
+) -> CheckReport:
+    """Find a game and its variants, and report every fault, of syntax too. Raises `RulesNotFound`."""
+    try:
+        bundle = gather(source, variants, search_path)
+    except RulesNotFound:
+        raise
+    except RulesError as error:
+        return CheckReport(None, tuple(error.diagnostics))
+    return CheckReport(bundle, tuple(diagnose(bundle)))
 
 
 def diagnose(bundle: Bundle) -> list[Diagnostic]:

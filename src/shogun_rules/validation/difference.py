@@ -38,12 +38,17 @@ class Difference:
     place: Position
     """In the second ruleset, or in the first for something that is removed."""
 
+    @property
+    def headline(self) -> str:
+        """The first line of its text."""
+        return str(self).partition("\n")[0]
+
     def __str__(self) -> str:
         before, after = self.before or "", self.after or ""
         subject = self.name if self.kind in ("const", "cell") else f"{self.kind} {self.name}".strip()
         match self.verb:
             case "added" | "removed":
-                sentence = self._arrival_or_loss(after or before)
+                sentence = self._added_or_removed(after or before)
             case "changed" if self.kind in _WRITTEN_OUT or "\n" in before + after:
                 sentence = "\n  ".join([f"{self.kind} changed: {self.name}", *_changed_lines(before, after)])
             case "changed":
@@ -56,7 +61,7 @@ class Difference:
                 sentence = f"{subject}: {_MARKS[self.verb]}"
         return printable(sentence)
 
-    def _arrival_or_loss(self, text: str) -> str:
+    def _added_or_removed(self, text: str) -> str:
         head = f"{self.kind} {self.verb}: {self.name}"
         if self.kind in _WRITTEN_OUT:
             # A scenario's steps, and the text of what is gone, would bury the news.

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from shogun_rules.engine.inspector.testing import ScenarioRunner
-from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.errors import Diagnostic, RulesError, UsageError
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.overlay.merged import Ruleset
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.describing import place_json, rules_json
 from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.suggest import did_you_mean
 
 
 @frozen
@@ -25,6 +29,30 @@ class ScenarioResult:
     @property
     def passed(self) -> bool:
         return self.status in ("passed", "skipped")
+
+    def to_json(self, bundle: Bundle) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "passed": self.passed,
+            "status": self.status,
+            **place_json(bundle, self.at),
+            "diagnostics": list(map(asdict, self.diagnostics)),
+        }
+
+
+@frozen
+class ScenarioReport:
+    bundle: Bundle
+    results: tuple[ScenarioResult, ...]
+
+    @property
+    def ok(self) -> bool:
+        return all(result.passed for result in self.results)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `test --json` prints."""
+        listing = [result.to_json(self.bundle) for result in self.results]
+        return {"ok": self.ok, "rules": rules_json(self.bundle), "scenarios": listing}
 
 
 class Scenarios:
@@ -55,3 +83,18 @@ class Scenarios:
         """The scenario's place and, if these are `traced`, that of each rule and branch that it runs."""
         result = self.run(name)
         return [result.at] if result.status == "stale" else [result.at, *self._runner.last_trace()]
+
+
+def run_scenarios(
+    bundle: Bundle, only: Sequence[str] = (), on_result: Callable[[ScenarioResult], object] = lambda _: None
+) -> ScenarioReport:
+    """Run every scenario, or those whose names hold one of the texts in `only`."""
+    scenarios, results = Scenarios(overlay(bundle)), []
+    for text in only:
+        if not any(text in name for name in scenarios.names):
+            raise UsageError(f"no scenario's name holds '{text}'{did_you_mean(text[:100], scenarios.names)}")
+    for name in scenarios.names:
+        if not only or any(text in name for text in only):
+            results.append(scenarios.run(name))
+            on_result(results[-1])
+    return ScenarioReport(bundle, tuple(results))

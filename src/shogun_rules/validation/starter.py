@@ -2,18 +2,54 @@
 
 from __future__ import annotations
 
+import errno
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
-from shogun_rules.errors import printable
+from shogun_rules.errors import UsageError, printable
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.overlay.merged import Ruleset
-from shogun_rules.syntax import tree
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.including import SUFFIX
+from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.naming import plain
 from shogun_rules.syntax.printer import show
 
 
+def write_starter(path: Path, bundle: Bundle, validate_command: str) -> str:
+    """Write a new variant of these rules, and return its name. An existing file raises `OSError`."""
+    name = _variant_name(path)
+    if name in (layer.name for layer in bundle.layers):
+        raise UsageError(f"'{name}' is the name of what the variant changes; choose another")
+    _create(path, starter_variant(name, overlay(bundle), validate_command))
+    return name
+
+
+def _variant_name(path: Path) -> str:
+    name = "_".join(path.name.removesuffix(SUFFIX).replace("-", " ").split())
+    if not name.isidentifier() or len(name) > limits.NAME_CHARACTERS:
+        raise UsageError(
+            f"'{name}' cannot name a variant: use up to {limits.NAME_CHARACTERS} letters, digits and "
+            "underscores, starting with a letter"
+        )
+    return name
+
+
+def _create(path: Path, text: str) -> None:
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        raise OSError(errno.EEXIST, "this file already exists, and is left as it is", str(path)) from None
+    try:
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def starter_variant(name: str, ruleset: Ruleset, validate_command: str) -> str:
-    """It changes nothing as it stands. Each example works once its `#` is deleted."""
+    """The text of a variant that changes nothing. Each example works once its `#` is deleted."""
     lines = [f'variant {name} of {ruleset.name} "Say here what your house rule does"']
     if ruleset.variants:
         lines.append(f"builds on {ruleset.variants[-1].name.text}")

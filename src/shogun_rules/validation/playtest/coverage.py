@@ -21,6 +21,14 @@ class Coverage:
     missed_branches: tuple[Branch, ...]
 
     @property
+    def rules_run(self) -> int:
+        return self.rules - len(self.missed_rules)
+
+    @property
+    def branches_run(self) -> int:
+        return self.branches - len(self.missed_branches)
+
+    @property
     def gaps(self) -> list[Branch]:
         """What never ran, in the order of the files, without the branches of a rule that never ran."""
         whole = {rule.line.rule for rule in self.missed_rules}

@@ -2,45 +2,40 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import hypothesis
-from attrs import frozen
 from hypothesis import strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import HypothesisException, NoSuchExample
 
 from shogun_rules.engine.api import inspect
 from shogun_rules.engine.inspector.testing import ProbedRules
+from shogun_rules.errors import UsageError
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.finding import without_scenario_files
 from shogun_rules.validation.playtest.context import SearchContext
-from shogun_rules.validation.playtest.coverage import Coverage, coverage
-from shogun_rules.validation.playtest.findings import Failure, Finding
+from shogun_rules.validation.playtest.coverage import coverage
 from shogun_rules.validation.playtest.policies import POLICIES, Plan, Players
+from shogun_rules.validation.playtest.report import Playtest
 from shogun_rules.validation.playtest.sampling import Sampler
 from shogun_rules.validation.playtest.shrinking import Shrinker
 from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Trial
 
 DEFAULT_GAMES = 48
+MAX_SEED = 2**128
 _SEEDS = 2**20
 
-
-@frozen
-class Playtest:
-    games: dict[int, int]
-    """How many were played at each player count."""
-    decisions: int
-    failure: Failure | None
-    """The search stops at the first."""
-    warnings: tuple[Finding, ...]
-    coverage: Coverage
+SaveKeeper = Callable[[str, str], Path]
+"""Is given a name for a failed game's file, and the text of its save. Returns where it has put it."""
 
 
 def playtest(
@@ -50,20 +45,41 @@ def playtest(
     seed: int = 0,
     players: int | None = None,
     max_rounds: int = MAX_ROUNDS,
+    keep_save: SaveKeeper | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Playtest:
-    """Raises `RulesError` if the rules do not load. `progress` is told how many games are done."""
+    """Search generated games for a fault. Raises `RulesError` if the rules do not load.
+
+    `players` keeps to one player count, and `progress` is told how many games are done.
+    """
+    check_settings(games, seed, max_rounds)
     probed = ProbedRules(overlay(without_scenario_files(bundle)))
     counts = probed.rules.players if players is None else [len(inspect(probed.rules).players(players))]
     search = _Search(SearchContext(probed, max_rounds), counts, games, seed, progress)
     search.run()
+    failure, saved = search.shrinker.best if search.shrinker else None, None
+    if keep_save and failure and (text := failure.save()):
+        # The name comes from the contents, so it overwrites nothing else.
+        digest = hashlib.sha256(text.encode()).hexdigest()[:8]
+        saved = keep_save(f"{probed.rules.name}-failure-{digest}.json", text)
     return Playtest(
+        bundle,
         {count: search.played[count] for count in counts},
         search.decisions,
-        search.shrinker.best if search.shrinker else None,
+        failure,
+        saved,
         tuple(search.context.warnings.values()),
         coverage(probed.branches, probed.branches_run()),
     )
+
+
+def check_settings(games: int, seed: int, max_rounds: int) -> None:
+    """Raises `UsageError` for what `playtest` cannot take."""
+    for name, value in (("games", games), ("max_rounds", max_rounds)):
+        if type(value) is not int or value < 1:
+            raise UsageError(f"'{name}' must be a whole number, 1 or more")
+    if type(seed) is not int or abs(seed) > MAX_SEED:
+        raise UsageError("'seed' must be a whole number from -2**128 to 2**128")
 
 
 class _Search:

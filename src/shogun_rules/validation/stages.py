@@ -1,0 +1,183 @@
+"""The stages of a validation. Each holds what it found, and says what its author must do and should know."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve, frozen
+
+from shogun_rules.engine.inspector.testing import Branch
+from shogun_rules.errors import Diagnostic, RulesError
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.syntax.source import Position
+from shogun_rules.validation.breakage import Broken
+from shogun_rules.validation.changes import Changes
+from shogun_rules.validation.checking import CheckReport
+from shogun_rules.validation.diff import diff
+from shogun_rules.validation.difference import Difference
+from shogun_rules.validation.footprints import Footprints
+from shogun_rules.validation.playtest import Playtest
+from shogun_rules.validation.scenarios import ScenarioResult
+from shogun_rules.words import counted, listed
+
+
+@frozen
+class CheckStage:
+    report: CheckReport
+    blame: str | None
+    """The change to look at, if a variant has caused the first error in a line of its base."""
+
+    def to_do(self) -> list[str]:
+        errors = self.report.errors
+        if not errors:
+            return []
+        if self.blame:
+            return [f"A line of the game no longer works. {self.blame}"]
+        more = f", and the {len(errors) - 1} after it" * (len(errors) > 1)
+        return [f"Mend the error at {errors[0].path}:{errors[0].line}{more}."]
+
+    def notices(self) -> list[str]:
+        if self.report.errors or not self.report.diagnostics:
+            return []
+        warnings = counted(len(self.report.diagnostics), "warning")
+        return [f"Check has {warnings}. Read above whether you meant that."]
+
+
+@frozen
+class ScenarioStage:
+    changes: Changes
+    results: tuple[ScenarioResult, ...]
+    broken: tuple[Broken, ...]
+
+    @property
+    def excused(self) -> list[Broken]:
+        """The broken scenarios that only state the old numbers."""
+        return [entry for entry in self.broken if entry.excused]
+
+    @property
+    def stopped(self) -> dict[Diagnostic, list[Broken]]:
+        """The game's own scenarios that meet a fault in a variant, by that fault.
+
+        One line may stop many scenarios, and to remove those would only hide it.
+        """
+        bundle = self.changes.after
+        added = {file.path for layer in bundle.layers[1:] for file in layer.files}
+        by_fault: dict[Diagnostic, list[Broken]] = defaultdict(list)
+        for entry in self.broken:
+            fault, home = entry.result.diagnostics[0], bundle.files[entry.result.at.file].path
+            if not entry.excused and fault.path in added and home not in added:
+                by_fault[evolve(fault, message=fault.message.partition(" (reached from")[0])].append(entry)
+        return dict(by_fault)
+
+    @property
+    def failing(self) -> list[Broken]:
+        """The broken scenarios that are neither excused nor stopped."""
+        stopped = {entry.result.name for entries in self.stopped.values() for entry in entries}
+        return [entry for entry in self.broken if not entry.excused and entry.result.name not in stopped]
+
+    def to_do(self) -> list[str]:
+        tasks = list(dict.fromkeys(f"Mend the fault at {f.path}:{f.line}." for f in self.stopped))
+        game, *variants = self.changes.after.layers
+        base = {file.name for file in game.files} if variants else set()
+        failing = [entry.result for entry in self.failing]
+        if inherited := [result.name for result in failing if result.at.file in base]:
+            tasks.append(
+                f"The change breaks the game's {scenarios_named(inherited)}. If the game should no longer "
+                f"work that way, add the line 'remove scenario {inherited[0]}' to the variant, or write a "
+                f"new one that starts 'replace scenario {inherited[0]}'. Otherwise, mend the change."
+            )
+        if own := [result.name for result in failing if result.at.file not in base]:
+            tasks.append(f"The rules disagree with the {scenarios_named(own)}. Mend whichever is wrong.")
+        return tasks
+
+    def notices(self) -> list[str]:
+        notices = []
+        if excused := self.excused:
+            notices.append(f"The new numbers outdate {counted(len(excused), 'scenario')}, which is no fault.")
+        if skipped := [result.name for result in self.results if result.status == "skipped"]:
+            notices.append(f"The components do not serve {scenarios_named(skipped)}, which did not run.")
+        return notices
+
+    def to_json(self) -> list[dict[str, Any]]:
+        listing: dict[str, dict[str, Any]] = {
+            result.name: result.to_json(self.changes.after) | {"touched_by": []} for result in self.results
+        }
+        for entry in self.broken:
+            listing[entry.result.name] |= {
+                "status": "notice" if entry.excused else entry.result.status,
+                "touched_by": list(map(self.changes.brief_json, entry.touched_by)),
+            }
+        return list(listing.values())
+
+
+@frozen
+class PlaytestStage:
+    changes: Changes
+    report: Playtest
+    touched_by: tuple[Difference, ...]
+    """The changes that may have had a part in the failure."""
+
+    @property
+    def gaps(self) -> list[Branch]:
+        """What never ran of the variants or, with none, of the game. A failed search tells of none."""
+        layers = self.changes.after.layers
+        own = {file.name for layer in layers[1:] or layers for file in layer.files}
+        return [gap for gap in self.report.coverage.gaps if gap.line.at.file in own] if self.report.ok else []
+
+    def to_do(self) -> list[str]:
+        if self.report.failure is None:
+            return []
+        bundle, places = self.changes.after, [place.at for place in self.report.failure.finding.places]
+        added = {file.name for layer in bundle.layers[1:] for file in layer.files}
+        at = next((at for at in places if at.file in added), places[0])
+        advice = f"Look first at {bundle.files[at.file].path}:{at.line}."
+        if added and self.touched_by and at.file not in added:
+            advice = _look_at(self.changes, self.touched_by[0])
+        return [f"A game goes wrong. {advice}"]
+
+    def notices(self) -> list[str]:
+        notices = []
+        if warnings := self.report.warnings:
+            notices.append(f"The playtest has {counted(len(warnings), 'warning')}.")
+        if gaps := self.gaps:
+            notices.append(f"No game reached {counted(len(gaps), 'place')} in the rules, listed above.")
+        return notices
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.report.findings_json()
+        for failure in found["failures"]:
+            failure["touched_by"] = list(map(self.changes.brief_json, self.touched_by))
+        return found
+
+
+def scenarios_named(names: Sequence[str]) -> str:
+    """The first few, as in "scenarios 'a', 'b', 'c' and 2 more"."""
+    shown = [f"'{name}'" for name in names[:3]] + [f"{len(names) - 3} more"] * (len(names) > 3)
+    return f"scenario{'s' * (len(names) > 1)} {listed(shown)}"
+
+
+def check_stage(report: CheckReport) -> CheckStage:
+    blame = _blame_a_variant(report.bundle, report.errors[0]) if report.bundle and report.errors else None
+    return CheckStage(report, blame)
+
+
+def _blame_a_variant(bundle: Bundle, error: Diagnostic) -> str | None:
+    """A variant may cause an error in a line of the base, which is not its author's to mend."""
+    base = Bundle(bundle.layers[:1])
+    file = next((file for file in base.files.values() if file.path == error.path), None)
+    if file and bundle.layers[1:]:
+        with suppress(RulesError):
+            after = overlay(bundle)
+            changes = Changes(base, bundle, tuple(diff(overlay(base), after)))
+            footprint = Footprints(after).of([Position(file.name, error.line, 1)], traced=False)
+            if touching := footprint.touched_by(changes.differences):
+                return _look_at(changes, touching[0])
+    return None
+
+
+def _look_at(changes: Changes, change: Difference) -> str:
+    return f"Look first at {changes.source_of(change)} ({change.headline})."

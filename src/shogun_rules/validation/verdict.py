@@ -1,0 +1,144 @@
+"""`validate`: runs each stage in turn, and gives the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from shogun_rules.errors import RulesError
+from shogun_rules.overlay.layering import overlay
+from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.catalogue import shipped
+from shogun_rules.sources.describing import is_shipped, rules_json
+from shogun_rules.sources.finding import gather
+from shogun_rules.validation.breakage import breakage
+from shogun_rules.validation.changes import Changes
+from shogun_rules.validation.checking import check_rules
+from shogun_rules.validation.diff import diff
+from shogun_rules.validation.footprints import Footprints
+from shogun_rules.validation.playtest import DEFAULT_GAMES, MAX_ROUNDS, SaveKeeper, check_settings, playtest
+from shogun_rules.validation.scenarios import Scenarios
+from shogun_rules.validation.stages import CheckStage, PlaytestStage, ScenarioStage, check_stage
+
+Stage = CheckStage | Changes | ScenarioStage | PlaytestStage
+
+
+@frozen(repr=False)
+class Validation:
+    """What `validate` found. The stages after the check are `None` if that found an error."""
+
+    check: CheckStage
+    changes: Changes | None = None
+    """Also `None` if there was nothing to compare with."""
+    scenarios: ScenarioStage | None = None
+    playtest: PlaytestStage | None = None
+
+    @property
+    def ok(self) -> bool:
+        """Whether the game is ready to play."""
+        return not self.to_do
+
+    @property
+    def verdict(self) -> str:
+        return "Ready to play: nothing was found to break the game." if self.ok else "Not ready to play."
+
+    @property
+    def to_do(self) -> list[str]:
+        """What the author must mend."""
+        return [task for stage in self._judging_stages() for task in stage.to_do()]
+
+    @property
+    def notices(self) -> list[str]:
+        """What the author should know, though it is no fault."""
+        return [notice for stage in self._judging_stages() for notice in stage.notices()]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `validate --json` prints."""
+        checked, changes = self.check.report.to_json(), self.changes
+        return {
+            "ok": self.ok,
+            "verdict": self.verdict,
+            "to_do": self.to_do,
+            "notices": self.notices,
+            "rules": checked["rules"],
+            "against": rules_json(changes.before) if changes else None,
+            "playtest": self.playtest.to_json() if self.playtest else None,
+            "diagnostics": checked["diagnostics"],
+            "differences": list(map(changes.brief_json, changes.differences)) if changes else [],
+            "scenarios": self.scenarios.to_json() if self.scenarios else [],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Validation: {' '.join([self.verdict, *self.to_do])}>"
+
+    def _judging_stages(self) -> list[CheckStage | ScenarioStage | PlaytestStage]:
+        return [stage for stage in (self.check, self.scenarios, self.playtest) if stage]
+
+
+def validate(
+    source: str | Path,
+    variants: Iterable[str | Path] = (),
+    search_path: Iterable[str | Path] = (),
+    *,
+    against: str | Path | None = None,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    players: int | None = None,
+    max_rounds: int = MAX_ROUNDS,
+    keep_save: SaveKeeper | None = None,
+    progress: Callable[[int], object] | None = None,
+    on_stage: Callable[[Stage], object] = lambda stage: None,
+) -> Validation:
+    """Check the rules, list their changes, run their scenarios and playtest them.
+
+    Faults in the rules are in the result; rules that are not found raise `RulesNotFound`. `on_stage` is
+    given each stage as it ends. The other keywords after `against` are those of `playtest`.
+    """
+    check_settings(games, seed, max_rounds)
+    if not isinstance(search_path, str | Path) and isinstance(search_path, Iterable):
+        search_path = list(search_path)  # It is read twice.
+    check = check_stage(check_rules(source, variants, search_path))
+    bundle = check.report.bundle
+    baseline = bundle and (gather(against, (), search_path) if against else _default_baseline(bundle))
+    on_stage(check)
+    if bundle is None or not check.report.ok:
+        return Validation(check)
+
+    before, after = None, overlay(bundle)
+    changes = Changes(baseline or bundle, bundle, ())
+    if baseline:
+        with suppress(RulesError):  # A variant may mend a base that does not load.
+            before = overlay(baseline)
+            changes = Changes(baseline, bundle, tuple(diff(before, after)))
+        on_stage(changes)
+
+    results = tuple(Scenarios(after))
+    broken = breakage([result for result in results if not result.passed], before, after, changes.differences)
+    on_stage(scenarios := ScenarioStage(changes, results, tuple(broken)))
+
+    report = playtest(
+        bundle,
+        games=games,
+        seed=seed,
+        players=players,
+        max_rounds=max_rounds,
+        keep_save=keep_save,
+        progress=progress,
+    )
+    places = [place.at for place in report.failure.finding.places] if report.failure else []
+    touched_by = Footprints(after).of(places, traced=False).touched_by(changes.differences)
+    on_stage(played := PlaytestStage(changes, report, touched_by))
+    return Validation(check, changes if baseline else None, scenarios, played)
+
+
+def _default_baseline(bundle: Bundle) -> Bundle | None:
+    """The variants' base or, for a copy of a shipped game, the shipped one."""
+    if bundle.layers[1:]:
+        return Bundle(bundle.layers[:1])
+    name = bundle.layers[0].name
+    is_copy = not is_shipped(bundle) and any(game.name == name for game in shipped())
+    return gather(name) if is_copy else None
