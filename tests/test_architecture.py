@@ -6,6 +6,10 @@ import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from shogun_rules import Game, Rules
+from shogun_rules.engine import api
+from shogun_rules.engine.inspector import testing
+
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "shogun_rules"
 LAYERS = [
@@ -22,6 +26,9 @@ LAYERS = [
     {"__main__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+TOOLS = {"validation", "lab", "adapters", "render", "cli"}
+OPEN_TO_TOOLS = {"shogun_rules.engine.api", "shogun_rules.engine.saves.format"}
+OPEN_TO_VALIDATION = {*OPEN_TO_TOOLS, "shogun_rules.engine.inspector.testing"}
 GAME_WORDS = r"senji|\bedo\b|province|samurai|\bryo\b|honou?r|hanafuda|governor|merchant|fortress|kuhn"
 
 
@@ -50,6 +57,50 @@ def test_a_package_imports_only_from_those_before_it():
                 own, other = module.split(".")[1], imported.partition(".")[2].partition(".")[0]
                 if own != other and LEVEL.get(other, len(LAYERS)) >= LEVEL[own]:
                     against.append(f"{module} imports {imported}")
+
+    assert against == []
+
+
+def tools():
+    return {name: tree for name, tree in MODULES.items() if TOOLS.intersection(name.split(".")[1:2])}
+
+
+def test_tools_import_neither_the_compiler_nor_the_insides_of_the_engine():
+    against = []
+    for module, tree in tools().items():
+        allowed = OPEN_TO_VALIDATION if module.startswith("shogun_rules.validation") else OPEN_TO_TOOLS
+        for imported in imports(ast.walk(tree)):
+            if re.match(r"shogun_rules\.(compiler|engine)\b", imported) and imported not in allowed:
+                against.append(f"{module} imports {imported}")
+
+    assert against == []
+
+
+def private_names(class_):
+    """Its private methods and slots, and the private attributes that its methods set."""
+    (node,) = (
+        node
+        for node in MODULES[class_.__module__].body
+        if isinstance(node, ast.ClassDef) and node.name == class_.__name__
+    )
+    assigned = (
+        n.attr for n in ast.walk(node) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
+    )
+    return {name for name in (*vars(class_), *assigned) if re.fullmatch(r"_[a-z_]*[a-z]", name)}
+
+
+def test_tools_touch_nothing_private_of_the_engine():
+    offered = [getattr(module, name) for module in (api, testing) for name in module.__all__]
+    classes = [c for c in offered if isinstance(c, type) and c.__module__ in MODULES and c.__base__ is object]
+    assert {Game, Rules} < set(classes)
+    private = set().union(*map(private_names, classes))
+    against = []
+    for module, tree in tools().items():
+        for node in ast.walk(tree):
+            is_private = isinstance(node, ast.Attribute) and node.attr in private
+            # The bots' `Turn` is not the engine's, though it too has a `_game`.
+            if is_private and ast.unparse(node.value) != "self" and ast.unparse(node) != "turn._game":
+                against.append(f"{module} touches {ast.unparse(node)}")
 
     assert against == []
 

@@ -9,7 +9,6 @@ from threading import Barrier
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine.inspection import bundle_of, program_of
 from support.settings import budget
 
 THREADS = 8
@@ -27,7 +26,7 @@ def restless_threads():
 def unused(name):
     """Rules that have made nothing on demand yet, so that the threads race to do so."""
     loaded = sr.load(name)
-    return sr.Rules(bundle_of(loaded), program_of(loaded))
+    return sr.Rules(loaded._bundle, loaded._program)
 
 
 def transcript(game, seed):

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 import shogun_rules as sr
 from shogun_rules.cli import main
-from shogun_rules.engine import records
+from shogun_rules.engine.api import inspect
 from support.games import bundle_of, play, play_on
 from support.pictures import ISLES, ISLES_PHASES
 from support.rulesets import house_rule
@@ -71,7 +71,7 @@ def test_a_long_game_loses_and_repeats_no_event(folder):
     game = play_on(sr.load("senji").new_game(3, seed=1))
     (folder / "game.json").write_text(game.dumps())
     for options, events in [
-        ((), list(records.latest_events(game))[::-1]),
+        ((), list(inspect(game).history.latest_events())[::-1]),
         (("--as", "red"), game.events("red")),
     ]:
         report = json.loads(replay("--json", *options).stdout)

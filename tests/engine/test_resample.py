@@ -8,7 +8,7 @@ from textwrap import indent
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine import inspection
+from shogun_rules.engine.api import inspect
 from support.auction import auction, in_turns
 from support.games import play, play_on, rules_of, seen_by, state
 
@@ -40,7 +40,7 @@ def test_a_resample_looks_the_same_to_its_player_and_leaves_the_game_alone():
 def test_a_secret_choice_is_made_again_through_its_own_conditions():
     game = play(dealt("crown", "acorn", "bell", "bell"), "p2: mark bell", "p2: bid 2")
 
-    guesses = [inspection.whole_state(game.resample("p1", seed)) for seed in range(200)]
+    guesses = [inspect(game.resample("p1", seed)).whole_state() for seed in range(200)]
 
     made = {(guess["marked"]["p2"], guess["bid"]["p2"]) for guess in guesses}
     worth = {"acorn": 1, "bell": 2, "crown": 3}
@@ -116,7 +116,7 @@ def test_a_resample_at_any_point_saves_and_plays_to_the_end(name):
         loaded = sr.loads(guess.dumps())
 
         assert seen_by(loaded, player) == seen_by(game, player)
-        assert inspection.breaches(guess) == []
+        assert inspect(guess).breaches() == []
         assert play_on(loaded).result == play_on(guess).result
 
 

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine.inspection import whole_state
+from shogun_rules.engine.api import inspect
 from shogun_rules.lab import Turn, make_bot, simulate
 from shogun_rules.lab.bots import decide
 from shogun_rules.sources.catalogue import shipped
@@ -47,7 +47,7 @@ def test_a_bot_chooses_the_same_when_the_secrets_differ(name, spec, every):
         for step, (real, player) in enumerate(positions(rules, seed)):
             if step % every == 0:
                 other = real.resample(player, step + seed)
-                differing += whole_state(other) != whole_state(real)
+                differing += inspect(other).whole_state() != inspect(real).whole_state()
                 assert Turn(real, player, Random()).ratings == Turn(other, player, Random()).ratings
                 assert decide(bot, real, player, Random(step)) == decide(bot, other, player, Random(step))
     assert differing >= 3
@@ -59,7 +59,7 @@ def test_no_bot_or_hint_can_see_a_hidden_coin(tmp_path, spec, hint):
     rules, calls = game(tmp_path, GUESS + hint), {"heads": set(), "tails": set()}
     for seed in range(12):
         playing = rules.new_game(2, seed)
-        calls[whole_state(playing)["coin"]].add(decide(make_bot(spec), playing, "p2", Random(0)))
+        calls[inspect(playing).whole_state()["coin"]].add(decide(make_bot(spec), playing, "p2", Random(0)))
     assert calls["heads"] == calls["tails"]
     assert len(calls["heads"]) == 1
 
@@ -83,7 +83,7 @@ def test_a_turn_shows_what_the_player_sees(tmp_path):
     turn = Turn(playing, "p2", Random(1))
     assert (turn.view, turn.events) == (playing.view("p2"), playing.events("p2"))
     assert (turn.prompt.text, turn.ratings) == ("Heads or tails?", None)
-    assert {whole_state(turn.resample())["coin"] for _ in range(20)} == {"heads", "tails"}
+    assert {inspect(turn.resample()).whole_state()["coin"] for _ in range(20)} == {"heads", "tails"}
 
 
 def test_greedy_follows_hints_and_a_variant_can_change_them(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine.inspection import breaches
+from shogun_rules.engine.api import inspect
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.finding import gather
 from shogun_rules.validation.scenarios import Scenarios
@@ -126,7 +126,7 @@ def test_scenarios_are_added_replaced_and_removed():
 )
 def test_invariants_are_added_replaced_and_removed(text, broken):
     game = after_a_round(*text.split("#\n"))
-    assert [breach.name for breach in breaches(game)] == broken
+    assert [breach.name for breach in inspect(game).breaches()] == broken
 
 
 def test_a_conflict_names_both_places():

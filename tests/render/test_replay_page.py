@@ -1,7 +1,7 @@
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine import records
+from shogun_rules.engine.api import inspect
 from shogun_rules.engine.saves import format as saves
 from shogun_rules.render.replay import Replay, Viewer
 from shogun_rules.render.replay_page import replay_page
@@ -118,7 +118,7 @@ def test_a_whole_game_is_small_fits_the_screen_and_has_no_overlap(opened, whole_
         page.keyboard.press(key)
         assert page.locator("main").evaluate(OVERLAPS)["found"] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
-    assert step_of(page) == len(records.inputs(game))
+    assert step_of(page) == len(inspect(game).history.inputs())
     assert page.locator("#scores b").all_inner_texts() == list(map(str, game.result.scores.values()))
 
 
@@ -198,7 +198,7 @@ def test_in_senji_it_is_the_same_whatever_offers_others_drafted_and_orders_they_
             player = game.to_act[0]
             game.apply(player, game.actions(player)[pick if player == "green" else 0])
         games.append(game)
-    assert len(records.inputs(games[1])) == len(records.inputs(games[0])) + 6
+    assert len(inspect(games[1]).history.inputs()) == len(inspect(games[0]).history.inputs()) + 6
     assert state(games[0], "green")["order_at"] != state(games[1], "green")["order_at"]
     assert_only_the_keeper_can_tell(games, "green", ["red", None])
 

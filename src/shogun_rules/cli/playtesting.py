@@ -12,12 +12,12 @@ import click
 
 from shogun_rules.cli.common import command_line, json_option, say, with_options, write_atomically
 from shogun_rules.cli.outputs import OutputPath, Writes
-from shogun_rules.engine.inspector.testing import Branch
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.validation.playtest import (
     DEFAULT_GAMES,
     MAX_ROUNDS,
     MAX_SEED,
+    Branch,
     Failure,
     Finding,
     Playtest,

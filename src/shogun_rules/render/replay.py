@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from shogun_rules.engine.api import CHANCE, CLOCK, Event, Game, inspect, load
-from shogun_rules.engine.records import Input
+from shogun_rules.engine.api import CHANCE, CLOCK, Event, Game, Input, inspect, load
 from shogun_rules.engine.saves import format as saves
 from shogun_rules.errors import IllegalAction, RulesError, RulesNotFound, SaveError, UsageError, require_type
 from shogun_rules.syntax.suggest import did_you_mean

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import shogun_rules as sr
 from shogun_rules.cli import main
-from shogun_rules.engine import records
+from shogun_rules.engine.api import inspect
 from support.duel import DUEL, HAGGLE
 
 
@@ -31,7 +31,7 @@ def saved(name="duel.save.json"):
 
 
 def answers(game, player="p1"):
-    return [step.text for step in records.inputs(game) if step.player == player]
+    return [step.text for step in inspect(game).history.inputs() if step.player == player]
 
 
 def test_the_demo_narrates_a_whole_game_to_its_winner():

@@ -3,7 +3,7 @@
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine import inspection
+from shogun_rules.engine.api import inspect
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.text import as_text
@@ -111,10 +111,10 @@ def test_a_shipped_game_loses_no_description_or_ruling(name):
     rules = sr.load(name)
     passages = list(rulebook(rules).walk())
     assert len({passage.key for passage in passages}) == len(passages)
-    told, filled = {passage.text for passage in passages}, inspection.described(rules)
+    told, filled = {passage.text for passage in passages}, inspect(rules).texts
     texts = [
         text
-        for declaration in overlay(inspection.bundle_of(rules)).declarations
+        for declaration in overlay(inspect(rules).bundle).declarations
         if not isinstance(declaration, tree.Hint | tree.Show | tree.Scenario)
         and not declaration.at.file.endswith(("hints.rules", "board.rules"))
         and getattr(declaration, "kind", "") != "fixture"

@@ -3,7 +3,7 @@
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine import inspection
+from shogun_rules.engine.api import inspect
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.aid import player_aid
@@ -151,7 +151,7 @@ def test_every_change_of_a_shipped_variant_is_in_its_summary(game, variant):
     rules = sr.load(game, [variant])
     book = rulebook(rules)
     keys = " ".join(p.key.replace("-", ".") + "." + p.wording for p in book.walk() if p.change)
-    changes = overlay(inspection.bundle_of(rules)).changes
+    changes = overlay(inspect(rules).bundle).changes
     names = [c.name.split(".")[-1] for c in changes if c.kind not in ("scenario", "fixture", "hint", "show")]
     assert names
     assert [name for name in names if name not in keys] == []

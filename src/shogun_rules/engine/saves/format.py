@@ -14,8 +14,8 @@ from shogun_rules.compiler.program import ROUND, State
 from shogun_rules.engine.chance import checked_seed
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.history import History, Origin
+from shogun_rules.engine.inspector.history import Input, as_input
 from shogun_rules.engine.machine import Machine
-from shogun_rules.engine.records import Input, as_input
 from shogun_rules.engine.rules import Rules, from_bundle
 from shogun_rules.engine.saves import snapshots
 from shogun_rules.engine.secrecy.views import declared_state

@@ -1,5 +1,6 @@
 """Searches generated games for faults, in any ruleset and with no work by its author."""
 
+from shogun_rules.engine.inspector.testing import Branch
 from shogun_rules.validation.playtest.findings import Failure, Finding
 from shogun_rules.validation.playtest.report import Playtest
 from shogun_rules.validation.playtest.search import (
@@ -15,6 +16,7 @@ __all__ = [
     "DEFAULT_GAMES",
     "MAX_ROUNDS",
     "MAX_SEED",
+    "Branch",
     "Failure",
     "Finding",
     "Playtest",
