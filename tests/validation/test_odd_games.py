@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import shogun_rules as sr
 from shogun_rules.cli import main
 from shogun_rules.validation.playtest import mechanics, playtest
-from support.games import bundle_of
+from support.games import bundle_of, rules_of
 
 SECRETS = """
 table card
@@ -64,6 +64,15 @@ def test_every_command_takes_it(name, players, tmp_path, monkeypatch):
 
 
 ONE_ACTION_GAME = BODIES["one action"]
+
+
+def test_an_option_over_an_empty_table_hides_no_later_action():
+    body = ONE_ACTION_GAME.replace("      option", "      option haunt(g from ghost)\n      option")
+
+    rules = rules_of(f"table ghost\n{body}")
+
+    assert [action.name for action in rules.actions] == ["haunt", "nod"]
+    assert rules.new_game(2).actions("p1") == (rules.actions[1],)
 
 
 def test_a_fault_in_loading_at_one_player_count_is_a_located_error():

@@ -84,7 +84,10 @@ class Catalogue:
         return self._parsed(text) if len(text) <= _LONGEST_TEXT else ()
 
     def _argument(self, domain: Domain, value: int) -> Argument:
-        return self._program.tables[domain.type.table].rows[value] if domain.type.kind == "row" else value
+        if domain.type.kind != "row":
+            return value
+        rows = self._program.tables[domain.type.table].rows
+        return rows[value] if rows else "none"  # An empty table still has one id, which is never legal.
 
     def _parse(self, text: str) -> tuple[int, ...]:
         name, *words = text.split() or [""]

@@ -29,7 +29,7 @@ def some_actions(game: Game, player: str, rng: Random) -> list[Action]:
     """A sample of the actions, legal or not, of the kinds that the player's decision offers."""
     kinds = inspect(game).question(player).decision.action_kinds
     chosen = [*kinds, *rng.choices(kinds, k=_ACTIONS_TRIED)]
-    return list(dict.fromkeys(game.rules.actions[rng.choice(kind.ids)] for kind in chosen if kind.ids))
+    return list(dict.fromkeys(game.rules.actions[rng.choice(kind.ids)] for kind in chosen))
 
 
 def check_refusals(game: Game, player: str, rng: Random) -> None:
