@@ -66,7 +66,7 @@ _NOT_REPRODUCED = (
 
 
 class Replay:
-    """Once `steps` has run out, `game` is the last position, and `verdict` what is wrong, if anything."""
+    """A save being played. After `steps`, `game` is the last position and `verdict` any fault."""
 
     def __init__(self, recording: saves.Recording, viewer: Viewer) -> None:
         self._recording = recording

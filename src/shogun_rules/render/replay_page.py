@@ -28,7 +28,7 @@ class _Drawings:
         self._numbers: dict[str, int] = {}
 
     def numbers(self, picture: Picture) -> list[int]:
-        """The map's, if there is one, and then the panels'."""
+        """The number of each part of the picture: the map, if there is one, and then the panels."""
         marks = [picture.map, *picture.panels] if picture.map else picture.panels
         for mark in marks:
             if mark.svg not in self._numbers:

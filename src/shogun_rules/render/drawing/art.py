@@ -88,7 +88,7 @@ def _channels(colour: str) -> list[int]:
 
 
 def mixed(colour: str, other: str, share: float) -> str:
-    """`share` of the first."""
+    """A blend of two colours, with `share` of the first."""
     pairs = zip(_channels(colour), _channels(other), strict=True)
     return "#" + "".join(f"{round(a * share + b * (1 - share)):02x}" for a, b in pairs)
 
@@ -99,7 +99,7 @@ def ink_on(colour: str) -> str:
 
 
 def glyph(icon: str, fill: str, scale: float = 1) -> str:
-    """Centred on the origin. What is not an icon's name shows as its first letter."""
+    """An icon, centred on the origin. An unknown name is drawn as its first letter."""
     if icon in ICONS:
         return f'<path d="{ICONS[icon]}" fill="{fill}" fill-rule="evenodd" transform="scale({scale:g})"/>'
     return _centred(icon[:1].upper(), fill, 15 * scale)

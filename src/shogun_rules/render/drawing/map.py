@@ -36,7 +36,7 @@ _SCENERY = ("tree", "mountain", "grain")
 
 
 def drawn_map(places: Sequence[Place], links: tuple[Link, ...], pieces: Sequence[Piece]) -> Mark:
-    """One element to a line, since a replay stores each distinct line once."""
+    """The map with its pieces. Each element has its own line, as a replay stores each distinct line once."""
     ground = _ground(tuple(map(_lasting, places)), links)
     standing: dict[object, list[Piece]] = {place.at: [] for place in places}
     for piece in pieces:
@@ -48,7 +48,7 @@ def drawn_map(places: Sequence[Place], links: tuple[Link, ...], pieces: Sequence
 
 
 def _lasting(place: Place) -> Place:
-    """Only what shapes the ground, so that a change of owner or label does not make it anew."""
+    """The place without its owner and texts, so that the cached ground survives a change in those."""
     icon, colour = (place.icon, place.colour) if place.icon in _SCENERY else (place.icon and "flag", "")
     return place._replace(label="", note="", owner=None, closed=False, icon=icon, colour=colour)
 

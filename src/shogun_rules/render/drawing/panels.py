@@ -30,7 +30,7 @@ _HEAD = 34
 
 
 def _framed(head: Mark, aside: Mark, body: Iterable[Mark], colour: str, width: float = WIDTH) -> Mark:
-    """One element to a line, since a replay stores each distinct line once."""
+    """A panel. Each element has its own line, as a replay stores each distinct line once."""
     aside = shrunk(aside, width / 2)
     head = shrunk(head, width - 2 * _MARGIN - aside.width - 6)
     parts = [

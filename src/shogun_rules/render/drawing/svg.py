@@ -38,7 +38,7 @@ class Box(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """Drawn from its top left corner."""
+    """A piece of SVG and its size. Its origin is its top left corner."""
 
     width: float
     height: float
@@ -99,7 +99,7 @@ def text(words: str, size: float = 14, fill: str = INK, style: str = "") -> Mark
 
 
 def paragraph(words: str, width: float, size: float = 14, fill: str = INK, style: str = "") -> list[Mark]:
-    """Broken into lines that fit, between words where it can be."""
+    """The text as lines that fit the width, broken between words where possible."""
     room, lines = width / size / 1.06, [""]
     for word in printable(words).split():
         longer = f"{lines[-1]} {word}".lstrip()
@@ -137,7 +137,7 @@ def column(marks: Iterable[Mark], gap: float = 2, *, centred: bool = True) -> Ma
 
 
 def lines(marks: Sequence[Mark], width: float, gap: float = 4) -> list[Mark]:
-    """Set side by side, as many to a line as fit."""
+    """The marks side by side, with as many to a line as fit."""
     rows: list[list[Mark]] = []
     used = width
     for mark in marks:
@@ -150,13 +150,13 @@ def lines(marks: Sequence[Mark], width: float, gap: float = 4) -> list[Mark]:
 
 
 def shrunk(mark: Mark, width: float, height: float = float("inf"), most: float = 1) -> Mark:
-    """As large as fits, up to `most` times its size."""
+    """The mark scaled to fit, and to at most `most` times its size."""
     scale = max(0.01, min(most, width / (mark.width or 1), height / (mark.height or 1)))
     return mark if scale == 1 else Mark(mark.width * scale, mark.height * scale, mark.at(0, 0, scale))
 
 
 def packed(marks: Sequence[Mark], width: float, height: float, most: float = 1) -> Mark:
-    """In lines, at the largest size at which all fit."""
+    """The marks in lines, at the largest scale at which all fit."""
     tries = [column(lines(marks, width, 3), 2)]
     while (
         tries[-1].height * width > height * tries[-1].width and tries[-1].height > height and len(tries) < 12
@@ -167,6 +167,6 @@ def packed(marks: Sequence[Mark], width: float, height: float, most: float = 1) 
 
 
 def within(mark: Mark, room: Box, x: float, y: float) -> str:
-    """Centred as near to the point as the room allows."""
+    """The mark, centred as near to the point as the room allows."""
     left = max(room.left, min(x - mark.width / 2, room.right - mark.width))
     return mark.at(left, max(room.top, min(y - mark.height / 2, room.bottom - mark.height)))

@@ -45,7 +45,7 @@ class Terrain:
         self._areas = np.full(self._x.shape, _NOWHERE)
         self._land = self._raised(shapes) + self._noise(60, 11) + self._noise(20, 5)
         self.outlines: dict[int, str] = {}
-        """Of each region and sea."""
+        """The SVG path around each region and sea."""
         self._divide_land([n for n, shape in enumerate(shapes) if shape == "region"])
         self._divide_water([n for n, shape in enumerate(shapes) if shape == "water"], shapes)
         self.coast = self._outline(self._land)
@@ -64,7 +64,7 @@ class Terrain:
         return noise
 
     def _distance(self, start: int, end: int | None = None) -> Floats:
-        """From a place, or from the line between two."""
+        """Each point's distance from a place, or from the line between two places."""
         x, y = self._bent[0] - self._points[start, 0], self._bent[1] - self._points[start, 1]
         if end is not None:
             dx, dy = self._points[end] - self._points[start]

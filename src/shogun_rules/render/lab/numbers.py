@@ -47,7 +47,7 @@ def cells(
 
 
 def _decimals(estimate: Estimate | None) -> int:
-    """Enough for one or two digits of the interval's width."""
+    """The decimal places that give one or two digits of the interval's width."""
     if estimate is None or estimate.low is None or estimate.high is None or estimate.low == estimate.high:
         return 1
     fewest = 0 if estimate.high - estimate.low >= 10 else 1

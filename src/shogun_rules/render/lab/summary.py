@@ -1,4 +1,4 @@
-"""What a run of games has to say, in the order in which to say it. Terminal and page both show this."""
+"""The findings and tables of a run of games, in reading order, for the terminal and the page."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def mishaps(report: Report, where: str = "") -> Iterator[str]:
 
 
 def general(option: str) -> str:
-    """From `rule.option argument`, `rule.option`."""
+    """An option's name without its argument: `rule.option` for `rule.option argument`."""
     rule, dot, action = option.rpartition(".")
     return rule + dot + action.partition(" ")[0]
 

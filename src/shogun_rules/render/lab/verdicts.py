@@ -1,4 +1,4 @@
-"""What a comparison has to say: the real differences first, and the few that matter before the many."""
+"""The findings and tables of a comparison, with the largest real differences first."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def _real(figures: _Figures) -> _Figures:
 
 
 def _largest(real: _Figures) -> _Figures:
-    """By the least relative change that the interval allows. An option gets only one row."""
+    """The largest changes, by the least that their intervals allow. An option gets only one row."""
 
     def size(figure: Figure) -> float:
         base, variant, change = real[figure].base, real[figure].variant, real[figure].change

@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 
 
 def player_aid(book: Passage) -> Passage:
-    """Its parts are its lines, headings included."""
+    """The player aid, as a passage with one part for each line or heading."""
     chapters = {chapter.key: chapter for chapter in book.parts}
     nothing = Passage("", "chapter")
     overview, house, setup, rounds, components, numbers = (
@@ -77,7 +77,7 @@ def player_aid(book: Passage) -> Passage:
 
 
 def _values(passage: Passage) -> set[str]:
-    """The constants and cells that it gives."""
+    """The names of the constants and cells whose values the passage shows."""
     if passage.kind == "number":
         return {passage.key.removeprefix("const-")}
     return {span.source for span in passage.prose if span.role == "value"}
@@ -100,7 +100,7 @@ def _heading(title: str) -> tuple[Passage]:
 
 
 def _line(passage: Passage, kind: str = "") -> Passage:
-    """Words that a house rule has overtaken must not stand alone."""
+    """A passage as one line. A description that a house rule has outdated never stands alone."""
     prose = passage.prose
     if cells := [f"{cell.label} {cell.text or 'none'}" for cell in passage.cells if passage.former(cell)]:
         prose += words(f" Now {', '.join(cells)}.")
@@ -202,7 +202,7 @@ def _menu(option: Passage) -> str:
 
 
 def _tables(chapter: Passage, rounds: Passage) -> Iterator[_Entry]:
-    """The small ones that a round's rules read."""
+    """The small tables that a round's rules read."""
     under = _heading("Tables")
     mentioned = {name for passage in rounds.walk() for name in re.findall(r"\w+", passage.wording)}
     for table in chapter.parts:

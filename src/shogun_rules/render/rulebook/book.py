@@ -53,7 +53,7 @@ class Change:
 @define
 class Passage:
     key: str
-    """The same with and without house rules."""
+    """Identifies the passage, with and without house rules."""
     kind: str
     title: str = ""
     prose: Prose = ()
@@ -90,7 +90,7 @@ class Passage:
 
     @property
     def told_steps(self) -> list[Step]:
-        """Those that the description does not tell, among those that they replaced."""
+        """The steps to print: those that the description does not cover, and any that they replaced."""
         was = self.before
         if was is None:
             return [] if self.prose else list(self.steps)

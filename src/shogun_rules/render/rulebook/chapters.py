@@ -1,4 +1,4 @@
-"""One context's passages, in a rulebook's order."""
+"""Puts a ruleset's passages into a rulebook's chapters."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.walk import edited, walk
 from shogun_rules.words import listed, spaced
 
-_MOST_ROWS_RETOLD = 8
+_MOST_ROWS_REPEATED = 8
 """A choice among more rows than this is not spelled out where it is made."""
 
 
@@ -64,7 +64,7 @@ def _chapter(key: str, title: str, parts: Iterator[Passage] | list[Passage] | tu
 
 
 def _place_rulings(context: BookContext, procedures: Procedures, general: Passage) -> None:
-    """One that stands outside any rule goes with its entry, or with most of its file."""
+    """Puts each ruling that is outside any rule with its entry, or with most of the rules in its file."""
     for node in context.ruleset.all(tree.Ruling):
         passage = ruling(context, node.description, "-".join(("game", *(node.owner or ()))))
         if node.owner:
@@ -79,20 +79,22 @@ def _place_rulings(context: BookContext, procedures: Procedures, general: Passag
 
 
 def _point_to_rows(context: BookContext, rule: Rule, passage: Passage, rows: dict[str, Passage]) -> None:
-    """Rows that a rule chooses from, or that have their own version of it, are retold beside it."""
-    retold = []
+    """Rows that a rule chooses from, or that have their own version of it, are repeated beside it."""
+    repeated = []
     for node in own_nodes(rule.node):
         table = context.names.find(node.items) if isinstance(node, tree.Choose) else None
-        if isinstance(table, tree.Table) and len(table.rows) <= _MOST_ROWS_RETOLD:
+        if isinstance(table, tree.Table) and len(table.rows) <= _MOST_ROWS_REPEATED:
             found = [rows[f"row-{context.names.lasting(table)}.{row.name.text}"] for row in table.rows]
-            retold += found if all(row.prose for row in found) else []
+            repeated += found if all(row.prose for row in found) else []
     for other in rule.attached:
         if other.owner and (row := rows.get(f"row-{'.'.join(other.owner)}")):
             if isinstance(other.node, tree.Its) and row.prose:
-                retold.append(row)
+                repeated.append(row)
             elif all(row.key != seen.key for seen in passage.see_also):
                 passage.see_also.append(row.echoed())
-    passage.parts[:0] = [evolve(row.echoed(), cells=()) for row in {row.key: row for row in retold}.values()]
+    passage.parts[:0] = [
+        evolve(row.echoed(), cells=()) for row in {row.key: row for row in repeated}.values()
+    ]
 
 
 def _overview(

@@ -171,7 +171,7 @@ def _row(
 
 
 def _columns_for_drawing(context: BookContext, flow: Flow) -> set[str]:
-    """Those that only the drawings of the board read, such as coordinates."""
+    """The columns that only the drawings of the board read, such as coordinates."""
     helpers = {id(rule.node) for rule in flow.for_tools}
     read: dict[bool, set[str]] = {True: set(), False: set()}
     for node in context.ruleset.declarations:

@@ -60,11 +60,11 @@ class Stage:
     phase: Rule | None
     roots: list[Rule]
     rules: list[Rule] = Factory(list)
-    """Those that are told here, in the order in which play comes to them."""
+    """The rules of this stage, in the order in which play comes to them."""
 
 
 def own_nodes(node: tree.Node) -> Iterator[tree.Node]:
-    """In reading order. An option is given, but not what it holds; nor are the names being declared."""
+    """The nodes within, in reading order, without declared names or the contents of options."""
     pending = [node]
     while pending:
         inner = pending.pop()
@@ -81,7 +81,7 @@ class Flow:
         self._replaced = {c.after.at: c.before.at for c in ruleset.changes if c.before and c.after}
         self._keys: Counter[str] = Counter()
         self._of: dict[int, Rule] = {}
-        """By the identity of its node."""
+        """Each rule, by the `id` of its node."""
         self._by_key: dict[str, Rule] = {}
         self.rules: list[Rule] = []
         for routine in ruleset.all(tree.Routine):
@@ -136,7 +136,7 @@ class Flow:
                 yield rule
 
     def used_by(self, node: tree.Node) -> list[Rule]:
-        """The rules that an expression leans on, directly or not."""
+        """The rules that an expression uses, directly or not."""
         return self._reached(list(self._used_by(node)))
 
     def _link(self, rule: Rule) -> None:
@@ -231,7 +231,7 @@ def _is_plain_def(rule: Rule) -> bool:
 
 
 def topics(rules: list[Rule], main_file: str, files_of_phases: set[str]) -> dict[Rule, str]:
-    """Authors give each subject a file. So a file's rules share a heading, and strays follow their caller."""
+    """Each rule's heading. A file's rules share one, and the rules of a small file take their caller's."""
     own = [
         rule
         for rule in rules

@@ -67,7 +67,7 @@ _FUNCTIONS_OF_SEVERAL = {
 
 
 class Paraphrase:
-    """Of one rule. `signature` is the routine whose parameters it shares."""
+    """Puts one rule into English. `signature` is the routine whose parameters it shares."""
 
     def __init__(self, context: BookContext, node: tree.Node, signature: tree.Routine | None = None) -> None:
         self._context = context

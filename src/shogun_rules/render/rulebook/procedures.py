@@ -21,7 +21,7 @@ from shogun_rules.words import spaced
 
 _NO_DEEDS = (tree.Require, tree.Assumed, tree.Label, tree.Stop, tree.Return)
 _LEAST_FOR_BOILERPLATE = 4
-"""A condition that this many options of one menu repeat only sorts the options out."""
+"""A condition that this many options of one menu repeat is treated as bookkeeping."""
 
 
 def ruling(context: BookContext, text: tree.Text | None, within: str) -> Passage:

@@ -25,7 +25,7 @@ _LEADS = {"option": "- ", "condition": "x ", "ruling": "Assumed: "}
 
 
 def as_text(book: Passage) -> str:
-    """The small print is left out."""
+    """The book as plain text, without its small print."""
     chapters = [chapter for chapter in book.parts if chapter.key != "small-print"]
     return printable("\n".join(_lines(evolve(book, prose=words(_KEY), parts=chapters), 0)).strip())
 
