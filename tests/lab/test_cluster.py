@@ -106,6 +106,6 @@ def test_an_unreachable_scheduler_is_reported(tmp_path, monkeypatch):
 
 def test_without_dask_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with socket.socket() as held, pytest.raises(sr.UsageError, match=r"shogun-rules\[dask\]"):
+    with socket.socket() as held, pytest.raises(sr.UsageError, match=r"pip install ..\[dask\]"):
         held.bind(("127.0.0.1", 0))
         simulate(game(tmp_path, RACE), scheduler=f"tcp://127.0.0.1:{held.getsockname()[1]}")
