@@ -25,7 +25,7 @@ sys.path.append(str(ROOT / "tests"))
 # Tracing the parser's inner loops would cost much time, and says little about an input.
 with atheris.instrument_imports(
     include=["shogun_rules"],
-    exclude=[f"shogun_rules.syntax.{name}" for name in ("automaton", "walk", "tree")],
+    exclude=[f"shogun_rules.syntax.{name}" for name in ("automaton", "line", "walk", "tree")],
 ):
     from shogun_rules.checker.check import check
     from shogun_rules.engine.rules import from_bundle
@@ -91,7 +91,7 @@ def main() -> None:
         if luck.random() < 0.05:
             return atheris.Mutate(data, size)
         # Most of the corpus has errors, which hide the later passes, so often start afresh.
-        text = luck.choice((texts[0], luck.choice(texts), data.decode(errors="replace")))
+        text = luck.choice((texts[0], texts[0], luck.choice(texts), data.decode(errors="replace")))
         return mutated(text, lines, luck).encode()[:size]
 
     def run(data: bytes) -> None:

@@ -25,11 +25,14 @@ _ALIKE = (
 def mutated(text: str, other_lines: list[str], luck: random.Random) -> str:
     """The text after a few changes. `other_lines` come from other files."""
     lines = text.split("\n")
-    for _ in range(luck.choice((1, 1, 1, 2, 3))):
+    for _ in range(luck.choice((1, 1, 2))):
         code = [row for row, line in enumerate(lines) if line.strip() and not line.lstrip().startswith("#")]
         row = luck.choice(code or [0])
-        if luck.random() < 0.7:
-            lines[row] = _with_other_word(lines[row], text, luck)
+        if luck.random() < 0.8:
+            for row in luck.sample(code, min(len(code), 10)):
+                before, lines[row] = lines[row], _with_other_word(lines[row], text, luck)
+                if lines[row] != before:
+                    break
         else:
             _change_block(lines, row, other_lines, luck)
         lines = lines or [""]
@@ -38,14 +41,26 @@ def mutated(text: str, other_lines: list[str], luck: random.Random) -> str:
 
 def _with_other_word(line: str, text: str, luck: random.Random) -> str:
     tokens = _TOKEN.findall(line)
-    places = [place for place, token in enumerate(tokens) if not token.isspace()]
+    names = re.findall(r"\b[a-z_]+(?=[:(\[.]| =)", text)
+    swappable = {word for group in _ALIKE for word in group} - {"=", "in"}
+    # Mostly a value or an operator, since a changed keyword or bracket seldom parses.
+    anywhere = luck.random() < 0.1
+    places = [
+        place
+        for place, token in enumerate(tokens)
+        if token in swappable
+        or (anywhere and not token.isspace())
+        or (
+            (token.isdigit() or token in names)
+            and not re.match(r"[:(]| =", "".join(tokens[place + 1 : place + 3]))
+        )
+    ]
     if not places:
         return line
-    place = luck.choice(places[1:] or places)
+    place = luck.choice(places)
     token = tokens[place]
     alike = [word for group in _ALIKE if token in group for word in group]
     wrapped = [wrapper.replace("@", token) for wrapper in _WRAPPERS]
-    names = re.findall(r"\b[a-z_]+(?=[:(\[.]| =)", text)
     tokens[place] = luck.choice(alike or luck.choice((_VALUES, wrapped, names or _VALUES)))
     return "".join(tokens)
 

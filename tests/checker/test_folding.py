@@ -1,8 +1,14 @@
 """Working out constants never crashes, and rejects only what is sure to fail."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from shogun_rules.engine.rules import from_bundle
+from shogun_rules.errors import RulesError
 from support.checking import coins, found, marked, started
+from support.layers import bundle_of
+from support.settings import budget
 
 CONSTANTS = "const zero = 0\nconst huge = 1000000000000000\nconst best: crop? = none\n"
 FAILING = [
@@ -78,3 +84,51 @@ def test_a_hint_that_a_later_variant_breaks_is_left_out():
 )
 def test_an_error_about_a_change_names_the_real_cause(text, words):
     assert words in marked(text)
+
+
+TINY = """\
+game g
+players 2
+round go
+table t(n: Int, m: t? = none, l: list of Int? = [none])
+  r 1
+const i: Int? = none
+const o: t? = none
+const b: Bool? = none
+const l: list of t? = [none, r]
+state s: bag of t
+phase go
+"""
+VALUES = ["i", "o", "b", "l", "r", "0", "2", "none", "true", "[]", "{}", "[i]", "r.l", "r.m", "{r}", "(1..2)"]
+FORMS = [
+    *(f"(@ {operator} #)" for operator in ("+", "-", "*", "/", "..", "==", "<", "in", "contains", "and")),
+    *(f"{name}(@)" for name in ("size", "sum", "min", "first", "sorted", "any", "distinct", "left_of")),
+    *(
+        "(@).n",
+        "(@).m",
+        "(@)[#]",
+        "(-@)",
+        "[@, #]",
+        "{@: #}",
+        "take(@, #)",
+        "(if b then @ else #)",
+        '"{ @ }"',
+    ),
+]
+LINES = ["let x = @", "p1 chooses x from @", "pick x from @", "s += @", "end e won by @", "if @ then s = {}"]
+EXPRESSIONS = st.recursive(
+    st.sampled_from(VALUES),
+    lambda inner: st.builds(
+        lambda f, a, b: f.replace("#", b).replace("@", a), st.sampled_from(FORMS), inner, inner
+    ),
+    max_leaves=4,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=budget(100, 3000))
+@given(st.sampled_from(LINES), EXPRESSIONS)
+def test_any_use_of_constants_loads_or_gets_an_error_on_its_line(line, value):
+    try:
+        from_bundle(bundle_of(base=f"{TINY}  {line.replace('@', value)}\n"))
+    except RulesError as error:
+        assert {found.line for found in error.diagnostics} == {TINY.count("\n") + 1}

@@ -17,6 +17,7 @@ from support.parsing import expression
 from support.settings import budget
 
 SHIPPED = sorted(Path(str(files("shogun_rules.rulesets"))).rglob("*.rules"))
+EVERY_FORM = Path(__file__).with_name("every_form.rules")
 GAPS = st.sampled_from([" ", "  ", "\t", "\n    ", " # a, (note)\n  "])
 EXPRESSIONS = st.recursive(
     st.sampled_from(["a", "ход", "007", '"x {a} {b|c}"', '"😀 #"', "“x”", "[]", "a.b"]),
@@ -72,7 +73,7 @@ def test_a_span_covers_its_children_and_parses_to_the_same_expression(text):
     check_spans(f"const c = {text}")
 
 
-@pytest.mark.parametrize("path", budget(SHIPPED[::12], SHIPPED), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [EVERY_FORM, *budget(SHIPPED[::12], SHIPPED)], ids=lambda path: path.name)
 def test_the_spans_of_shipped_rules(path):
     check_spans(path.read_text(encoding="utf-8"))
 

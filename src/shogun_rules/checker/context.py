@@ -161,7 +161,7 @@ class CheckContext:
 
     @contextmanager
     def line(self, at: Position) -> Iterator[None]:
-        """Report a mistake in one line, and go on with the next."""
+        """Report an error in one line, and go on with the next."""
         try:
             yield
         except SourceError as error:

@@ -132,8 +132,8 @@ class Routines:
             self.context.report(node.at, f"this can reach its end without returning {in_words(scope.result)}")
         return block(scope, lines)
 
-    def _part(self, whole: typed.Function, name: str, at: Position, body: typed.Block) -> typed.Function:
-        part = evolve(whole, name=name, at=at, body=body, reads=set(), effects=set())
+    def _part(self, function: typed.Function, name: str, at: Position, body: typed.Block) -> typed.Function:
+        part = evolve(function, name=name, at=at, body=body, reads=set(), effects=set())
         if part.kind == "def":
             effects.summarise(self.context, part)
         self.context.functions.append(part)

@@ -303,7 +303,7 @@ class Step(Statement):
     expected: bool = True
 
 
-# The whole.
+# The ruleset and its other parts.
 
 
 @define(eq=False)

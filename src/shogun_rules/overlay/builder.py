@@ -224,14 +224,14 @@ class OverlayBuilder:
     # Who changed what.
 
     def claim(self, key: Key, verb: Verb, what: str, at: Position, owner: RowItem | None = None) -> None:
-        """Refuse a change that meets another variant's: to the same thing, a part of it, or its whole."""
+        """Refuse a change if another variant changes the same thing, a part of it, or what holds it."""
         if self.layer == 0:
             return
         mine = Claim(self.layer, verb, what, at)
-        wholes = [key[:length] for length in range(2, len(key))]
+        containers = [key[:length] for length in range(2, len(key))]
         if owner:
-            wholes += [owner.key[:2], owner.key]
-        for claims in (self._claims_inside.get(key), *map(self._claims.get, (key, *wholes))):
+            containers += [owner.key[:2], owner.key]
+        for claims in (self._claims_inside.get(key), *map(self._claims.get, (key, *containers))):
             for theirs in (claims or {}).values():
                 if theirs.layer not in self.layers.lineages[self.layer]:
                     raise self.conflict(mine, theirs)
@@ -239,8 +239,8 @@ class OverlayBuilder:
         if earlier and earlier.verb == verb and verb in ("set", "replace") and earlier.at != at:
             raise SourceError(at, f"{what} is changed twice: here and at {self.place(earlier.at)}")
         self._claims[key][self.layer] = mine
-        for whole in wholes:
-            self._claims_inside[whole].setdefault(self.layer, mine)
+        for container in containers:
+            self._claims_inside[container].setdefault(self.layer, mine)
 
     def record(
         self,

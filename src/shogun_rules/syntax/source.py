@@ -67,7 +67,7 @@ class SourceFile(NamedTuple):
         return Diagnostic(self.path, at.line, at.column, message, severity, f"  {shown}\n  {caret}")
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=16)
 def _lines(text: str) -> list[str]:
     return text.split("\n")
 
