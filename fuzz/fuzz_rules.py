@@ -28,7 +28,7 @@ with atheris.instrument_imports(
     exclude=[f"shogun_rules.syntax.{name}" for name in ("automaton", "line", "walk", "tree")],
 ):
     from shogun_rules.checker.check import check
-    from shogun_rules.engine.rules import from_bundle
+    from shogun_rules.engine.game import from_bundle
     from shogun_rules.errors import RulesError
     from shogun_rules.overlay.layering import overlay
     from shogun_rules.sources.bundle import Bundle, Layer

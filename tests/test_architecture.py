@@ -27,7 +27,7 @@ LAYERS = [
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 TOOLS = {"validation", "lab", "adapters", "render", "cli"}
-OPEN_TO_TOOLS = {"shogun_rules.engine.api", "shogun_rules.engine.saves.format"}
+OPEN_TO_TOOLS = {"shogun_rules.engine.api", "shogun_rules.engine.saves.recordings"}
 OPEN_TO_VALIDATION = {*OPEN_TO_TOOLS, "shogun_rules.engine.inspector.testing"}
 GAME_WORDS = r"senji|\bedo\b|province|samurai|\bryo\b|honou?r|hanafuda|governor|merchant|fortress|kuhn"
 
@@ -91,7 +91,8 @@ def private_names(class_):
 
 def test_tools_touch_nothing_private_of_the_engine():
     offered = [getattr(module, name) for module in (api, testing) for name in module.__all__]
-    classes = [c for c in offered if isinstance(c, type) and c.__module__ in MODULES and c.__base__ is object]
+    classes = [base for c in offered if isinstance(c, type) for base in c.__mro__]
+    classes = [c for c in classes if c.__module__ in MODULES and not issubclass(c, tuple)]
     assert {Game, Rules} < set(classes)
     private = set().union(*map(private_names, classes))
     against = []
@@ -105,8 +106,8 @@ def test_tools_touch_nothing_private_of_the_engine():
     assert against == []
 
 
-def test_no_modules_import_each_other_on_loading():
-    graph = {module: set(imports(tree.body)) & MODULES.keys() for module, tree in MODULES.items()}
+def test_no_modules_import_each_other_even_late_or_only_for_types():
+    graph = {module: set(imports(ast.walk(tree))) & MODULES.keys() for module, tree in MODULES.items()}
 
     assert set(TopologicalSorter(graph).static_order()) == set(MODULES)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
-from shogun_rules.engine.game import Game
+from shogun_rules.engine.game import Game, Rules
+from shogun_rules.engine.loading import load
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import Option, Prompt
-from shogun_rules.engine.rules import Rules, load
 from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.errors import (
     Diagnostic,
@@ -46,11 +46,14 @@ __all__ = [
 ]
 
 
-def loads(text: str | bytes, rules: Rules | None = None) -> Game:
-    """Open a saved game under the rules saved with it, or replay it under `rules`. Raises `SaveError`."""
-    from shogun_rules.engine.saves import format as saves
+def loads(text: str | bytes, rules: Rules | None = None, *, trusted: bool = False) -> Game:
+    """Open a saved game under the rules saved with it, or replay it under `rules`. Raises `SaveError`.
 
-    return saves.loads(text, rules)
+    `trusted` lifts the limits on its size, and on the work of playing it again.
+    """
+    from shogun_rules.engine.saves import recordings  # It needs cattrs, which is slow to import.
+
+    return recordings.loads(text, rules, trusted=trusted)
 
 
 def _picture(game: Game) -> str:

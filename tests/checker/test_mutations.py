@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shogun_rules.engine.rules import from_bundle
+from shogun_rules.engine.game import from_bundle
 from shogun_rules.errors import RulesError
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle

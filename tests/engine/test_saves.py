@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import shogun_rules as sr
 from support.auction import auction, in_turns
-from support.games import play, play_on, seen_by_all
+from support.games import play, play_on, rules_of, seen_by_all, state
 from support.settings import budget
 
 KEPT = sorted((Path(__file__).parent / "saves").glob("*.save.json"))
@@ -43,7 +43,7 @@ def test_a_game_saved_at_any_decision_opens_whole(seed, decisions, chance, resam
 def test_a_save_holds_each_input_as_text():
     save = json.loads(play(in_turns(), "boast").dumps())
 
-    assert (save["format"], save["game"], save["players"], save["seed"]) == (1, "t", 2, "1")
+    assert (save["format"], save["game"], save["players"], save["seed"]) == (2, "t", 2, "1")
     assert save["inputs"][-3:] == [["p2", "bid 0"], ["(clock)", "expire"], ["p1", "boast"]]
 
 
@@ -98,14 +98,16 @@ SAVE = play(in_turns(), "boast", "gamble").dumps()
         (None, "a save is text"),
         (SAVE.replace('"boast"]', '"rest"]'), "altered"),
         (SAVE.replace("points[p] += 1", "points[p] += 9"), "altered"),
-        (SAVE.replace('"format":1', '"format":2'), "newer format 2"),
+        (SAVE.replace('"format":2', '"format":3'), "newer format 3"),
         (resealed(SAVE, seed="2"), "another state|not legal"),
         (resealed(SAVE, players=9), "is for 2 to 3 players"),
         (resealed(SAVE, inputs=[["p1", "fly"]]), r"action 1 \(p1: fly\)"),
-        (resealed(SAVE, inputs=7), "not in format 1"),
+        (resealed(SAVE, inputs=7), "not in format 2"),
         (resealed(SAVE, sources=[]), "rule files are missing"),
         (resealed(SAVE.replace("phase deal", "#" * 4_000_000)), "over the limits"),
         (resealed(SAVE.replace("phase deal", "phase dial")), "rules in the save do not load"),
+        ("[" + "[]," * 2_000_001 + "0]", "4,000,000 commas"),
+        ('"' + "é" * 11_000_000 + '"', "64,000,000 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )
@@ -161,6 +163,72 @@ def test_a_save_with_any_field_replaced_opens_or_gives_a_save_error(save, data):
         return
     assert game.view("p1")["players"] == ["p1", "p2"]
     assert all(game.actions(player) for player in game.to_act)
+
+
+def changed_snapshot(save, **changes):
+    return resealed(save, snapshot=json.loads(save)["snapshot"] | changes)
+
+
+@pytest.mark.parametrize("save", RESAMPLES[:4], ids=range(4))
+def test_a_snapshot_with_nobody_to_act_is_refused(save):
+    with pytest.raises(sr.SaveError, match="nobody is to act"):
+        sr.loads(changed_snapshot(save, waiting={}))
+
+
+@pytest.mark.parametrize("cut", [slice(None, -1), slice(1, None), slice(None, None, -1)], ids=str)
+def test_a_snapshot_whose_rules_do_not_run_each_other_is_refused(cut):
+    save = in_turns().resample("p1", 1).dumps()
+    ((player, stack),) = json.loads(save)["snapshot"]["waiting"].items()
+
+    with pytest.raises(sr.SaveError, match=r"cannot stand at|nothing is asked"):
+        sr.loads(changed_snapshot(save, waiting={player: stack[cut]}))
+
+
+SLOW = """
+state n: Int
+rule ponder
+  for i in 1..round * 0 + 100000
+    n = i
+phase play
+  p1 chooses x from [1]
+  ponder()
+"""
+
+
+def test_a_game_too_slow_to_open_is_written_and_opened_only_on_trust(monkeypatch):
+    for module in ("writing", "recordings"):
+        monkeypatch.setattr(f"shogun_rules.engine.saves.{module}.MAX_WORK", 250_000)
+    game = play(rules_of(SLOW).new_game(2), "x 1")
+    assert sr.loads(game.dumps()).round == 2
+    play(game, "x 1", "x 1", "x 1")
+
+    with pytest.raises(sr.SaveError, match="over 250,000 steps"):
+        game.dumps()
+    with pytest.raises(sr.SaveError, match=r"by action \d \(p1: x 1\).*over 250,000 steps"):
+        sr.loads(game.dumps(trusted=True))
+    assert sr.loads(game.dumps(trusted=True), trusted=True).round == 5
+
+
+def test_a_game_too_large_to_open_is_not_written(monkeypatch):
+    monkeypatch.setattr("shogun_rules.engine.saves.format.MAX_SAVE_LENGTH", len(SAVE))
+    game = sr.loads(SAVE)
+    assert game.dumps() == SAVE
+
+    with pytest.raises(sr.SaveError, match="holds at most"):
+        play_on(game).dumps()
+
+
+def test_a_game_from_an_older_save_goes_on_playing_the_old_way_and_is_saved_so():
+    old = sr.loads((Path(__file__).parent / "saves" / "format-1-late-operands.save.json").read_text())
+    sources = json.loads(old.dumps())["sources"]
+    new = rules_of(sources[0]["files"][0]["text"].split("\n", 3)[3]).new_game(2, 1)
+
+    again = sr.loads(play(old, "go 1").dumps())
+    play(new, "go 1", "go 1")
+
+    assert (json.loads(again.dumps())["format"], again.phase, new.phase) == (1, "inner", "play")
+    sizes = [[pile["size"] for pile in state(game)["won"].values()] for game in (again, new)]
+    assert sizes == [[8, 6], [0, 14]]
 
 
 def test_there_is_a_kept_save_of_each_format():

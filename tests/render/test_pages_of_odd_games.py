@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import shogun_rules as sr
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.render import board
 from shogun_rules.render.replay import Replay, Viewer
 from shogun_rules.render.replay_page import replay_page

@@ -2,7 +2,7 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.engine.api import inspect
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.render.replay import Replay, Viewer
 from shogun_rules.render.replay_page import replay_page
 from support.browser import DESKTOP, PHONE

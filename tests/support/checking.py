@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from shogun_rules.engine.rules import from_bundle
+from shogun_rules.engine.game import from_bundle
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.validation.checking import diagnose
 from shogun_rules.validation.scenarios import Scenarios

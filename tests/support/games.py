@@ -3,7 +3,7 @@
 import random
 from textwrap import dedent
 
-from shogun_rules.engine.rules import from_bundle
+from shogun_rules.engine.game import from_bundle
 from shogun_rules.sources.bundle import Bundle, Layer
 from shogun_rules.sources.catalogue import shipped
 from shogun_rules.syntax.source import SourceFile

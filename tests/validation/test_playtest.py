@@ -6,7 +6,7 @@ import shogun_rules as sr
 from shogun_rules.compiler.program import DRAWS, LOG
 from shogun_rules.engine import events
 from shogun_rules.engine.api import inspect
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.engine.secrecy import redrawing as secrets
 from shogun_rules.validation.playtest import playtest
 from support.auction import AUCTION

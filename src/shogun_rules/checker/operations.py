@@ -96,6 +96,19 @@ class Op(Enum):
     SLOT = "slot"
     """Which cell a is, rather than what it holds."""
 
+    # Only the lowered form has these.
+    BOUNDED = "bounded"
+    """The same number; a fault if it is beyond the limit of numbers."""
+    LIMITED = "limited"
+    """The same list; a fault if it is beyond the limit of items."""
+    WITHIN = "within"
+    """Whether b is from a to c."""
+    HAS_ITEMS = "has_items"
+    DISTANCES = "distances"
+    """The fewest links on graph a from b to each place."""
+    REST = "rest"
+    """All but the first item."""
+
 
 class Reduction(Enum):
     """What a loop within an expression makes of its values."""

@@ -57,6 +57,9 @@ search_path_option = click.option(
     metavar="FOLDER",
     help="A folder in which to look for games and variants by name. May be repeated.",
 )
+trusted_option = click.option(
+    "--trusted", is_flag=True, help="Open the save however large it is, and however long that takes."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
 
 

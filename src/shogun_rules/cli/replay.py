@@ -12,6 +12,7 @@ from shogun_rules.cli.common import (
     print_json,
     say,
     search_path_option,
+    trusted_option,
     variant_option,
     write_atomically,
 )
@@ -35,6 +36,7 @@ from shogun_rules.words import counted
     "--as", "player", metavar="PLAYER", help=f"Show only what PLAYER, or a '{SPECTATOR}', could see."
 )
 @click.option("--html", type=OutputPath(), metavar="FILE", help="Write a page to step through.")
+@trusted_option
 @json_option
 def command(
     save: Path,
@@ -44,6 +46,7 @@ def command(
     search_path: tuple[str, ...],
     player: str | None,
     html: Path | None,
+    trusted: bool,
     as_json: bool,
 ) -> None:
     """Step through a saved game. Without --as, every secret is shown.
@@ -55,7 +58,7 @@ def command(
         raise UsageError("Give the rules once: after the save, or with --rules")
     rules = rules_option if rules is None else rules
     guard_outputs([save])
-    replay = open_replay(save, rules, variants, search_path, player)
+    replay = open_replay(save, rules, variants, search_path, player, trusted=trusted)
     if rules or variants:
         guard_outputs(Chosen(rules or replay.game.rules.name, variants, search_path).files())
     if html:

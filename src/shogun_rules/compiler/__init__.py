@@ -1,1 +1,1 @@
-"""From a typed ruleset to Python code objects."""
+"""From a typed ruleset to the lowered form in `ir`, and from that to code."""

@@ -1,13 +1,13 @@
 """A compiled ruleset as plain data: the code, and what the engine must know to run it.
 
 A game's state is one list: the registers below, then a slot for each cell of declared state.
-Where a rule stands is a *frame*, the tuple `(point, caller's frame, *live locals)`. The code for a point
+Where a rule stands is a *frame*, the tuple `(point, caller's frame, *live locals)`. The piece for a point
 takes the state and a frame, and returns the next frame, or `None` to wait.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NewType
 
 from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Domain, Template, Type
@@ -17,45 +17,60 @@ from shogun_rules.syntax.source import Position
 State = list[Any]
 Frame = tuple[Any, ...]
 
-ASKED = 0
+FunctionId = NewType("FunctionId", int)
+"""A compiled function. Each takes the state first."""
+StaticId = NewType("StaticId", int)
+"""A value that is worked out once for each player count."""
+Register = NewType("Register", int)
+
+ASKED = Register(0)
 """`(seat, frame, legal action ids)` of the latest question, or `None`."""
-PARTS = 1
+PARTS = Register(1)
 """In a `together` or `negotiate`, each unfinished seat's frame. Replaced, never changed in place."""
-BLOCK = 2
-LOG = 3
+BLOCK = Register(2)
+LOG = Register(3)
 """The latest inputs and events. The one value in the state that is changed in place."""
-ROUND = 4
-PHASE = 5
-ENDING = 6
-SEED = 7
+ROUND = Register(4)
+PHASE = Register(5)
+ENDING = Register(6)
+SEED = Register(7)
 """`None` where the caller supplies chance."""
-DRAWS = 8
-TICKET = 9
+DRAWS = Register(8)
+TICKET = Register(9)
 """Counts secret choices, so that a resample can remake them in order."""
+TOLD = Register(10)
+"""Counts events and their items."""
+GROWTH = Register(11)
+"""The items stored in large lists and bags since the state's size was last counted."""
+WORK = Register(12)
+"""The steps taken so far, which opening a save would take again."""
 # The rest mean nothing between decisions.
-ANSWER = 10
-CHOOSER = 11
-RESULT = 12
-CAUSE = 13
-FUEL = 14
-FIRST_CELL = 15
+ANSWER = Register(13)
+CHOOSER = Register(14)
+RESULT = Register(15)
+CAUSE = Register(16)
+"""The event site to which a change of score is credited."""
+FUEL = Register(17)
+"""The steps left before the next decision."""
+SPARE_FUEL = Register(18)
+"""The same for defs whose values are remembered; `None` while one of those is being worked out."""
+FIRST_CELL = 19
 
 CHANCE_POINT = 0
 EVERYONE = -1
-STEP_LIMIT = 2_000_000
-MAX_CALL_DEPTH = 100
-CODE_FILE = "<rules>"
+DEPTH_LOCAL = "(depth)"
+"""The name of the local that counts how deep rules run each other."""
 
 
 class Line(NamedTuple):
-    """What a line number of the compiled code stands for."""
+    """A place in the rules, and the rule that it belongs to."""
 
     at: Position
     rule: str
 
 
 class VariableInfo(NamedTuple):
-    """Each `str` from `members` on names a compiled function of the state and a cell's indexes."""
+    """A `state` line. Its functions take a cell's indexes, unless they say otherwise."""
 
     name: str
     at: Position
@@ -68,14 +83,17 @@ class VariableInfo(NamedTuple):
     fixed_seers: bool
     origins: int | None
     """How far beyond each cell stands the record of the choice or roll that filled it."""
-    members: str
-    initial: str | None
-    seers: str | None
-    size_seers: str | None
-    bounds: str | None
-    only: str | None
-    required: str | None
-    refill: str | None
+    members: FunctionId
+    """Takes no indexes, and lists the rows in play along each."""
+    initial: FunctionId | None
+    seers: FunctionId | None
+    size_seers: FunctionId | None
+    bounds: FunctionId | None
+    only: FunctionId | None
+    """Also takes an item."""
+    required: FunctionId | None
+    refill: FunctionId | None
+    """Gives the slot of the bag that refills this one."""
     clause_reads: tuple[str, ...]
     """The state that its bounds, `only if` and `at least` depend on."""
 
@@ -100,12 +118,23 @@ class OptionInfo(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """Its compiled functions are `options`, `why`, `prompt`, `label` and `hint`, each with the point."""
+    """A question that the rules can ask. Its functions take the frame that waits at it."""
 
     prompt: Template | None
     options: tuple[OptionInfo, ...]
     conditions: tuple[ConditionInfo, ...]
-    hint_reads: tuple[str, ...] | None
+    legal: FunctionId
+    """Lists the ids of the legal actions."""
+    prompt_values: FunctionId | None
+    # These also take an action's id.
+    refusal: FunctionId
+    """Gives the place in `conditions` of the first that fails, and the values of its reason."""
+    label_values: FunctionId | None
+    hint: FunctionId | None
+    stores: dict[str, FunctionId]
+    """What the action puts into each secret variable that it fills."""
+    hint_reads: tuple[str, ...]
+    """The secret state that the hints read."""
 
 
 class Point(NamedTuple):
@@ -114,7 +143,15 @@ class Point(NamedTuple):
     key: str
     line: Line
     locals: tuple[tuple[str, Type], ...]
+    piece: FunctionId | None
+    """At a roll that fills a secret, this gives the faces and the count instead. Chance's point has none."""
     decision: Decision | None
+    start: int
+    """The point at which its rule, or its part of a simultaneous block, starts."""
+    resumes: int | None
+    """The `start` of the rule or the parts that it waits for."""
+    chance_site: int | None
+    """The event of the roll or draw that it waits for, or stands for."""
 
 
 class EventSite(NamedTuple):
@@ -129,7 +166,7 @@ class EventSite(NamedTuple):
 class InvariantInfo(NamedTuple):
     name: str
     at: Position
-    function: str
+    function: FunctionId
     reads: tuple[str, ...]
     """The state that it depends on, apart from the round."""
 
@@ -141,7 +178,7 @@ class PoolInfo(NamedTuple):
 
 
 class StaticInfo(NamedTuple):
-    code_name: str
+    id: StaticId
     type: Type
 
 
@@ -153,7 +190,7 @@ class TableInfo(NamedTuple):
 class ShowInfo(NamedTuple):
     name: str
     at: Position
-    function: str
+    function: FunctionId
     shape: str
     keys: tuple[str, ...]
     types: tuple[Type, ...]
@@ -179,7 +216,7 @@ class ScenarioInfo(NamedTuple):
     name: str
     at: Position
     players: int
-    function: str | None
+    function: FunctionId | None
     faults: tuple[Diagnostic, ...]
 
 
@@ -198,13 +235,18 @@ class Program(NamedTuple):
     variants: tuple[str, ...]
     player_counts: range
     player_table: str
-    players: str
+    players: StaticId
     plays_for_score: bool
     slot_count: int
+    static_count: int
     main: int
-    score: str | None
+    score: FunctionId | None
     score_name: str
-    standing: str | None
+    standing: FunctionId | None
+    description_values: FunctionId
+    """Lists the values that each of `descriptions` shows."""
+    runs_deep: bool
+    """Whether its rules can run each other more than a few deep."""
     lines: tuple[Line, ...]
     points: tuple[Point, ...]
     variables: tuple[VariableInfo, ...]

@@ -53,7 +53,7 @@ class Catalogue:
         self._program = program
         self.made: dict[int, Action] = {}
         self._first_ids = [family.first_id for family in program.families]
-        self._row_indexes = {name: {r: i for i, r in enumerate(t.rows)} for name, t in program.tables.items()}
+        self.row_indexes = {name: {r: i for i, r in enumerate(t.rows)} for name, t in program.tables.items()}
         self.size = sum(family.size for family in program.families)
         self._parsed = lru_cache(maxsize=20_000)(self._parse)
 
@@ -106,7 +106,7 @@ class Catalogue:
 
     def _place(self, domain: Domain, word: str) -> int | None:
         if domain.type.kind == "row":
-            return self._row_indexes[domain.type.table].get(word)
+            return self.row_indexes[domain.type.table].get(word)
         if domain.type.kind == "bool":
             return {"false": 0, "true": 1}.get(word)
         if not (word.isascii() and word.removeprefix("-").isdigit() and word == str(int(word))):

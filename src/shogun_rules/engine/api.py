@@ -1,6 +1,6 @@
 """All that a tool may use of the engine: the public classes, and the inspector.
 
-Two parts are imported apart, because they are slow to import: the save reader, `engine.saves.format`, and
+Two parts are imported apart, because they are slow to import: the save reader, `engine.saves.recordings`, and
 the validation's part of the inspector, `engine.inspector.testing`.
 """
 
@@ -9,16 +9,16 @@ from __future__ import annotations
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import checked_seed
 from shogun_rules.engine.events import Event
-from shogun_rules.engine.game import Game
+from shogun_rules.engine.game import Game, Rules, from_bundle
 from shogun_rules.engine.inspector import GameInspector, RulesInspector, inspect
 from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
 from shogun_rules.engine.inspector.games import Breach, Question
-from shogun_rules.engine.inspector.history import CLOCK, EXPIRE, Input, ScoreChange
+from shogun_rules.engine.inspector.history import EXPIRE, Input, ScoreChange
 from shogun_rules.engine.inspector.picking import best_actions, best_of
 from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
+from shogun_rules.engine.loading import load
 from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.questions import Option, Prompt
-from shogun_rules.engine.rules import Rules, from_bundle, load
+from shogun_rules.engine.questions import CLOCK, Option, Prompt
 from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.engine.wording import Json
 

@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from shogun_rules.checker.types import bag_of
-from shogun_rules.compiler.primitives import Items, contains, held, minus
 from shogun_rules.compiler.program import ROUND, InvariantInfo, PoolInfo, State, VariableInfo
+from shogun_rules.compiler.python.values import Items, contains, held, without
 from shogun_rules.engine.machine import Machine
 from shogun_rules.syntax.source import Position
 
@@ -65,7 +65,7 @@ def broken_invariants(machine: Machine, s: State) -> Iterator[Breach]:
 
 
 def _broken(machine: Machine, invariant: InvariantInfo, s: State) -> Iterator[Breach]:
-    if not machine.code[invariant.function](s):
+    if not machine.functions[invariant.function](s):
         yield Breach(invariant.name, invariant.at, f"the invariant '{invariant.name}' does not hold")
 
 
@@ -81,7 +81,7 @@ def _unconserved(machine: Machine, pool: PoolInfo, s: State) -> Iterator[Breach]
     now, start = _contents(machine, s, pool), _contents(machine, machine.blank, pool)
     if now != start:
         bag = bag_of(next(v.type.items for v in machine.program.variables if v.name in pool.holders))
-        changes = {"lost": minus(start, now), "gained": minus(now, start)}
+        changes = {"lost": without(start, now), "gained": without(now, start)}
         words = " and ".join(
             f"{verb} {machine.wording.words(items, bag)}" for verb, items in changes.items() if items
         )
@@ -89,7 +89,7 @@ def _unconserved(machine: Machine, pool: PoolInfo, s: State) -> Iterator[Breach]
 
 
 def _against_clauses(machine: Machine, variable: VariableInfo, s: State) -> Iterator[Breach]:
-    code, cells, words = machine.code, machine.cells.of[variable.name], machine.wording.words
+    code, cells, words = machine.functions, machine.cells.of[variable.name], machine.wording.words
     if len(cells) < variable.cell_count:
         for slot in range(variable.first_slot, variable.first_slot + variable.cell_count):
             if s[slot] != machine.blank[slot] and slot not in machine.cells.at:
@@ -98,19 +98,21 @@ def _against_clauses(machine: Machine, variable: VariableInfo, s: State) -> Iter
                     variable.at,
                     f"'{variable.name}' is set for a row that is not among its indexes",
                 )
-    if not (variable.only or variable.required or variable.bounds):
+    if variable.only is None and variable.required is None and variable.bounds is None:
         return
     for cell in cells:
         value, message = s[cell.slot], None
-        if variable.bounds:
+        if variable.bounds is not None:
             low, high = code[variable.bounds](s, *cell.indexes)
             if not low <= value <= high:
                 message = f"is {value}, but must be " + (
                     f"at least {low}" if value < low else f"at most {high}"
                 )
-        if variable.required and not contains(value, wanted := code[variable.required](s, *cell.indexes)):
-            message = f"must hold {words(minus(wanted, value), variable.type)}"
-        if variable.only and value != ():
+        if variable.required is not None and not contains(
+            value, wanted := code[variable.required](s, *cell.indexes)
+        ):
+            message = f"must hold {words(without(wanted, value), variable.type)}"
+        if variable.only is not None and value != ():
             for item in set(held(s, cell.slot)):
                 if not code[variable.only](s, *cell.indexes, item):
                     message = f"holds {words(item, variable.type.items)}, against its 'only if'"

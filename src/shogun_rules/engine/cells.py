@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import default_of
-from shogun_rules.compiler.primitives import Fault
-from shogun_rules.compiler.program import EVERYONE, FUEL, STEP_LIMIT, Program, State, VariableInfo
+from shogun_rules.compiler.limits import GROWTH_BETWEEN_COUNTS, ITEMS_BUILT_PER_STEP, MAX_STATE_ITEMS, SMALL
+from shogun_rules.compiler.program import EVERYONE, GROWTH, Program, State, VariableInfo
+from shogun_rules.compiler.python.faults import Fault
+from shogun_rules.compiler.python.metering import item_count, pay, refuel
+from shogun_rules.compiler.python.runtime import Code
 
 MAX_STARTING_ITEMS = 1_000_000
 
@@ -24,12 +26,20 @@ class Cell(NamedTuple):
 
 
 class Cells:
-    def __init__(self, program: Program, code: dict[str, Callable[..., Any]], blank: State) -> None:
-        """Also puts each start value in `blank`."""
-        self._code = code
+    def __init__(self, program: Program, code: Code) -> None:
+        self._program = program
+        self._functions = code.functions
         self.of: dict[str, list[Cell]] = {}
+        """By variable."""
         self.members: dict[str, list[list[str]]] = {}
         """For each variable, the names along each of its indexes."""
+        self.at: dict[int, Cell] = {}
+        """By slot."""
+        self.secret: list[Cell] = []
+
+    def lay_out(self, blank: State) -> None:
+        """Find the cells that are in play, and put each start value in `blank`. The code must be loaded."""
+        program, code = self._program, self._functions
         items = 0
         for variable in program.variables:
             first = variable.first_slot
@@ -47,9 +57,9 @@ class Cells:
                     slot, variable, indexes, variable.name + f"[{', '.join(words)}]" * bool(words), None
                 )
                 cells.append(cell._replace(masks=self.masks(blank, cell)) if variable.fixed_seers else cell)
-                if variable.initial:
+                if variable.initial is not None:
                     blank[slot] = code[variable.initial](blank, *indexes)
-                    items += size_of(blank[slot])
+                    items += item_count(blank[slot]) or size_of(blank[slot])
                     if items > MAX_STARTING_ITEMS:
                         raise Fault(
                             f"the state starts with over {MAX_STARTING_ITEMS:,} items", at=variable.at
@@ -62,26 +72,41 @@ class Cells:
         if cell.masks:
             return cell.masks
         variable = cell.variable
-        if not variable.seers:
+        if variable.seers is None:
             return EVERYONE, EVERYONE
-        seers: int = self._code[variable.seers](s, *cell.indexes)
-        return seers, seers | self._code[variable.size_seers](
-            s, *cell.indexes
-        ) if variable.size_seers else seers
+        seers: int = self._functions[variable.seers](s, *cell.indexes)
+        if variable.size_seers is None:
+            return seers, seers
+        return seers, seers | self._functions[variable.size_seers](s, *cell.indexes)
 
     def hidden(self, s: State, viewer: int, among: list[Cell] | None = None) -> list[tuple[Cell, bool]]:
         """Each cell that the viewer (a bit) does not see, and whether they see its size."""
-        s[FUEL] = STEP_LIMIT
-        code, found = self._code, []
+        refuel(s)
+        code, found = self._functions, []
         for cell in self.secret if among is None else among:
             _, variable, indexes, _, masks = cell
             if masks:
                 if not masks[0] & viewer:
                     found.append((cell, masks[1] & viewer != 0))
             elif not code[variable.seers](s, *indexes) & viewer:  # type: ignore[index]
-                sized = variable.size_seers and code[variable.size_seers](s, *indexes) & viewer
+                sized = variable.size_seers is not None and code[variable.size_seers](s, *indexes) & viewer
                 found.append((cell, bool(sized)))
         return found
+
+    def stored(self, s: State, items: Any) -> Any:
+        """Pay for putting a large list or bag into the state, and now and then count all that it holds."""
+        if (count := item_count(items)) > SMALL:
+            pay(s, count // ITEMS_BUILT_PER_STEP)
+            s[GROWTH] += count
+            if s[GROWTH] > GROWTH_BETWEEN_COUNTS:
+                s[GROWTH] = 0
+                for variable in self._program.variables:
+                    count += sum(
+                        map(item_count, s[variable.first_slot : variable.first_slot + variable.cell_count])
+                    )
+                if count > MAX_STATE_ITEMS:
+                    raise Fault(f"the state grows beyond {MAX_STATE_ITEMS:,} items")
+        return items
 
 
 def size_of(value: Any) -> int:

@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from shogun_rules.compiler import primitives
-from shogun_rules.compiler.primitives import Fault, Items, held
+from shogun_rules.checker.types import MAX_ITEMS
+from shogun_rules.compiler.limits import MAX_TOLD
 from shogun_rules.compiler.program import (
     ANSWER,
     ASKED,
     CHANCE_POINT,
     DRAWS,
-    FUEL,
     LOG,
     RESULT,
     SEED,
+    TOLD,
     Frame,
     State,
 )
+from shogun_rules.compiler.python import values
+from shogun_rules.compiler.python.faults import Fault, told_too_much, too_many
+from shogun_rules.compiler.python.metering import pay
+from shogun_rules.compiler.python.runtime import Code
+from shogun_rules.compiler.python.values import Items, held
 from shogun_rules.engine.cells import Cell, Cells
 from shogun_rules.errors import UsageError
 
 CHANCE_SEAT = -1
+STEPS_PER_NUMBER = 4
+"""The cost of a die or a card."""
 
 
 class Pending(NamedTuple):
@@ -57,19 +63,21 @@ def below(s: State, count: int) -> int:
 
 
 class Chance:
-    def __init__(self, cells: Cells, code: dict[str, Callable[..., Any]]) -> None:
+    def __init__(self, cells: Cells, code: Code) -> None:
         self._cells = cells
-        self._code = code
+        self._functions = code.functions
 
     def roll(
         self, s: State, then: Frame, site: int, count: int, faces: Items, got: Items = ()
     ) -> Frame | None:
-        if primitives.repeated(0, max(count, 0)):
+        if count > 0:
+            if count > MAX_ITEMS:
+                too_many()
             if not faces:
                 raise Fault("there is nothing here for chance to pick from")
             if s[SEED] is None:
                 return self._wait(s, Pending(CHANCE_POINT, then, site, count, got, faces))
-            s[FUEL] -= count
+            pay(s, STEPS_PER_NUMBER * count)
             got = tuple([faces[below(s, len(faces))] for _ in range(count)])
         s[RESULT] = tuple(sorted(got))
         return then
@@ -79,12 +87,12 @@ class Chance:
     ) -> Frame | None:
         deck, hand = self._cell(source), self._cell(destination)
         between_bags = deck.variable.type.collection and hand.variable.type.collection
-        move = primitives.move_one if between_bags else _move_between_any
+        move = values.move_one if between_bags else _move_between_any
         if source == destination:
             raise Fault("this draws from {cell} to itself", source)
         for remaining in range(count, 0, -1):
-            if s[source] == () and deck.variable.refill:
-                discards = self._code[deck.variable.refill](s, *deck.indexes)
+            if s[source] == () and deck.variable.refill is not None:
+                discards = self._functions[deck.variable.refill](s, *deck.indexes)
                 if discards != destination:
                     s[source], s[discards] = s[discards], ()
             items = held(s, source)
@@ -94,7 +102,7 @@ class Chance:
                 return self._wait(
                     s, Pending(CHANCE_POINT, then, site, remaining, got, None, source, destination)
                 )
-            s[FUEL] -= 1 + len(items) // 20
+            pay(s, STEPS_PER_NUMBER)
             got += (items[below(s, len(items))],)
             move(s, got[-1], source, destination)
         if got:
@@ -102,6 +110,9 @@ class Chance:
                 self._cells.masks(s, deck),
                 self._cells.masks(s, hand),
             )
+            s[TOLD] += 1 + len(got)
+            if s[TOLD] > MAX_TOLD:
+                told_too_much()
             told = counts_deck | counts_hand
             s[LOG].append((site, told, sees_deck | sees_hand, source, destination, len(got), got))
         return then
@@ -128,4 +139,4 @@ class Chance:
 
 
 def _move_between_any(s: State, item: int, source: int, destination: int) -> None:
-    primitives.move(s, (item,), source, destination)
+    values.move(s, (item,), source, destination)

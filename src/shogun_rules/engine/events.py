@@ -12,10 +12,11 @@ from attrs import field, frozen
 
 from shogun_rules.checker.types import bag_of, list_of, row_of
 from shogun_rules.compiler.program import EVERYONE, EventSite, State
+from shogun_rules.compiler.python.faults import Fault
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import CHANCE_SEAT
-from shogun_rules.engine.history import Entry, History
-from shogun_rules.engine.machine import (
+from shogun_rules.engine.history import History
+from shogun_rules.engine.log import (
     ACTION,
     CLOCK_STARTED,
     EXPIRY,
@@ -23,9 +24,11 @@ from shogun_rules.engine.machine import (
     PARTS_DONE,
     RECOUNTED,
     SECRET_PARTS,
-    Machine,
+    Entry,
 )
-from shogun_rules.engine.wording import Json
+from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.wording import MAX_WORDS, Json, too_many_words
+from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
 
 
@@ -99,6 +102,23 @@ def everything(machine: Machine, history: History, s: State) -> Iterator[Event]:
     for entry in chain(history.backwards(s), reversed(history.origin.told.entries())):
         if entry[0] not in (SECRET_PARTS, PART, PARTS_DONE) and entry[:2] != (ACTION, CHANCE_SEAT):
             yield told(machine, entry)
+
+
+def all_told(machine: Machine, entries: list[Entry]) -> list[Event]:
+    found, length = [], 0
+    for entry in entries:
+        try:
+            found.append(told(machine, entry))
+        except Fault as fault:
+            raise Fault(fault.message, at=_place(machine, entry)) from None
+        length += len(found[-1].text)
+        if length > MAX_WORDS:
+            raise too_many_words(_place(machine, entry))
+    return found
+
+
+def _place(machine: Machine, entry: Entry) -> Position:
+    return (machine.program.events[entry[0]].line if entry[0] >= 0 else machine.program.lines[0]).at
 
 
 def told(machine: Machine, entry: Entry) -> Event:

@@ -1,19 +1,23 @@
-"""A game in play."""
+"""A game in play, and the rules that make games. Each leads to the other."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
+from functools import lru_cache
 from operator import itemgetter
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Literal
 
-from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, State
+from shogun_rules.cache import cached
+from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, Program, State
 from shogun_rules.engine import events, questions
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, checked_seed
+from shogun_rules.engine.compiled import CompiledRules
 from shogun_rules.engine.events import Cursor, Event
-from shogun_rules.engine.faults import explained
-from shogun_rules.engine.history import LOG_LENGTH, Entry, History, Told, is_input, rewound
+from shogun_rules.engine.history import LOG_LENGTH, History, Origin, Told, rewound
+from shogun_rules.engine.log import Entry, is_input
 from shogun_rules.engine.machine import Block, Machine
 from shogun_rules.engine.questions import Option, Prompt
 from shogun_rules.engine.secrecy import views
@@ -21,9 +25,45 @@ from shogun_rules.engine.secrecy.resampling import Resampler
 from shogun_rules.engine.secrecy.undoing import without_last_step
 from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.errors import IllegalAction, Refusal, UnknownAction, UsageError
+from shogun_rules.sources.bundle import Bundle
 
-if TYPE_CHECKING:
-    from shogun_rules.engine.rules import Rules
+
+class Rules(CompiledRules):
+    """A game with its variants, from `load`. It never changes, and serves any number of games and threads."""
+
+    __slots__ = ()
+
+    def new_game(
+        self, players: int, seed: int | None = None, chance: Literal["seeded", "manual"] = "seeded"
+    ) -> Game:
+        """Start a game. With `chance="manual"`, the caller supplies each roll and draw as `CHANCE`."""
+        if chance not in ("seeded", "manual"):
+            raise UsageError(f"chance is 'seeded' or 'manual', not {chance!r}")
+        machine, seed = self._machine(players), checked_seed(seed)
+        if seed is None:
+            seed = int.from_bytes(os.urandom(16))
+        origin = Origin(seed if chance == "seeded" else None)
+        return Game(self, machine, History(origin), origin.state(machine))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_bundle, (self._bundle,)
+
+    def __deepcopy__(self, memo: object) -> Rules:
+        return self
+
+
+@lru_cache(maxsize=16)
+def from_bundle(bundle: Bundle) -> Rules:
+    return Rules(bundle, cached("program", bundle.digest(), lambda: _compiled(bundle)))
+
+
+def _compiled(bundle: Bundle) -> Program:
+    # With a warm cache, none of these is ever imported.
+    from shogun_rules.checker.check import check
+    from shogun_rules.compiler.compiling import compile_rules
+    from shogun_rules.overlay.layering import overlay
+
+    return compile_rules(check(overlay(bundle)))
 
 
 class Game:
@@ -142,7 +182,7 @@ class Game:
         """Faults are rare, so no state is saved before each step: it is played again from a checkpoint."""
         del self._state[LOG][logged:]
         self._restore(*rewound(self._machine, self._history, self._state, 0))
-        return explained(self._machine, error)
+        return self._machine.explained(error)
 
     def why_not(self, player: str, action: Action | Option | str) -> Refusal | None:
         """`None` if the action is legal; else the condition that it fails."""
@@ -174,7 +214,7 @@ class Game:
         machine = self._machine
         entries, _ = self._read(machine.seat(player), since)
         with machine.running(self._state):
-            return [events.told(machine, entry) for entry in entries]
+            return events.all_told(machine, entries)
 
     def _read(self, seat: int | None, since: int | None) -> tuple[list[Entry], int]:
         """The seat's entries after the first `since`, or after the last read; and how many it has in all."""
@@ -243,11 +283,14 @@ class Game:
         seat = self._machine.seat(player)
         return None if seat is None else without_last_step(self._machine, self._history, self._state, seat)
 
-    def dumps(self) -> str:
-        """The game as JSON text, for `loads`. It holds every secret."""
-        from shogun_rules.engine.saves.format import dumps  # It needs cattrs, which is slow to import.
+    def dumps(self, *, trusted: bool = False) -> str:
+        """The game as JSON text, for `loads`. It holds every secret.
 
-        return dumps(self)
+        Raises `SaveError` if `loads` would refuse it as too large or too slow, unless both are `trusted`.
+        """
+        from shogun_rules.engine.saves.writing import written  # It needs cattrs, which is slow to import.
+
+        return written(self._machine, self._history, self._state, trusted=trusted)
 
     def __repr__(self) -> str:
         now = "over" if self.over else f"round {self.round}, {self.phase}, to act: {', '.join(self.to_act)}"

@@ -5,12 +5,11 @@ from __future__ import annotations
 import marshal
 import zlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from shogun_rules.compiler.program import LOG, State
-from shogun_rules.engine.machine import ACTION, EXPIRY, Machine, copied
-
-Entry = tuple[Any, ...]
+from shogun_rules.engine.log import Entry, is_input
+from shogun_rules.engine.machine import Machine, copied
 
 LOG_LENGTH = 256
 """The log is sealed into a chunk beyond this, so that a copy never costs more as the game grows."""
@@ -84,10 +83,6 @@ class History(NamedTuple):
 
     def inputs(self, s: State) -> list[Entry]:
         return list(filter(is_input, self.backwards(s)))[::-1]
-
-
-def is_input(entry: Entry) -> bool:
-    return entry[0] in (ACTION, EXPIRY)
 
 
 def rewound(machine: Machine, history: History, s: State, count: int) -> tuple[History, State]:

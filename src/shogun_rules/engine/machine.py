@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import marshal
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from shogun_rules.compiler import primitives
-from shogun_rules.compiler.primitives import Fault, Items, Stuck
+from shogun_rules.compiler.limits import FREE_STEPS, ITEMS_BUILT_PER_STEP, SHORT_TEXT, STEP_LIMIT
 from shogun_rules.compiler.program import (
     ANSWER,
     ASKED,
@@ -19,20 +17,29 @@ from shogun_rules.compiler.program import (
     ENDING,
     EVERYONE,
     FUEL,
+    GROWTH,
     LOG,
     PARTS,
     ROUND,
     SEED,
-    STEP_LIMIT,
+    SPARE_FUEL,
     TICKET,
+    TOLD,
+    WORK,
+    Decision,
     Frame,
     Program,
     State,
 )
+from shogun_rules.compiler.python.faults import Fault, Stuck
+from shogun_rules.compiler.python.metering import pay, refuel
+from shogun_rules.compiler.python.runtime import Code, Host, Probes
+from shogun_rules.compiler.python.values import Items
 from shogun_rules.engine.actions import Catalogue
 from shogun_rules.engine.cells import Cells
 from shogun_rules.engine.chance import CHANCE_SEAT, Chance
-from shogun_rules.engine.faults import explained
+from shogun_rules.engine.faults import FaultReporter
+from shogun_rules.engine.log import ACTION, CLOCK_STARTED, EXPIRY, PART, PARTS_DONE, SECRET_PARTS
 from shogun_rules.engine.wording import Wording
 from shogun_rules.errors import UsageError
 from shogun_rules.sources.bundle import Bundle
@@ -41,16 +48,10 @@ from shogun_rules.syntax.suggest import did_you_mean
 CHANCE = "(chance)"
 """Who acts when a roll or draw is due, in a game with `chance="manual"`."""
 
-# A log entry starts with an event's site, or with one of these.
-ACTION = -1  # seat, action id, point
-EXPIRY = -2  # audience, point
-SECRET_PARTS = -3
-PART = -4  # seat
-PARTS_DONE = -5
-RECOUNTED = -6  # audience, and the fields of an `Event` from a saved resample, its data as JSON
-CLOCK_STARTED = -7  # audience, point, seconds
+_HEAVY_STEP = STEP_LIMIT - FREE_STEPS
 
 Asked = tuple[int, Frame, list[int]]
+"""The seat that is asked, the frame that waits, and the ids of the legal actions."""
 
 
 class Block(NamedTuple):
@@ -76,29 +77,34 @@ class Machine:
         program: Program,
         catalogue: Catalogue,
         player_count: int,
-        extras: Mapping[str, Any],
+        probes: Probes | None = None,
     ) -> None:
         self.bundle = bundle
         self.program = program
         self.catalogue = catalogue
         self.made_actions = catalogue.made
-        self.code = code = primitives.namespace() | dict(extras)
-        self.wording = Wording(program, code)
+        code = Code(program)
+        self.functions, self.statics = code.functions, code.statics
+        self.wording = Wording(program, code.statics)
+        self.cells = Cells(program, code)
+        self.explained = FaultReporter(bundle, program, code, self.cells, self.wording).explained
         self.blank: State = [None] * program.slot_count
-        self.blank[ROUND] = self.blank[DRAWS] = self.blank[TICKET] = 0
-        code.update(
-            s=self.blank, player_count=player_count, fill=self._fill, begin=self._begin, finish=self._finish
+        for counter in (ROUND, DRAWS, TICKET, TOLD, GROWTH, WORK):
+            self.blank[counter] = 0
+        chance = Chance(self.cells, code)
+        host = Host(
+            self._fill, self.cells.stored, chance.roll, chance.draw, self._begin, self._finish, _progress
         )
         with self.running(self.blank):
-            exec(marshal.loads(program.code), code)
-            self.cells = Cells(program, code, self.blank)
-        chance = Chance(self.cells, code)
-        code.update(roll=chance.roll, draw=chance.draw)
-        self.pieces: list[Callable[[State, Frame], Frame | None]] = [chance.resume]
-        self.pieces += [code[f"piece{point}"] for point in range(1, len(program.points))]
+            code.load(self.blank, player_count, host, probes)
+            self.cells.lay_out(self.blank)
+        self.blank[WORK] = 0
+        self._pieces: list[Callable[[State, Frame], Frame | None]] = [
+            chance.resume if point.piece is None else code.functions[point.piece] for point in program.points
+        ]
 
         rows = program.tables[program.player_table].rows
-        self.seats: tuple[int, ...] = code[program.players]
+        self.seats: tuple[int, ...] = code.statics[program.players]
         self.players = tuple(rows[seat] for seat in self.seats)
         self.names = (*rows, CHANCE)
         self.seat_of = dict(zip(self.players, self.seats, strict=True)) | {CHANCE: CHANCE_SEAT}
@@ -122,11 +128,11 @@ class Machine:
     @contextmanager
     def running(self, s: State) -> Iterator[None]:
         """Run compiled code with a fresh limit of steps, and its faults as `RulesError`."""
-        s[FUEL] = STEP_LIMIT
+        refuel(s)
         try:
             yield
         except Exception as error:
-            fault = explained(self, error)
+            fault = self.explained(error)
             raise fault from (error.__cause__ if fault is error else None)
 
     def fresh(self, seed: int | None) -> State:
@@ -142,7 +148,7 @@ class Machine:
 
     def run(self, s: State, frame: Frame | None) -> None:
         s[ASKED] = None
-        pieces = self.pieces
+        pieces = self._pieces
         while frame:
             frame = pieces[frame[0]](s, frame)
 
@@ -151,24 +157,27 @@ class Machine:
         s[LOG].append((ACTION, seat, action, frame[0]))  # type: ignore[index]
         s[ANSWER] = action
         s[CHOOSER] = seat
-        s[FUEL] = STEP_LIMIT
+        s[FUEL] = s[SPARE_FUEL] = STEP_LIMIT
         s[ASKED] = None
-        parts, pieces = s[PARTS], self.pieces
+        parts, pieces = s[PARTS], self._pieces
         while frame:
             frame = pieces[frame[0]](s, frame)
         if parts is not None:
             s[PARTS] = parts = parts.copy()
             if (asked := s[ASKED]) and asked[0] == seat:
                 parts[seat] = asked[1]
-                return
-            self._note_part(s, parts, seat)
-            if not parts:
-                self.run(s, self._close(s))
+            else:
+                self._note_part(s, parts, seat)
+                if not parts:
+                    self.run(s, self._close(s))
+        if s[FUEL] < _HEAVY_STEP:
+            s[WORK] += _HEAVY_STEP - s[FUEL]
 
     def expire(self, s: State) -> None:
         s[LOG].append((EXPIRY, EVERYONE, s[BLOCK].then[0]))
-        s[FUEL] = STEP_LIMIT
+        refuel(s)
         self.run(s, self._close(s))
+        s[WORK] += heavy_steps(s)
 
     def redo(self, s: State, entry: tuple[int, ...]) -> None:
         """Take again an input from the log, which was legal here."""
@@ -190,24 +199,29 @@ class Machine:
         if seat is None or not s[PARTS] or seat not in s[PARTS]:
             return None
         frame = s[PARTS][seat]
-        s[FUEL] = STEP_LIMIT
+        refuel(s)
         try:
             ids = self.options(s, frame)
             if not ids:
                 raise Stuck(s, frame)
         except Exception as error:
-            raise explained(self, error) from None
+            raise self.explained(error) from None
         asked = s[ASKED] = (seat, frame, ids)
         return asked
 
+    def decision(self, frame: Frame) -> Decision:
+        decision = self.program.points[frame[0]].decision
+        assert decision
+        return decision
+
     def options(self, s: State, frame: Frame) -> list[int]:
-        ids: list[int] = self.code[f"options{frame[0]}"](s, frame)
+        ids: list[int] = self.functions[self.decision(frame).legal](s, frame)
         return ids
 
     def scores(self, s: State) -> dict[int, int]:
         if self.program.score is None:
             return {seat: int(bool(s[ENDING]) and seat in s[ENDING].winners) for seat in self.seats}
-        return {seat: self.code[self.program.score](s, seat) for seat in self.seats}
+        return {seat: self.functions[self.program.score](s, seat) for seat in self.seats}
 
     def start_part(self, s: State, parts: dict[int, Frame], seat: int, frame: Frame) -> None:
         s[LOG].append((PART, seat))
@@ -227,8 +241,11 @@ class Machine:
 
     # What compiled code calls.
 
-    def _fill(self, template: int, values: Items) -> str:
-        return self.wording.fill(self.program.templates[template], values)
+    def _fill(self, s: State, template: int, values: Items) -> str:
+        text = self.wording.fill(self.program.templates[template], values)
+        if len(text) > SHORT_TEXT:
+            pay(s, len(text) // ITEMS_BUILT_PER_STEP)
+        return text
 
     def _begin(
         self, s: State, negotiated: bool, seconds: int | None, starts: dict[int, Frame], then: Frame
@@ -260,6 +277,21 @@ class Machine:
         event = self.program.events[site]
         s[ENDING] = Ending(reason, self.wording.fill(event.template, values), str(event.line.at), winners)
         s[LOG].append((site, EVERYONE, reason, winners, values))
+
+
+def _progress(s: State, name: str) -> object:
+    """What a scenario means by `to_act`, `time_limit`, `over` and `winners`."""
+    if name == "to_act":
+        return tuple(s[PARTS] or ([s[ASKED][0]] if s[ASKED] and s[ASKED][0] != CHANCE_SEAT else []))
+    if name == "time_limit":
+        return s[BLOCK] and s[BLOCK].seconds
+    return s[ENDING] is not None if name == "over" else s[ENDING].winners if s[ENDING] else ()
+
+
+def heavy_steps(s: State) -> int:
+    """The steps taken since the state was last refuelled, beyond the free ones."""
+    steps: int = max(0, _HEAVY_STEP - s[FUEL])
+    return steps
 
 
 def copied(s: State) -> State:

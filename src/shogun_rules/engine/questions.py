@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 from attrs import field, frozen
@@ -10,8 +11,9 @@ from shogun_rules.checker.types import Domain
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, Decision, State
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
+from shogun_rules.engine.log import EXPIRY, Entry
 from shogun_rules.engine.machine import Asked, Machine
-from shogun_rules.engine.wording import Json
+from shogun_rules.engine.wording import MAX_WORDS, Json, too_many_words
 from shogun_rules.errors import Refusal, UsageError, printable
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.words import listed, spaced
@@ -41,6 +43,8 @@ class Prompt:
 
 
 UNKNOWN_ACTION = "unknown_action"
+CLOCK = "(clock)"
+"""Who gives the input "expire"."""
 
 
 def outcome(machine: Machine, site: int, value: int, probability: Fraction | None = None) -> Action:
@@ -51,6 +55,15 @@ def outcome(machine: Machine, site: int, value: int, probability: Fraction | Non
     )
 
 
+def written_input(machine: Machine, entry: Entry) -> tuple[str, str]:
+    """Who gave one of the log's inputs, and its text."""
+    if entry[0] == EXPIRY:
+        return CLOCK, "expire"
+    _, seat, answer, where = entry
+    action = outcome(machine, where, answer) if seat == CHANCE_SEAT else machine.catalogue[answer]
+    return machine.names[seat], str(action)
+
+
 def outcomes(machine: Machine, s: State, asked: Asked) -> tuple[Action, ...]:
     due = Pending(*asked[1])
     items = due.outcomes(s)
@@ -58,7 +71,7 @@ def outcomes(machine: Machine, s: State, asked: Asked) -> tuple[Action, ...]:
 
 
 def prompt(machine: Machine, s: State, asked: Asked) -> Prompt:
-    seat, frame, ids = asked
+    seat, frame, _ = asked
     if seat == CHANCE_SEAT:
         due = Pending(*frame)
         line = machine.program.events[due.site].line
@@ -72,12 +85,23 @@ def prompt(machine: Machine, s: State, asked: Asked) -> Prompt:
     point = machine.program.points[frame[0]]
     assert point.decision
     with machine.running(s):
-        options = tuple(_option(machine, s, asked, point.decision, action_id) for action_id in ids)
+        options = tuple(_options(machine, s, asked))
         text, data = "Choose.", {}
         if template := point.decision.prompt:
-            values = machine.code[f"prompt{frame[0]}"](s, frame) if template.keys else ()
+            shown = point.decision.prompt_values
+            values = () if shown is None else machine.functions[shown](s, frame)
             text, data = machine.wording.fill(template, values), machine.wording.data(template, values)
     return Prompt(text, data, options, point.line.rule, str(point.line.at))
+
+
+def _options(machine: Machine, s: State, asked: Asked) -> Iterator[Option]:
+    decision, length = machine.decision(asked[1]), 0
+    for action_id in asked[2]:
+        option = _option(machine, s, asked, decision, action_id)
+        length += len(option.text)
+        if length > MAX_WORDS:
+            raise too_many_words(machine.program.points[asked[1][0]].line.at)
+        yield option
 
 
 def _option(machine: Machine, s: State, asked: Asked, decision: Decision, action_id: int) -> Option:
@@ -88,7 +112,8 @@ def _option(machine: Machine, s: State, asked: Asked, decision: Decision, action
     )
     label = next(option.label for option in decision.options if option.family.first_id == family.first_id)
     if label:
-        values = machine.code[f"label{asked[1][0]}"](s, asked[1], action_id) if label.keys else ()
+        shown = decision.label_values if label.keys else None
+        values = () if shown is None else machine.functions[shown](s, asked[1], action_id)
         return Option(action, wording.fill(label, values), wording.data(label, values))
     words = [
         wording.words(v, d.type)
@@ -151,7 +176,7 @@ def _refusal(machine: Machine, s: State, asked: Asked, action: object, ids: tupl
     for action_id in ids:
         if machine.catalogue.family(action_id) in families:
             with machine.running(s):
-                index, values = machine.code[f"why{frame[0]}"](s, frame, action_id)
+                index, values = machine.functions[point.decision.refusal](s, frame, action_id)
                 condition = point.decision.conditions[index]
                 return Refusal(
                     condition.name, machine.wording.fill(condition.reason, values), str(condition.at)

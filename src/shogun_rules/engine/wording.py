@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from shogun_rules.checker.types import TEXT, Template, Type
-from shogun_rules.compiler.primitives import Fault
+from shogun_rules.compiler.limits import MAX_TEXT
 from shogun_rules.compiler.program import Program
+from shogun_rules.compiler.python.faults import Fault
+from shogun_rules.syntax.source import Position
 from shogun_rules.words import listed, spaced
 
-MAX_TEXT = 100_000
+MAX_WORDS = 200_000_000
+"""The characters in one prompt with its options, or in one list of events."""
 
 Json = Any
 
 
 class Wording:
-    def __init__(self, program: Program, statics: Mapping[str, Any]) -> None:
+    def __init__(self, program: Program, statics: Sequence[Any]) -> None:
         self._program = program
         self._statics = statics
         self._encoders: dict[Type, Callable[[Any], Json]] = {}
@@ -40,7 +43,14 @@ class Wording:
         if type_.kind == "list":
             return lambda values: list(map(item, values))
         key = item if type_.item.kind == "row" else lambda value: str(value).lower()
-        return lambda bag: {"size": len(bag), "items": {key(i): bag.count(i) for i in dict.fromkeys(bag)}}
+
+        def encode(bag: Any) -> Json:
+            copies: dict[str, int] = {}
+            for name in map(key, bag):
+                copies[name] = copies.get(name, 0) + 1
+            return {"size": len(bag), "items": copies}
+
+        return encode
 
     def words(self, value: Any, type_: Type) -> str:
         of_players = type_.items.table == self._program.player_table
@@ -51,8 +61,10 @@ class Wording:
             # Rows with titles are mostly one of a kind, where "1" would only be noise.
             counted = len(copies) < len(value) or not self._titles(type_.item)
             if type_.kind == "bag" and type_.item.kind == "row" and counted:
-                return listed([f"{count} {self.words(item, type_.item)}" for item, count in copies.items()])
-            return listed([self.words(item, type_.item) for item in value])
+                return listed(
+                    _within_limit(f"{count} {self.words(item, type_.item)}" for item, count in copies.items())
+                )
+            return listed(_within_limit(self.words(item, type_.item) for item in value))
         if type_.kind == "row":
             titles = self._titles(type_)
             return (titles and titles[value]) or spaced(self._program.tables[type_.table].rows[value])
@@ -61,16 +73,29 @@ class Wording:
     def _titles(self, type_: Type) -> Sequence[str | None]:
         table = self._program.tables.get(type_.table)
         column = table and table.columns.get("title")
-        return (
-            self._statics.get(column.code_name, ()) if column and column.type.items.required == TEXT else ()
-        )
+        return self._statics[column.id] or () if column and column.type.items.required == TEXT else ()
 
     def fill(self, template: Template, values: Sequence[Any]) -> str:
         words = [self.words(value, type_) for value, type_ in zip(values, template.types, strict=True)]
-        parts = template.filled(words)
-        if sum(map(len, parts)) > MAX_TEXT:
-            raise Fault(f"a text here grows beyond {MAX_TEXT:,} characters")
-        return "".join(parts)
+        return joined(template, words)
 
     def data(self, template: Template, values: Sequence[Any]) -> dict[str, Json]:
         return {k: self.json(v, t) for k, v, t in zip(template.keys, values, template.types, strict=True)}
+
+
+def joined(template: Template, words: Sequence[str]) -> str:
+    return "".join(_within_limit(template.filled(words)))
+
+
+def _within_limit(parts: Iterable[str]) -> list[str]:
+    kept, length = [], 0
+    for part in parts:
+        length += len(part)
+        if length > MAX_TEXT:
+            raise Fault(f"a text here grows beyond {MAX_TEXT:,} characters")
+        kept.append(part)
+    return kept
+
+
+def too_many_words(at: Position) -> Fault:
+    return Fault(f"the texts that are asked for at once grow beyond {MAX_WORDS:,} characters", at=at)

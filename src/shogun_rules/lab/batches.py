@@ -29,7 +29,7 @@ def play_batch(plan: Plan, numbers: range) -> Batch:
             seen.append(observe(match))
             side.add(match, seen[-1], plan.rows)
             if plan.saves and match.game:
-                saves[f"game-{number:05}{suffix}.json"] = match.game.dumps()
+                saves[f"game-{number:05}{suffix}.json"] = match.game.dumps(trusted=True)
         if len(seen) == 2:
             tally.add_pair(*seen)
         tally.played += 1

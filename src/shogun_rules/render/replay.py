@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shogun_rules.engine.api import CHANCE, CLOCK, Event, Game, Input, inspect, load
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import IllegalAction, RulesError, RulesNotFound, SaveError, UsageError, require_type
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.words import spaced
@@ -113,25 +113,25 @@ def open_replay(
     variants: Sequence[str] = (),
     search_path: Sequence[str] = (),
     viewer: str | None = None,
+    *,
+    trusted: bool = False,
 ) -> Replay:
     """The replay of a saved game, under its own rules unless `rules` or `variants` name others.
 
     `viewer` is a player or "spectator". Without one, every secret is shown.
     """
     require_type("save", save, (str, Path))
-    recording = _read(Path(save), rules, variants, search_path)
+    recording = _read(Path(save), rules, variants, search_path, trusted)
     return Replay(recording, _viewer(recording.start, viewer))
 
 
 def _read(
-    save: Path, rules: str | None, variants: Sequence[str], search_path: Sequence[str]
+    save: Path, rules: str | None, variants: Sequence[str], search_path: Sequence[str], trusted: bool
 ) -> saves.Recording:
-    with save.open("rb") as file:
-        text = file.read(saves.MAX_SAVE_LENGTH + 1)
     try:
         if rules is not None:
-            return saves.read(text, load(rules, variants, search_path))
-        recording = saves.read(text)
+            return saves.read_file(save, load(rules, variants, search_path), trusted=trusted)
+        recording = saves.read_file(save, trusted=trusted)
         if not variants:
             return recording
         name = recording.start.rules.name
@@ -139,7 +139,7 @@ def _read(
             load(name, (), search_path)
         except RulesNotFound:
             raise UsageError(f"Say where the rules of {name} are, with --rules or --search-path") from None
-        return saves.read(text, load(name, variants, search_path))
+        return saves.read_file(save, load(name, variants, search_path), trusted=trusted)
     except SaveError as error:
         raise SaveError(f"{save}: {error}") from error
 

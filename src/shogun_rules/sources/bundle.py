@@ -9,6 +9,8 @@ from shogun_rules.errors import Diagnostic
 from shogun_rules.syntax.pasted import misreadings
 from shogun_rules.syntax.source import Position, SourceFile
 
+SAVE_FORMAT = 2
+
 
 class Layer(NamedTuple):
     """A game or one variant. Its files stand in the order in which their declarations apply."""
@@ -23,6 +25,8 @@ class Bundle(NamedTuple):
     layers: tuple[Layer, ...]
     unread: tuple[Diagnostic, ...] = ()
     """A warning for each file in an included folder that looks like rules, but was not read."""
+    save_format: int = SAVE_FORMAT
+    """Rules from an older save play as they did when it was made."""
 
     @property
     def files(self) -> dict[str, SourceFile]:
@@ -31,7 +35,7 @@ class Bundle(NamedTuple):
     def digest(self) -> str:
         """Stands for the rules, wherever on disk they were found."""
         texts = [(layer.name, [(file.name, file.text) for file in layer.files]) for layer in self.layers]
-        return hashlib.sha256(ascii(texts).encode()).hexdigest()
+        return hashlib.sha256(ascii((self.save_format, texts)).encode()).hexdigest()
 
     def warnings(self) -> list[Diagnostic]:
         """About what may not have been read as its author meant. The digest does not cover these."""

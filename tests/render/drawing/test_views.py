@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import shogun_rules as sr
 from shogun_rules.engine.api import ShowEvaluator
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.render import board
 from shogun_rules.render.drawing.pictures import Painter
 from shogun_rules.render.replay import Replay, Viewer

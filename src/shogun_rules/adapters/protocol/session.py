@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import time
 from collections.abc import Sequence
 from importlib.metadata import version
 from itertools import count
@@ -14,10 +16,14 @@ from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
 from shogun_rules.adapters.protocol.registry import RulesRegistry
 from shogun_rules.adapters.protocol.replies import Object
 from shogun_rules.engine.api import Game, Rules
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
+from shogun_rules.errors import SaveError
 
 VERSION = 1
 MAX_GAMES = 100_000
+MAX_SECONDS_TO_OPEN = 7
+"""Of processor time. Every other request waits while a save is played again."""
+_ROOM_FOR_A_REQUEST = 1_000
 ACTIONS_PER_REPLY = 10_000
 
 
@@ -71,7 +77,15 @@ class Session:
 
     def loads(self, save: str, rules: str | None = None, variants: Sequence[str] = ()) -> Object:
         other = self._rules(rules, variants) if rules is not None or variants else None
-        return self._hold(saves.loads(save, other))
+        recording = saves.read(save, other)
+        game, deadline = recording.start, time.process_time() + MAX_SECONDS_TO_OPEN
+        for number, (_, game) in enumerate(recording.steps(), 1):
+            if time.process_time() > deadline:
+                raise SaveError(
+                    f"opening a save may take {MAX_SECONDS_TO_OPEN} seconds, which ran out at action "
+                    f"{number:,} of {len(recording.inputs):,}, in round {game.round}"
+                )
+        return self._hold(game)
 
     def copy(self, game: str) -> Object:
         return self._hold(self._game(game).copy())
@@ -124,7 +138,12 @@ class Session:
         return self.status(game)
 
     def dumps(self, game: str) -> str:
-        return self._game(game).dumps()
+        save = self._game(game).dumps()
+        if len(json.dumps(save)) > MAX_LINE_BYTES - _ROOM_FOR_A_REQUEST:
+            raise SaveError(
+                f"this save could not be sent back: a line holds at most {MAX_LINE_BYTES:,} bytes"
+            )
+        return save
 
     def _rules(self, name: str | None, variants: Sequence[str], game: str | None = None) -> Rules:
         if game is None:

@@ -19,6 +19,7 @@ from shogun_rules.cli.common import (
     command_line,
     rules_line,
     search_path_option,
+    trusted_option,
     variant_option,
     write_atomically,
 )
@@ -28,7 +29,7 @@ from shogun_rules.cli.play.keyboard import Keyboard
 from shogun_rules.cli.play.screen import Screen
 from shogun_rules.cli.play.session import Quit, Session
 from shogun_rules.engine.api import Game, inspect, load
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import UsageError, printable
 from shogun_rules.lab.bots import Bot, make_bot
 from shogun_rules.syntax.suggest import did_you_mean
@@ -56,6 +57,7 @@ _DEFAULT_BOT = "greedy"
 @click.option("--no-clock", is_flag=True, help="Ignore the rules' time limits.")
 @click.option("--save", type=OutputPath(Writes.GAME), metavar="FILE", help="Where to save the game.")
 @click.option("--resume", type=click.Path(path_type=Path), metavar="SAVE", help="Go on with a saved game.")
+@trusted_option
 def command(
     rules: str | None,
     variants: tuple[str, ...],
@@ -68,6 +70,7 @@ def command(
     no_clock: bool,
     save: Path | None,
     resume: Path | None,
+    trusted: bool,
 ) -> None:
     """Play in the terminal, against bots or hot-seat.
 
@@ -76,7 +79,7 @@ def command(
     if watch and seats:
         raise click.UsageError("Give --watch or --as, not both.")
     if resume:
-        game = _resumed(resume, rules, variants, players)
+        game = _resumed(saves.read_file(resume, trusted=trusted).played(), rules, variants, players)
     elif rules is None:
         raise click.UsageError("Name the game to play, or give --resume SAVE.")
     else:
@@ -104,9 +107,7 @@ def command(
             saver.save_somewhere()
 
 
-def _resumed(path: Path, rules: str | None, variants: tuple[str, ...], players: int | None) -> Game:
-    with path.open("rb") as file:
-        game = saves.loads(file.read(saves.MAX_SAVE_LENGTH + 1))
+def _resumed(game: Game, rules: str | None, variants: tuple[str, ...], players: int | None) -> Game:
     if variants or rules not in (None, game.rules.name) or players not in (None, len(game.players)):
         raise click.UsageError("A save holds its own rules and players: leave them out with --resume.")
     return game
@@ -154,7 +155,7 @@ class _Saver:
         if path and path != self.path and path.exists():
             raise OSError(errno.EEXIST, "this file already exists", str(path))
         path = path or self.path or self._unused(Path())
-        write_atomically(path, self._game.dumps())
+        write_atomically(path, self._game.dumps(trusted=True))
         self.path = path
         if self._game.over:
             advice = f"To see it again:\n  {command_line('replay', str(path))}"

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from typing import overload
 
-from shogun_rules.engine.game import Game
+from shogun_rules.engine.game import Game, Rules
 from shogun_rules.engine.inspector.games import GameInspector
 from shogun_rules.engine.inspector.rules import RulesInspector, inspector_of
-from shogun_rules.engine.rules import Rules
 
 __all__ = ["GameInspector", "RulesInspector", "inspect"]
 

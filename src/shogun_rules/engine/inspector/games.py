@@ -151,21 +151,21 @@ class GameInspector:
         machine, s = self._game._machine, self._game._state
         asked = machine.asked(s, machine.seat(player))
         decision = asked and machine.program.points[asked[1][0]].decision
-        if not (asked and decision) or decision.hint_reads is None:
+        if not (asked and decision) or decision.hint is None:
             return None
         seat, frame, ids = asked
         with machine.running(s):
             if decision.hint_reads and not peek:
                 read = [cell for name in decision.hint_reads for cell in machine.cells.of[name]]
                 s = views.masked(machine, s, seat, read)
-            hint = machine.code[f"hint{frame[0]}"]
-            return [(hint(s, frame, action) or (0,))[0] for action in ids]
+            hint = machine.functions[decision.hint]
+            return [hint(s, frame, action) for action in ids]
 
     def standings(self) -> dict[str, int] | None:
         """`hint standing` for each player, if the rules have one. It reads secrets: ask it of a resample."""
         machine, s = self._game._machine, self._game._state
         if machine.program.standing is None:
             return None
-        standing = machine.code[machine.program.standing]
+        standing = machine.functions[machine.program.standing]
         with machine.running(s):
             return {machine.names[seat]: standing(s, seat) for seat in machine.seats}

@@ -9,15 +9,12 @@ from typing import NamedTuple
 from attrs import frozen
 
 from shogun_rules.compiler.program import LOG
-from shogun_rules.engine import events, questions
-from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine import events
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.history import Entry, History, Origin
-from shogun_rules.engine.machine import ACTION, EXPIRY, Machine
-
-CLOCK = "(clock)"
-"""Who gives the input `EXPIRE`."""
+from shogun_rules.engine.history import History, Origin
+from shogun_rules.engine.log import ACTION, Entry
+from shogun_rules.engine.questions import CLOCK, written_input
 
 
 class Input(NamedTuple):
@@ -54,7 +51,7 @@ class HistoryInspector:
     def inputs(self) -> list[Input]:
         """Every input so far, in order."""
         game = self._game
-        return [as_input(game._machine, entry) for entry in game._history.inputs(game._state)]
+        return [Input(*written_input(game._machine, entry)) for entry in game._history.inputs(game._state)]
 
     def latest_events(self, since: Game | None = None) -> Iterator[Event]:
         """Every player's events, from the latest back. `since` is an earlier copy of the game to stop at."""
@@ -115,14 +112,6 @@ class HistoryInspector:
 
     def _backwards(self) -> Iterator[Entry]:
         return self._game._history.backwards(self._game._state)
-
-
-def as_input(machine: Machine, entry: Entry) -> Input:
-    if entry[0] == EXPIRY:
-        return EXPIRE
-    _, seat, answer, where = entry
-    action = questions.outcome(machine, where, answer) if seat == CHANCE_SEAT else machine.catalogue[answer]
-    return Input(machine.names[seat], str(action))
 
 
 def true_scores(game: Game) -> dict[str, int]:

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 
 from shogun_rules.checker.types import Type, row_of
 from shogun_rules.compiler.program import FamilyInfo
+from shogun_rules.engine.game import Rules
 from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
-from shogun_rules.engine.rules import Rules
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
@@ -43,7 +43,7 @@ class RulesInspector:
     @property
     def score_name(self) -> str | None:
         """What the rules call the score, or `None` if they keep none."""
-        return self._program.score_name if self._program.score else None
+        return self._program.score_name if self._program.score is not None else None
 
     @property
     def has_standing(self) -> bool:
@@ -95,12 +95,8 @@ class RulesInspector:
     @cached_property
     def text_values(self) -> Mapping[Position, tuple[str | None, ...]]:
         """The values in each of `texts`, in words. One that is known only in play is `None`."""
-        machine, found = self._rules._machine(self._rules.players[0]), {}
-        s = machine.fresh(None)
-        with machine.running(s):
-            values = machine.code["descriptions"](s)
-        for index, info in enumerate(self._program.descriptions):
-            words = map(machine.wording.words, values.get(index, ()), info.template.types)
+        found = {}
+        for info, words in zip(self._program.descriptions, self._rules._description_words(), strict=True):
             found[info.at] = tuple(
                 None if text == f"‹{spaced(key)}›" else text
                 for key, text in zip(info.template.keys, words, strict=True)

@@ -12,10 +12,9 @@ from typing import Any
 from attrs import evolve, frozen
 
 from shogun_rules.checker.types import Type
-from shogun_rules.compiler.program import ENDING, FUEL, ShowInfo, State
+from shogun_rules.compiler.program import ENDING, FIRST_CELL, ROUND, ShowInfo, State
 from shogun_rules.engine.cells import size_of
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.rules import Rules
+from shogun_rules.engine.game import Game, Rules
 from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.errors import RulesError
@@ -127,7 +126,7 @@ class ShowEvaluator:
         for seat in machine.seats:
             tracker.forget()
             with suppress(RulesError), machine.running(tracker):
-                score = machine.code[machine.program.score](tracker, seat)
+                score = machine.functions[machine.program.score](tracker, seat)
                 if self._sees_all or s[ENDING] or not self._has_read_a_secret(tracker, s):
                     scores[machine.names[seat]] = score
         return scores
@@ -146,13 +145,13 @@ class ShowEvaluator:
         except RulesError as error:
             shapes, fault = [], f"{error.diagnostics[0].message} ({show.at})"
         shapes = [] if fault else self._without_made_up_numbers(show, shapes, tracker, hidden)
-        slots = tuple((tracker.values | tracker.sizes) - {FUEL})
+        slots = tuple(slot for slot in tracker.values | tracker.sizes if slot >= FIRST_CELL or slot == ROUND)
         result = EvaluatedShow(show.name, show.shape, tuple(shapes), fault)
         return _Evaluation(result, slots, _basis(slots, known, hidden))
 
     def _shapes(self, show: ShowInfo, s: State, hidden: _Hidden) -> list[Shape]:
         with self._machine.running(s):
-            passes = self._machine.code[show.function](s)
+            passes = self._machine.functions[show.function](s)
         shapes: list[Shape] = []
         for values in passes[: MAX_SHAPES + 1]:
             shape = dict(zip(show.keys, map(self._shown, values, show.types), strict=True))
@@ -184,7 +183,7 @@ class ShowEvaluator:
         So the show runs again with other stand-ins for the secrets, and a number that changes is withheld.
         """
         sizes = {slot for slot in tracker.sizes if hidden.get(slot) is None}
-        secrets = (tracker.values | sizes) & hidden.keys()
+        secrets = (tracker.values.keys() | sizes) & hidden.keys()
         for large in (False, True) if shapes and secrets else ():
             for slot in secrets:
                 tracker[slot] = self._stand_in(

@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from attrs import frozen
 
-from shogun_rules.checker.types import MAX_ITEMS, Type, list_of
+from shogun_rules.checker.types import MAX_ITEMS, MAX_NUMBER, Type, list_of
 from shogun_rules.compiler.program import (
     ASKED,
     BLOCK,
+    CHANCE_POINT,
+    DEPTH_LOCAL,
     ENDING,
     LOG,
     PARTS,
     PHASE,
     ROUND,
+    SEED,
     TICKET,
     EventSite,
     Frame,
+    Point,
     State,
+    VariableInfo,
 )
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.events import Event
-from shogun_rules.engine.history import Entry, Origin, Told
-from shogun_rules.engine.machine import ACTION, RECOUNTED, SECRET_PARTS, Block, Ending, Machine
+from shogun_rules.engine.history import Origin, Told
+from shogun_rules.engine.log import ACTION, RECOUNTED, SECRET_PARTS, Entry
+from shogun_rules.engine.machine import CHANCE, Block, Ending, Machine
+from shogun_rules.engine.wording import MAX_WORDS, too_many_words
 
 
 @frozen
@@ -140,8 +148,18 @@ def written(machine: Machine, origin: Origin) -> Snapshot:
         ),
         chance=chance,
         ending=ending and (*ending[:3], [names[seat] for seat in ending.winners]),
-        events=[told for entry in origin.told.entries() for told in _as_told(machine, entry)],
+        events=list(_all_told(machine, origin)),
     )
+
+
+def _all_told(machine: Machine, origin: Origin) -> Iterator[_Told]:
+    length = 0
+    for entry in origin.told.entries():
+        for told in _as_told(machine, entry):
+            length += len(told.event.text)
+            if length > MAX_WORDS:
+                raise too_many_words(machine.program.lines[0].at)
+            yield told
 
 
 def _as_told(machine: Machine, entry: Entry) -> list[_Told]:
@@ -162,67 +180,90 @@ class _Reader:
         self._machine = machine
         self._points = {point.key: index for index, point in enumerate(machine.program.points) if index}
 
-    def value(self, plain: Any, type_: Type) -> Any:
-        if plain is None and type_.optional:
+    def value(self, plain: Any, type_: Type, is_local: bool = False) -> Any:
+        """A local may be waiting for its first value, or hold a sum beyond the limit of numbers."""
+        if plain is None and (type_.optional or is_local):
             return None
         if type_.item and type(plain) is list and len(plain) <= MAX_ITEMS:
             items = [self.value(item, type_.item) for item in plain]
             return tuple(sorted(items) if type_.kind == "bag" else items)
         if type_.kind == "row":
-            return self._machine.program.tables[type_.table].rows.index(plain)
+            return self._machine.catalogue.row_indexes[type_.table][plain]
         if type(plain) is not {"int": int, "bool": bool, "text": str}.get(type_.kind):
             raise ValueError(f"{plain!r:.40} is no {type_}")
+        if isinstance(plain, int) and abs(plain) > MAX_NUMBER and not is_local:
+            raise ValueError(f"numbers go up to {MAX_NUMBER:,}")
         return plain
 
-    def frame(self, stack: list[_Place]) -> Frame:
+    def point(self, frame: Frame) -> Point:
+        point: Point = self._machine.program.points[frame[0]]
+        return point
+
+    def frame(self, stack: list[_Place], start: int | None) -> Frame:
+        """Each rule must be the one that the next is waiting for, and the last must begin at `start`."""
         frame = None
         for place in reversed(stack):
-            point = self._points[place.at]
-            locals_ = self._machine.program.points[point].locals
-            frame = (
-                point,
-                frame,
-                *(self.value(place.locals[name], type_.or_none) for name, type_ in locals_),
-            )
+            number = self._points[place.at]
+            point = self._machine.program.points[number]
+            if point.start != (self.point(frame).resumes if frame else start or point.start):
+                raise ValueError(f"the rules cannot stand at {place.at} there")
+            known = {DEPTH_LOCAL: 0} | place.locals  # Format 1 did not count the depth.
+            frame = (number, frame, *(self.value(known[name], type_, True) for name, type_ in point.locals))
         if frame is None:
             raise ValueError("a rule stands nowhere")
         return frame
 
+    def origin(self, made: _Origin, variable: VariableInfo) -> tuple[int, int, Frame]:
+        frame = self.frame(made.stack, None)
+        decision, site = self.point(frame).decision, self.point(frame).chance_site
+        rolled = site is not None and self.point(frame).key.startswith("roll ")
+        if not (
+            variable.name in decision.stores
+            if decision
+            else rolled
+            and self._machine.program.events[site or 0].template.types[0] == variable.type.required
+        ):
+            raise ValueError(f"'{variable.name}' is not filled at {self.point(frame).key}")
+        return self._machine.seat_of[made.chooser], made.order, frame
+
     def pending(self, chance: _Chance, caller: Frame) -> Pending:
         sites = self._machine.program.events
-        site = [_site_key(site) for site in sites].index(chance.at)
+        site = self.point(caller).chance_site
+        if (
+            site is None
+            or _site_key(sites[site]) != chance.at
+            or not self.point(caller).key.startswith("after ")
+        ):
+            raise ValueError(f"no roll or draw is due at {self.point(caller).key}")
         items = list_of(sites[site].template.types[0].items)
-        slots = {cell.name: slot for slot, cell in self._machine.cells.at.items()}
+        cells_by_name = {cell.name: cell for cell in self._machine.cells.at.values()}
         got, faces = self.value(chance.got, items), self.value(chance.faces, items.or_none)
-        if len(chance.cells) != (0 if faces else 2):
-            raise ValueError("chance needs either its faces or two cells")
-        return Pending(0, caller, site, chance.remaining, got, faces, *(slots[name] for name in chance.cells))
+        cells = [cells_by_name[name] for name in chance.cells]
+        if (bool(faces), len(cells)) != ((False, 2) if sites[site].kind == "drew" else (True, 0)):
+            raise ValueError("a roll needs its faces, and a draw its two cells")
+        if any(cell.variable.type.items != items.item for cell in cells):
+            raise ValueError("a draw is between cells that hold other things")
+        return Pending(
+            CHANCE_POINT, caller, site, chance.remaining, got, faces, *(cell.slot for cell in cells)
+        )
 
 
 def read(machine: Machine, snapshot: Snapshot, seed: int | None) -> Origin:
-    reader, seat_of, s = _Reader(machine), machine.seat_of, machine.fresh(seed)
+    reader, s = _Reader(machine), machine.fresh(seed)
     s[ROUND], s[PHASE] = snapshot.round, snapshot.phase
     for cell in machine.cells.at.values():
         s[cell.slot] = reader.value(snapshot.cells[cell.name], cell.variable.type)
         if cell.variable.origins and (made := snapshot.origins.get(cell.name)):
-            s[cell.slot + cell.variable.origins] = (
-                seat_of[made.chooser],
-                made.order,
-                reader.frame(made.stack),
-            )
+            s[cell.slot + cell.variable.origins] = reader.origin(made, cell.variable)
             s[TICKET] = max(s[TICKET], made.order)
-    waiting = {seat_of[name]: reader.frame(stack) for name, stack in snapshot.waiting.items()}
     if snapshot.ending:
-        s[ENDING] = Ending(*snapshot.ending[:3], tuple(seat_of[name] for name in snapshot.ending[3]))
-    elif block := snapshot.block:
-        starts = {seat_of[name]: reader.frame(stack) for name, stack in block.starts.items()}
-        s[BLOCK] = Block(block.negotiated, block.seconds, starts, reader.frame(block.then))
-        s[PARTS] = dict(sorted(waiting.items()))
-        s[LOG] = [] if block.negotiated else [(SECRET_PARTS,)]
-        for seat in waiting:
-            machine.asked(s, seat)
+        s[ENDING] = Ending(*snapshot.ending[:3], tuple(_seat(machine, name) for name in snapshot.ending[3]))
+    elif not snapshot.waiting:
+        raise ValueError("the game is not over, and nobody is to act")
+    elif snapshot.block:
+        _resume_block(machine, s, reader, snapshot.block, snapshot.waiting)
     else:
-        _ask_again(machine, s, reader, snapshot, waiting)
+        _ask_again(machine, s, reader, snapshot)
     told: list[Entry] = []
     for entry in snapshot.events:
         mask = sum({machine.viewer(machine.seat(name)) for name in entry.to})
@@ -231,15 +272,45 @@ def read(machine: Machine, snapshot: Snapshot, seed: int | None) -> Origin:
     return Origin(seed, s, Told().extended(told))
 
 
-def _ask_again(
-    machine: Machine, s: State, reader: _Reader, snapshot: Snapshot, waiting: dict[int, Frame]
+def _seat(machine: Machine, name: str) -> int:
+    return machine.seats[machine.players.index(name)]
+
+
+def _resume_block(
+    machine: Machine, s: State, reader: _Reader, block: _Block, waiting: dict[str, list[_Place]]
 ) -> None:
-    ((seat, frame),) = waiting.items()
+    then = reader.frame(block.then, machine.program.main)
+    part = reader.point(then).resumes
+    starts = {_seat(machine, name): reader.frame(stack, part) for name, stack in block.starts.items()}
+    parts = {_seat(machine, name): reader.frame(stack, part) for name, stack in waiting.items()}
+    if part is None or not machine.program.points[part].key.startswith("part "):
+        raise ValueError(f"there is no simultaneous block at {reader.point(then).key}")
+    if any(frame[0] != part for frame in starts.values()) or not parts.keys() <= starts.keys():
+        raise ValueError("a player's part does not start where the block does")
+    s[BLOCK] = Block(block.negotiated, block.seconds, starts, then)
+    s[PARTS] = dict(sorted(parts.items()))
+    s[LOG] = [] if block.negotiated else [(SECRET_PARTS,)]
+    for seat, frame in parts.items():
+        _require_decision(reader.point(frame))
+        machine.asked(s, seat)
+
+
+def _ask_again(machine: Machine, s: State, reader: _Reader, snapshot: Snapshot) -> None:
+    ((name, stack),) = snapshot.waiting.items()
+    frame = reader.frame(stack, machine.program.main)
     if snapshot.chance:
+        if name != CHANCE or s[SEED] is not None:
+            raise ValueError("only manual chance can be waited for")
         due = reader.pending(snapshot.chance, frame)
-        s[ASKED] = (seat, due, sorted(set(due.outcomes(s))))
+        s[ASKED] = (CHANCE_SEAT, due, sorted(set(due.outcomes(s))))
     else:
+        _require_decision(reader.point(frame))
         with machine.running(s):
-            s[ASKED] = (seat, frame, machine.options(s, frame))
+            s[ASKED] = (_seat(machine, name), frame, machine.options(s, frame))
     if not s[ASKED][2]:
         raise ValueError("the decision has no answer")
+
+
+def _require_decision(point: Point) -> None:
+    if point.decision is None:
+        raise ValueError(f"nothing is asked at {point.key}")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from shogun_rules.compiler.primitives import Fault, Items, held
 from shogun_rules.compiler.program import State
+from shogun_rules.compiler.python.faults import Fault
+from shogun_rules.compiler.python.values import Items, held
 from shogun_rules.engine.cells import Cell, size_of
 from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.secrecy.dealing import Place, deal
@@ -63,7 +64,7 @@ def forgotten(machine: Machine, s: State, hidden: list[tuple[Cell, bool]]) -> It
 def _takes(machine: Machine, s: State, cell: Cell, kinds: set[int]) -> set[int] | None:
     if cell.variable.only is None:
         return None
-    allows, indexes = machine.code[cell.variable.only], cell.indexes
+    allows, indexes = machine.functions[cell.variable.only], cell.indexes
     return {item for item in kinds if allows(s, *indexes, item)}
 
 
@@ -90,7 +91,9 @@ def _deal_pool(
     unsized: list[tuple[Cell, set[int] | None]] = []
     for cell, size in holders:
         required: Items = (
-            machine.code[cell.variable.required](s, *cell.indexes) if cell.variable.required else ()
+            machine.functions[cell.variable.required](s, *cell.indexes)
+            if cell.variable.required is not None
+            else ()
         )
         given[cell.slot] = list(required)
         for item in required:
@@ -130,14 +133,16 @@ def _deal_pool(
 def _remake(machine: Machine, s: State, cell: Cell, size: int | None, rng: Random) -> None:
     assert cell.variable.origins
     frame = s[cell.slot + cell.variable.origins][2]
-    if machine.program.points[frame[0]].decision is None:
-        faces, count = machine.code[f"piece{frame[0]}"](s, frame)
+    point = machine.program.points[frame[0]]
+    if point.decision is None:
+        assert point.piece is not None
+        faces, count = machine.functions[point.piece](s, frame)
         if not faces:
             raise Misdeal(f"there is nothing to roll for {cell.name}")
         count = count if count is None or size is None else size
         s[cell.slot] = rng.choice(faces) if count is None else tuple(sorted(rng.choices(faces, k=count)))
         return
-    stored = machine.code[f"stored{cell.variable.first_slot}_{frame[0]}"]
+    stored = machine.functions[point.decision.stores[cell.variable.name]]
     values = [stored(s, frame, action) for action in machine.options(s, frame)]
     fitting = [value for value in values if size is None or size_of(value) == size]
     if not fitting:

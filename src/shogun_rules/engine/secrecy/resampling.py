@@ -5,32 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from shogun_rules.compiler.primitives import Fault, held
 from shogun_rules.compiler.program import (
     ANSWER,
     ASKED,
     BLOCK,
     CAUSE,
     DRAWS,
-    FUEL,
+    GROWTH,
     LOG,
     PARTS,
     RESULT,
     SEED,
-    STEP_LIMIT,
+    TOLD,
+    WORK,
     State,
 )
+from shogun_rules.compiler.python.faults import FAULTS
+from shogun_rules.compiler.python.metering import refuel
+from shogun_rules.compiler.python.values import held
 from shogun_rules.engine import audit, events
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import Pending
-from shogun_rules.engine.faults import explained
-from shogun_rules.engine.history import Entry, History, Origin, Told, is_input, rewound
-from shogun_rules.engine.machine import SECRET_PARTS, Machine, copied
+from shogun_rules.engine.history import History, Origin, Told, rewound
+from shogun_rules.engine.log import SECRET_PARTS, Entry, is_input
+from shogun_rules.engine.machine import Machine, copied
 from shogun_rules.engine.secrecy.redrawing import Misdeal, redraw
 from shogun_rules.engine.secrecy.views import observed
 from shogun_rules.errors import ResampleError, RulesError
 
 MAX_TRIES = 200
+_MISFITS = (RulesError, *FAULTS)
 _STRICT_TRIES = 16
 _TRIES_FROM_BLOCK_START = 40
 _LONGEST_PART = 1_000
@@ -87,8 +91,8 @@ class Resampler:
                 return History(origin), s
             except Misdeal as misdeal:
                 reason = str(misdeal)
-            except (Fault, TypeError, ZeroDivisionError, RulesError) as error:
-                fault = explained(machine, error)
+            except _MISFITS as error:
+                fault = machine.explained(error)
                 if not isinstance(fault, RulesError):
                     raise
                 reason = (
@@ -100,7 +104,9 @@ class Resampler:
 
     def _redrawn(self, real: State, hidden: list[tuple[Cell, bool]], rng: Random, lenient: bool) -> State:
         machine, s = self._machine, real[:]
-        s[LOG], s[DRAWS], s[FUEL] = [], 0, STEP_LIMIT
+        refuel(s)
+        s[LOG] = []
+        s[DRAWS] = s[TOLD] = s[GROWTH] = s[WORK] = 0
         s[ANSWER] = s[RESULT] = s[CAUSE] = None
         s[SEED] = None if real[SEED] is None else rng.getrandbits(128)
         redraw(machine, s, hidden, rng, lenient)
@@ -161,7 +167,7 @@ class Resampler:
 
     def _verify(self, s: State) -> None:
         machine = self._machine
-        s[FUEL] = STEP_LIMIT
+        refuel(s)
         if machine.to_act(s) != machine.to_act(self._now):
             raise Misdeal("other players were to act")
         if (seen := observed(machine, s, self.seat)) != self._observed:

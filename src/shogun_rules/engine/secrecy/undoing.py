@@ -2,26 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, LOG, PARTS, State
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT
-from shogun_rules.engine.history import Entry, History, Origin, is_input, replayed, rewound
-from shogun_rules.engine.machine import ACTION, PARTS_DONE, Machine, copied
+from shogun_rules.engine.history import History, Origin, replayed, rewound
+from shogun_rules.engine.log import ACTION, PARTS_DONE, Entry, is_input
+from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.engine.secrecy.views import observed
-
-
-class _Watched(list[Any]):
-    """A state that notes each slot that is read. Code that needs only a cell's size counts from the end."""
-
-    def __init__(self, s: State) -> None:
-        super().__init__(copied(s))
-        self.reads: list[int] = []
-
-    def __getitem__(self, slot: Any) -> Any:
-        self.reads.append(slot)
-        return super().__getitem__(slot)
 
 
 def without_last_step(
@@ -59,33 +47,27 @@ def without_last_step(
 
 def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | None:
     """The state after the step, unless it rolled, drew or showed a secret to anyone."""
-    _, seat, action, point = step
-    watched = _Watched(before)
-    watched[LOG] = []
+    _, seat, action, _ = step
+    tracker = ReadTracker(before)
+    tracker[LOG] = []
     frame = before[PARTS][seat] if before[PARTS] else before[ASKED][1]
-    machine.code[f"why{point}"](watched, frame, action)
-    own_conditions, watched.reads = watched.reads, []
-    machine.answer(watched, seat, frame, action)
-    reads, after = watched.reads, list.copy(watched)
+    machine.functions[machine.decision(frame).refusal](tracker, frame, action)
+    machine.answer(tracker, seat, frame, action)
+    after = list.copy(tracker)
     if after[DRAWS] != before[DRAWS]:
         return None
-
-    def of_cells(slots: list[int]) -> list[int]:
-        return [slot for slot in slots if slot % len(before) in machine.cells.at]
-
-    cells_read = of_cells(reads)
+    values, sizes = tracker.values, tracker.sizes
     if after[ASKED] and after[ASKED][0] != CHANCE_SEAT:  # Listing the next options shows them to nobody else.
-        listing = _Watched(after)
+        listing = ReadTracker(after)
         machine.options(listing, after[ASKED][1])
-        del cells_read[len(cells_read) - len(of_cells(listing.reads)) :]
-    used = {*cells_read, *own_conditions}
+        values, sizes = values - listing.values, sizes - listing.sizes
     secret_block = before[BLOCK] and not before[BLOCK].negotiated
     for viewer in (*machine.seats, None):
         hidden = {cell.slot: sized for cell, sized in machine.cells.hidden(before, machine.viewer(viewer))}
         still_hidden = {cell.slot for cell, _ in machine.cells.hidden(after, machine.viewer(viewer))}
         if hidden.keys() - still_hidden:
             return None
-        if any(slot in used or (slot - len(before) in used and not sized) for slot, sized in hidden.items()):
+        if any(slot in values or (slot in sizes and not sized) for slot, sized in hidden.items()):
             changed = observed(machine, before, viewer, sizes=False) != observed(
                 machine, after, viewer, sizes=False
             )

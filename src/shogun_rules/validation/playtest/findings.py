@@ -10,7 +10,7 @@ from attrs import frozen
 
 from shogun_rules.engine.api import Breach, Game, Input, inspect
 from shogun_rules.engine.inspector.testing import NegativeCost, RuleLine, ToldSecret, fault_of
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import RulesError
 from shogun_rules.syntax.source import Position
 

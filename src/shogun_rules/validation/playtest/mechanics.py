@@ -8,7 +8,7 @@ from random import Random
 
 from shogun_rules.engine.api import CLOCK, Action, Game, Input, inspect
 from shogun_rules.engine.inspector.testing import Comparison, GameTester
-from shogun_rules.engine.saves import format as saves
+from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import IllegalAction, SaveError
 from shogun_rules.validation.playtest.findings import Finding, heading
 
@@ -81,7 +81,7 @@ def check_copies(game: Game, step: Input) -> None:
     now, ahead = _fingerprint(game), game.copy()
     step.give_to(ahead)
     try:
-        loaded = saves.loads(game.dumps())
+        loaded = saves.loads(game.dumps(trusted=True), trusted=True)
     except SaveError as error:
         raise _engine_fault(game, f"a save does not open: {error}") from None
     for name, copy in (

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import ASKED, DRAWS, SEED
+from shogun_rules.compiler.python.faults import FAULTS
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.secrecy import views
-from shogun_rules.errors import RulesError
 
 
 class Comparison:
@@ -55,6 +54,6 @@ class Comparison:
                 s[cells] = source[cells]
                 try:
                     s[ASKED] = seat, asked[1], machine.options(s, asked[1])
-                except (RulesError, Fault, TypeError):  # Half of one state and half of another may be absurd.
+                except FAULTS:  # Half of one state and half of another may be absurd.
                     continue
                 yield variable.name, blend

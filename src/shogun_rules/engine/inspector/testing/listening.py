@@ -8,8 +8,8 @@ from itertools import product
 from attrs import frozen
 
 from shogun_rules.checker.types import default_of
-from shogun_rules.compiler.primitives import Fault
 from shogun_rules.compiler.program import State
+from shogun_rules.compiler.python.faults import FAULTS
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.inspector.testing.faults import RuleLine
 from shogun_rules.engine.inspector.testing.probes import Words, running_lines
@@ -63,7 +63,7 @@ class MistakeListener:
         machine = self._machine
 
         def tells(seat: int | None, cells: list[Cell]) -> bool:
-            with suppress(Fault, TypeError, IndexError, ZeroDivisionError):
+            with suppress(*FAULTS):
                 return words(views.masked(machine, s, seat, cells)) != words(s)
             return True
 

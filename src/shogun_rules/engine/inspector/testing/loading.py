@@ -5,8 +5,8 @@ from __future__ import annotations
 from attrs import evolve
 
 from shogun_rules.checker.typed import TypedRuleset
-from shogun_rules.compiler.assembly import compile_rules
-from shogun_rules.engine.rules import Rules
+from shogun_rules.compiler.compiling import compile_rules
+from shogun_rules.engine.game import Rules
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.sources.bundle import Bundle
 

@@ -8,16 +8,16 @@ from contextlib import contextmanager, suppress
 from attrs import Factory, define, frozen
 
 from shogun_rules.checker.check import check
-from shogun_rules.compiler.assembly import compile_rules
+from shogun_rules.compiler.compiling import compile_rules
+from shogun_rules.compiler.lowering.unit import Probing
 from shogun_rules.compiler.program import State
 from shogun_rules.engine import audit
-from shogun_rules.engine.game import Game
+from shogun_rules.engine.game import Game, Rules
 from shogun_rules.engine.inspector.games import Breach
 from shogun_rules.engine.inspector.history import Input
 from shogun_rules.engine.inspector.testing.faults import RuleLine, rule_lines
 from shogun_rules.engine.inspector.testing.listening import MistakeListener, NegativeCost, ToldSecret
 from shogun_rules.engine.inspector.testing.probes import Probes, running_lines
-from shogun_rules.engine.rules import Rules
 from shogun_rules.engine.secrecy import views
 from shogun_rules.errors import RulesError
 from shogun_rules.overlay.merged import Ruleset
@@ -50,7 +50,7 @@ class ProbedRules:
 
     def __init__(self, ruleset: Ruleset) -> None:
         self._probes = Probes()
-        program = compile_rules(check(ruleset), probes=True)
+        program = compile_rules(check(ruleset), Probing.ALL)
         self.rules = Rules(ruleset.bundle, program, self._probes.functions)
         lines = rule_lines(branch.line for branch in program.branches)
         self.branches = tuple(Branch(line, b.kind) for line, b in zip(lines, program.branches, strict=True))

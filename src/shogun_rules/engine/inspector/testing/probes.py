@@ -9,7 +9,7 @@ from traceback import walk_stack
 from typing import Protocol
 
 from shogun_rules.compiler.program import State
-from shogun_rules.engine.faults import trail
+from shogun_rules.compiler.python import runtime
 from shogun_rules.engine.inspector.testing.faults import RuleLine, rule_lines
 from shogun_rules.engine.machine import Machine
 
@@ -29,7 +29,7 @@ class Listener(Protocol):
 
 
 class Probes:
-    """What a program compiled with `probes=True` calls."""
+    """What a program compiled with probes calls."""
 
     def __init__(self) -> None:
         self.ran: set[int] = set()
@@ -38,8 +38,8 @@ class Probes:
         self._on_write: Callable[[State], None] | None = None
 
     @property
-    def functions(self) -> dict[str, object]:
-        return {"ran": self.ran.add, "wrote": self._wrote, "telling": self._telling, "gained": self._gained}
+    def functions(self) -> runtime.Probes:
+        return runtime.Probes(self.ran.add, self._wrote, self._telling, self._gained)
 
     @contextmanager
     def watching(self, on_write: Callable[[State], None]) -> Iterator[None]:
@@ -67,4 +67,4 @@ class Probes:
 
 def running_lines(machine: Machine) -> tuple[RuleLine, ...]:
     """From within a probe, the line that called it and those that led there."""
-    return rule_lines(trail(machine, reversed(list(walk_stack(sys._getframe())))))
+    return rule_lines(runtime.trail(machine.program, reversed(list(walk_stack(sys._getframe())))))

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Type
-from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, PARTS, Frame, State, StepInfo
+from shogun_rules.compiler.program import ASKED, BLOCK, PARTS, Frame, FunctionId, StepInfo
 from shogun_rules.engine import events, questions
 from shogun_rules.engine.actions import spelled
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
@@ -34,15 +34,6 @@ class Stop:
     """Whether that step is a `needs`, so that the scenario does not apply."""
 
 
-def progress(s: State, name: str) -> object:
-    """What a scenario reads as `to_act`, `time_limit`, `over` or `winners`."""
-    if name == "to_act":
-        return tuple(s[PARTS] or ([s[ASKED][0]] if s[ASKED] and s[ASKED][0] != CHANCE_SEAT else []))
-    if name == "time_limit":
-        return s[BLOCK] and s[BLOCK].seconds
-    return s[ENDING] is not None if name == "over" else s[ENDING].winners if s[ENDING] else ()
-
-
 class _Unmet(Exception):
     """A step cannot be taken, or what it expects is not so."""
 
@@ -56,7 +47,7 @@ class ScenarioRun:
         self.rng = Random(name)
         self.decisions = 0
 
-    def run(self, function: str) -> Stop | None:
+    def run(self, function: FunctionId) -> Stop | None:
         machine = self.machine
         handlers: dict[StepKind, Callable[..., None]] = {
             StepKind.NEEDS: self._needs,
@@ -75,7 +66,7 @@ class ScenarioRun:
             StepKind.TOLD: self._told,
         }
         with machine.running(self.s):
-            for count, (index, values) in enumerate(machine.code[function](self.s)):
+            for count, (index, values) in enumerate(machine.functions[function](self.s)):
                 step = machine.program.steps[index]
                 if count > 10 * MAX_DECISIONS:
                     return Stop(step.at, "the scenario does not come to an end", skipped=False)
@@ -153,7 +144,7 @@ class ScenarioRun:
                 self._answer(CHANCE_SEAT, due, possible[name])
 
     def _expire(self, step: StepInfo) -> None:
-        if progress(self.s, "time_limit") is None:
+        if self.s[BLOCK] is None or self.s[BLOCK].seconds is None:
             raise _Unmet("no time limit is running")
         self.machine.expire(self.s)
 

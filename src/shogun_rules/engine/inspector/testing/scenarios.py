@@ -5,10 +5,11 @@ from __future__ import annotations
 from attrs import frozen
 
 from shogun_rules.checker.check import check
-from shogun_rules.compiler.assembly import compile_rules
+from shogun_rules.compiler.compiling import compile_rules
+from shogun_rules.compiler.lowering.unit import Probing
 from shogun_rules.engine.actions import Catalogue
 from shogun_rules.engine.inspector.testing.probes import Probes
-from shogun_rules.engine.inspector.testing.scenario_run import ScenarioRun, Stop, progress
+from shogun_rules.engine.inspector.testing.scenario_run import ScenarioRun, Stop
 from shogun_rules.engine.machine import Machine
 from shogun_rules.errors import Diagnostic
 from shogun_rules.overlay.merged import Ruleset
@@ -30,7 +31,7 @@ class ScenarioRunner:
         self._bundle = ruleset.bundle
         self._traced = traced
         self._probes = Probes()
-        self._program = compile_rules(check(ruleset, scenarios=True), probes=traced)
+        self._program = compile_rules(check(ruleset, scenarios=True), Probing.ALL if traced else Probing.NONE)
         self._catalogue = Catalogue(self._program)
         self._machines: dict[int, Machine] = {}
         self._compiled = {info.name: info for info in self._program.scenarios}
@@ -39,12 +40,13 @@ class ScenarioRunner:
     def run(self, name: str) -> Stop | None:
         """Where the scenario stops, or `None` if it passes. Raises `RulesError` if it meets a fault."""
         info = self._compiled[name]
-        assert info.function
+        assert info.function is not None
         # A trace needs a new machine, because a def whose value is remembered would not run again.
         if self._traced or info.players not in self._machines:
             self._probes.ran.clear()
-            extras = {"progress": progress, **self._probes.functions}
-            machine = Machine(self._bundle, self._program, self._catalogue, info.players, extras)
+            machine = Machine(
+                self._bundle, self._program, self._catalogue, info.players, self._probes.functions
+            )
             self._machines[info.players] = machine
         self._probes.ran.clear()
         return ScenarioRun(self._machines[info.players], name).run(info.function)

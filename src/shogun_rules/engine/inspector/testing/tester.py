@@ -60,7 +60,7 @@ class GameTester:
         with machine.running(s):
             known = views.masked(machine, s, machine.seat(viewer))
             for show in machine.program.shows:
-                machine.code[show.function](known)
+                machine.functions[show.function](known)
 
 
 class Auditor:

@@ -1,36 +1,30 @@
-"""Checked, compiled rules, and how they are found."""
+"""What a ruleset declares, read from its compiled program."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, Literal, overload
+from typing import Any, overload
 
-from shogun_rules.cache import cached
 from shogun_rules.compiler.program import Program, StaticInfo
+from shogun_rules.compiler.python.runtime import Probes
 from shogun_rules.engine.actions import Action, Catalogue
-from shogun_rules.engine.chance import checked_seed
-from shogun_rules.engine.game import Game
-from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.wording import joined
 from shogun_rules.errors import UsageError
 from shogun_rules.sources.bundle import Bundle
-from shogun_rules.sources.finding import gather, without_scenario_files
 from shogun_rules.syntax.source import Position
 
 
-class Rules:
-    """A game with its variants, from `load`. It never changes, and serves any number of games and threads."""
+class CompiledRules:
+    """All of `Rules` but the making of games, so that the engine's parts need not know of `Game`."""
 
-    __slots__ = ("_bundle", "_catalogue", "_extras", "_machines", "_program")
+    __slots__ = ("_bundle", "_catalogue", "_machines", "_probes", "_program")
 
-    def __init__(self, bundle: Bundle, program: Program, extras: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, bundle: Bundle, program: Program, probes: Probes | None = None) -> None:
         self._bundle = bundle
         self._program = program
-        self._extras = extras or {}
+        self._probes = probes
         self._catalogue = Catalogue(program)
         self._machines: dict[int, Machine] = {}
         self._machine(program.player_counts[0])  # Working out the constants may find a fault.
@@ -105,47 +99,34 @@ class Rules:
         """Every action that a player could ever take. Each stands at its `id`."""
         return _AllActions(self._catalogue)
 
-    def new_game(
-        self, players: int, seed: int | None = None, chance: Literal["seeded", "manual"] = "seeded"
-    ) -> Game:
-        """Start a game. With `chance="manual"`, the caller supplies each roll and draw as `CHANCE`."""
-        if chance not in ("seeded", "manual"):
-            raise UsageError(f"chance is 'seeded' or 'manual', not {chance!r}")
-        machine, seed = self._machine(players), checked_seed(seed)
-        if seed is None:
-            seed = int.from_bytes(os.urandom(16))
-        origin = Origin(seed if chance == "seeded" else None)
-        return Game(self, machine, History(origin), origin.state(machine))
-
     def _machine(self, players: int) -> Machine:
         counts = self.players
         if isinstance(players, bool) or not hasattr(players, "__index__") or players not in counts:
             span = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
             raise UsageError(f"{self.name} is for {span} players, not {players!r:.40}")
         if players not in self._machines:
-            machine = Machine(self._bundle, self._program, self._catalogue, int(players), self._extras)
+            machine = Machine(self._bundle, self._program, self._catalogue, int(players), self._probes)
             self._machines.setdefault(players, machine)
         return self._machines[players]
 
     def _value(self, static: StaticInfo, players: int | None = None) -> Any:
         machine = self._machine(self.players[0] if players is None else players)
-        return machine.wording.json(machine.code[static.code_name], static.type)
+        return machine.wording.json(machine.statics[static.id], static.type)
 
-    def _described(self) -> dict[Position, str]:
+    def _description_words(self) -> list[list[str]]:
+        """For each of the program's descriptions, its values in words."""
         machine = self._machine(self.players[0])
         s = machine.fresh(None)
         with machine.running(s):
-            values = machine.code["descriptions"](s)
-            infos = enumerate(self._program.descriptions)
-            return {
-                info.at: machine.wording.fill(info.template, values.get(index, ())) for index, info in infos
-            }
+            values = machine.functions[self._program.description_values](s)
+            pairs = zip(self._program.descriptions, values, strict=True)
+            return [list(map(machine.wording.words, shown, info.template.types)) for info, shown in pairs]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return from_bundle, (self._bundle,)
-
-    def __deepcopy__(self, memo: object) -> Rules:
-        return self
+    def _described(self) -> dict[Position, str]:
+        machine = self._machine(self.players[0])
+        pairs = zip(self._program.descriptions, self._description_words(), strict=True)
+        with machine.running(machine.fresh(None)):
+            return {info.at: joined(info.template, words) for info, words in pairs}
 
     def __repr__(self) -> str:
         return f"<Rules of {' + '.join([self.name, *self.variants])}>"
@@ -169,24 +150,3 @@ class _AllActions(Sequence[Action]):
             if isinstance(index, slice)
             else self._catalogue[ids[index]]
         )
-
-
-def load(
-    source: str | Path, variants: Iterable[str | Path] = (), search_path: Iterable[str | Path] = ()
-) -> Rules:
-    """Check and compile a game and its variants, each a shipped name or a path. Raises `RulesError`."""
-    return from_bundle(without_scenario_files(gather(source, variants, search_path)))
-
-
-@lru_cache(maxsize=16)
-def from_bundle(bundle: Bundle) -> Rules:
-    return Rules(bundle, cached("program", bundle.digest(), lambda: _compiled(bundle)))
-
-
-def _compiled(bundle: Bundle) -> Program:
-    # With a warm cache, none of these is ever imported.
-    from shogun_rules.checker.check import check
-    from shogun_rules.compiler.assembly import compile_rules
-    from shogun_rules.overlay.layering import overlay
-
-    return compile_rules(check(overlay(bundle)))

@@ -1,0 +1,1 @@
+"""The Python back end, which is the reference for how rules play."""
