@@ -22,7 +22,7 @@ def test_canonical_text_is_printed_as_it_was_written():
 def test_the_sample_holds_every_kind_of_node_and_each_can_be_shown():
     nodes = [node for each in declarations(EVERY_FORM) for node in walk(each)]
     kinds = {kind for kind in vars(tree).values() if isinstance(kind, type) and issubclass(kind, tree.Node)}
-    bases = {tree.Node, tree.Expression, tree.Statement, tree.Expectation, tree.Declaration}
+    bases = {tree.Node, tree.Expression, tree.Statement, tree.Expectation, tree.Declaration, tree.Comment}
     assert {type(node) for node in nodes} == kinds - bases
     assert all(map(show, nodes))
 

@@ -110,6 +110,7 @@ class OverlayBuilder:
         self.namesakes: list[tuple[Item, Item]] = []
         self.former_homes: dict[Key, int] = {}
         self.placed: list[tree.Routine] = []
+        self.confirmations: list[tree.Confirm] = []
         self.removals: dict[Key, list[Removal]] = defaultdict(list)
         self.changes: list[tuple[Order, Change]] = []
         self.order: Order = ()

@@ -12,6 +12,7 @@ from shogun_rules.cache import collector_paused
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.overlay import declarations, options, tables
 from shogun_rules.overlay.builder import Order, OverlayBuilder, RowItem
+from shogun_rules.overlay.confirming import confirmed
 from shogun_rules.overlay.flattening import flatten, removed_names
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.sources.bundle import Bundle, Layer
@@ -67,7 +68,7 @@ def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
     for builder.layer, nodes in enumerate(layers):
         builder.layers.lineages.append(_lineage(builder, nodes))
         _apply_layer(builder, [node for node in nodes[1:] if not isinstance(node, tree.BuildsOn)], keep_sets)
-    flat = flatten(builder)
+    flat = confirmed(builder, flatten(builder))
     if not any(isinstance(node, tree.Players) for node in flat):
         builder.fault(game.at, "the game does not say how many play; add a line such as 'players 2..4'")
     builder.raise_faults()
@@ -180,7 +181,7 @@ def _stage(node: tree.Declaration) -> _Stage:
 def _apply(builder: OverlayBuilder, step: _Step) -> list[_Step]:
     """Apply one declaration, and return its members, which are applied later."""
     node = step.node
-    if builder.layer == 0 and isinstance(node, tree.Set | tree.Replace | tree.Remove):
+    if builder.layer == 0 and isinstance(node, tree.Set | tree.Replace | tree.Remove | tree.Confirm):
         word = type(node).__name__.lower()
         raise SourceError(
             node.at, f"only a variant can say '{word}'; in the game, edit the declaration itself"
@@ -192,6 +193,13 @@ def _apply(builder: OverlayBuilder, step: _Step) -> list[_Step]:
             raise SourceError(node.at, "this line belongs at the top of a game's or variant's first file")
         case tree.Include():
             pass
+        case tree.Confirm():
+            builder.confirmations.append(node)
+        case tree.Entry(table=tree.Name(text="confirm"), cells=(), members=()) if not builder.find(
+            ("name", "confirm"), builder.layer
+        ):
+            # `confirm players` names nothing, and so reads as an entry.
+            return [step._replace(node=tree.Confirm(node.at, node.name, (), description=node.description))]
         case _ if isinstance(inner, tree.Entry):
             return _apply_entry(builder, inner, replacing=inner is not node)
         case tree.Replace(replacement=tree.AddedOption() as added):

@@ -15,7 +15,7 @@ from shogun_rules.syntax.source import Position, SourceError, Span
 _About = dict[str, Any]
 _Declared = tree.Declaration | tuple[tree.Declaration, ...]
 _CLAUSES = {"at_least": "at least", "at_most": "at most", "only": "only if", "refilled_from": "refilled from"}
-_CHANGES = (tree.Set, tree.Replace, tree.Remove, tree.Extend)
+_CHANGES = (tree.Set, tree.Replace, tree.Remove, tree.Confirm, tree.Extend)
 
 
 def _flat(items: Iterable[Any]) -> tuple[Any, ...]:
@@ -201,6 +201,7 @@ DECLARATIONS: Builders = {
     "set": lambda at, target, value, about: tree.Set(at, target, value, **about),
     "replace": _replace,
     "remove": lambda at, kind, target, about: tree.Remove(at, kind, target, **about),
+    "confirm": lambda at, kind, target, about: tree.Confirm(at, kind, target, **about),
     "retire": lambda at, name, about: tree.Remove(at, tree.Name(at, "scenario"), (name,), **about),
     "extend": tree.Extend,
     "extend_table": lambda at, name, columns, about, rows: tree.Extend(

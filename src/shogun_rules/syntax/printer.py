@@ -121,8 +121,9 @@ def _one_line(node: tree.Declaration) -> str:
             return f"hint {_path(node.target)}{_renaming(node.parameters)} = {value(node.value)}"
         case tree.Set():
             return f"set {_path(node.target)} = {value(node.value)}"
-        case tree.Remove():
-            return f"remove {node.kind.text} {_path(node.target)}".rstrip()
+        case tree.Remove() | tree.Confirm():
+            word = "remove" if isinstance(node, tree.Remove) else "confirm"
+            return f"{word} {node.kind.text} {_path(node.target)}".rstrip()
     raise TypeError(f"{type(node).__name__} is not a declaration")
 
 

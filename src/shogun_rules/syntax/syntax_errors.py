@@ -61,6 +61,7 @@ _FORMS = {
         "adjust DEF by AMOUNT when CONDITION",
         "set NAME = VALUE",
         "remove KIND NAME",
+        "confirm KIND NAME",
         "let NAME = VALUE",
         "for NAME in ITEMS where CONDITION",
         "repeat NUMBER times",

@@ -245,7 +245,8 @@ class Require(Statement):
     name: Name
     condition: Expression
     description: Text | None
-    assumed: bool
+    assumed: bool = field(eq=False)
+    """A mark is no part of the meaning of the rule that holds it."""
 
 
 @frozen
@@ -256,6 +257,8 @@ class Label(Statement):
 @frozen
 class Assumed(Statement):
     ruling: Text
+    confirmed: bool = field(default=False, eq=False)
+    """Set by the overlay, where a variant confirms the ruling."""
 
 
 @frozen
@@ -655,6 +658,14 @@ class Replace(Declaration):
 
 @frozen
 class Remove(Declaration):
+    kind: Name
+    target: Path
+
+
+@frozen
+class Confirm(Declaration):
+    """Clears `assumed` marks. The description, if there is one, is the one ruling that is meant."""
+
     kind: Name
     target: Path
 

@@ -80,7 +80,7 @@ children, walk = _NODES.children, _NODES.walk
 
 # Steps are statements and options. These two leave out expressions, and so are much quicker.
 _STEPS = Walker(tree.Node, holds_statements)
-inner_steps, steps = _STEPS.children, _STEPS.walk
+inner_steps, steps, with_steps = _STEPS.children, _STEPS.walk, _STEPS.with_children
 
 
 def rewrite(node: Root, change: Callable[[tree.Node], tree.Node]) -> Root:

@@ -63,7 +63,7 @@ def assumptions(ruleset: Ruleset) -> list[Assumption]:
 
 def _in_declaration(node: tree.Declaration) -> Iterator[Assumption]:
     match node:
-        case tree.Ruling():
+        case tree.Ruling(assumed=True):
             yield Assumption("ruling", ".".join(node.owner or ()), plain(node.description), node.at)
         case tree.Table() if node.rows:
             for row in node.rows:
@@ -90,7 +90,7 @@ def _in_block(node: tree.Node, name: str) -> Iterator[Assumption]:
     for step in inner_steps(node):
         inside = name
         match step:
-            case tree.Assumed():
+            case tree.Assumed(confirmed=False):
                 yield Assumption("ruling", name, plain(step.ruling), step.at)
             case tree.Require(assumed=True):
                 text = plain(step.description) or show(step.condition)

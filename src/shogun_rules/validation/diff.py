@@ -70,6 +70,7 @@ def _declaration(old: tree.Declaration | None, new: tree.Declaration | None) -> 
         yield Difference("changed", kind, name, next(texts), next(texts), at)
     if isinstance(old, tree.Routine) and isinstance(new, tree.Routine):
         yield from _options(old, new)
+    yield from _inner_marks(old, new)
     yield from _description(kind, name, old.description, new.description, new.at)
     if not isinstance(new, tree.Table):
         yield from _mark(kind, name, old.assumed, new.assumed, new.at)
@@ -101,6 +102,19 @@ def _description(
 def _mark(kind: str, name: str, old: bool, new: bool, at: Position) -> Iterator[Difference]:
     if old != new:
         yield Difference("assumed" if new else "confirmed", kind, name, None, None, at)
+
+
+def _inner_marks(old: tree.Declaration, new: tree.Declaration) -> Iterator[Difference]:
+    """The rulings and conditions inside a declaration that were confirmed, or are now assumed."""
+
+    def marked(node: tree.Declaration) -> dict[tuple[tree.Node, int], tree.Node]:
+        return _numbered((s, s) for s in steps(node) if isinstance(s, tree.Assumed | tree.Require))
+
+    for was, now in _pairs(marked(old), marked(new)):
+        if isinstance(was, tree.Assumed) and isinstance(now, tree.Assumed):
+            yield from _mark("ruling", name_of(new), not was.confirmed, not now.confirmed, now.at)
+        elif isinstance(was, tree.Require) and isinstance(now, tree.Require):
+            yield from _mark("require", f"{name_of(new)}.{now.name.text}", was.assumed, now.assumed, now.at)
 
 
 def _text(node: tree.Declaration) -> str:
@@ -248,6 +262,11 @@ def _run(old: list[tree.Declaration], new: list[tree.Declaration]) -> Iterator[D
     if isinstance((old or new)[0], tree.Ruling):
         yield from (_whole(node, None) for node in gone)
         yield from (_whole(None, node) for node in come)
+        for key, node in after.items():
+            if key in before:
+                yield from _mark(
+                    "ruling", ".".join(node.owner or ()), before[key].assumed, node.assumed, node.at
+                )
         return
     if len(gone) == len(come) == 1:
         yield from _declaration(gone[0], come[0])
