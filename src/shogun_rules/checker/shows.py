@@ -25,6 +25,8 @@ COLOURS = (
     "black", "blue", "brown", "green", "grey", "orange", "pink", "purple", "red", "teal", "white", "yellow",
 )  # fmt: skip
 STYLES = ("crossing", "river", "road")
+LOOP_KEY = "for "
+"""Starts the key under which a shape has the row that one of its loops is at."""
 
 
 class _Shape(NamedTuple):
@@ -76,6 +78,9 @@ def _show(context: CheckContext, node: tree.Show) -> typed.Show:
     _check_complete(node, values)
     if isinstance(cell := values.get("value"), typed.Cell) and cell.variable.secret:
         values["cell"] = operation(Op.SLOT, INT, cell)  # So that the picture can say "hidden", and not 0.
+    for loop in loops:
+        if loop.local.type.kind == "row":  # So that the shape can be matched to the options that name it.
+            values[LOOP_KEY + loop.local.name] = typed.Read(loop.at, loop.local.type, loop.local)
     return typed.Show(node.at, node.name.text, node.shape.text, loops, tuple(values), tuple(values.values()))
 
 

@@ -8,9 +8,8 @@ import pytest
 import shogun_rules as sr
 from shogun_rules.engine.api import ShowEvaluator
 from shogun_rules.render import board
-from shogun_rules.render.drawing import empty_map
 from shogun_rules.render.drawing.art import COLOURS
-from shogun_rules.render.drawing.pictures import Painter
+from shogun_rules.render.drawing.pictures import Painter, empty_map
 from support.games import SHIPPED, play, play_on, rules_of, state
 from support.pictures import ISLES, isles, labels, reading, tooltips
 from support.rulesets import house_rule

@@ -36,6 +36,8 @@ class ShownItem:
 
     words: str
     copies: int
+    row: str = ""
+    """Its name, if it is a row."""
 
 
 @frozen
@@ -47,12 +49,12 @@ class ShownValue:
     words: str = ""
     """Empty for `none`, `false` and an empty collection."""
     table: str = ""
-    """The table of a row."""
+    """The table of a row, or of a collection's rows."""
     items: tuple[ShownItem, ...] = ()
 
 
 Shape = Mapping[str, ShownValue]
-"""The properties that one pass of a `show`'s loops gives, by name."""
+"""The properties that one pass of a `show`'s loops gives, by name, and the row that each loop is at."""
 
 
 @frozen(eq=False)
@@ -172,8 +174,12 @@ class ShowEvaluator:
         if type_.item is None:
             return ShownValue(wording.json(value, type_), words, type_.table)
         counts = Counter(value).items() if type_.kind == "bag" else [(item, 1) for item in value]
-        items = tuple(ShownItem(wording.words(item, type_.item), copies) for item, copies in counts)
-        return ShownValue(words=words, items=items)
+        item, table = type_.item, type_.item.table
+        items = tuple(
+            ShownItem(wording.words(one, item), copies, (table and wording.json(one, item)) or "")
+            for one, copies in counts
+        )
+        return ShownValue(words=words, table=table, items=items)
 
     def _without_made_up_numbers(
         self, show: ShowInfo, shapes: list[Shape], tracker: ReadTracker, hidden: _Hidden

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from shogun_rules.render.drawing.svg import INK, PAPER, Mark, rectangle, row, safe, text
+from shogun_rules.render.drawing.svg import INK, PAPER, Mark, named, rectangle, row, safe, text
 
 COLOURS = {
     "red": "#bf3a30",
@@ -53,7 +53,7 @@ ICONS = {
 }
 
 # A player's tokens have an outline of their own, so that colour is never the only cue.
-_EMBLEMS = (
+EMBLEMS = (
     "M0-13a13 13 0 1 0 .01 0Z",
     "M-11.5-11.5h23v23h-23Z",
     "M0-15 15 0 0 15-15 0Z",
@@ -70,6 +70,10 @@ class PlayerStyle(NamedTuple):
     name: str
     number: int
     colour: str
+    player: str
+    """As `Game.players` has it. `name` is for people."""
+    table: str
+    """The table whose rows are the players."""
 
 
 class Token(NamedTuple):
@@ -81,6 +85,8 @@ class Token(NamedTuple):
     copies: int | None = None
     label: str = ""
     key: str = ""
+    names: tuple[str, ...] = ()
+    """The rows that it stands for, each as "table:row"."""
 
 
 def _channels(colour: str) -> list[int]:
@@ -115,7 +121,7 @@ def emblem(owner: PlayerStyle | None, icon: str = "", size: float = TOKEN, colou
     if owner is None:
         drawn = glyph(icon, colour or INK, 1.35) if icon else f'<circle r="8" fill="{colour or INK}"/>'
     else:
-        colour, outline = colour or owner.colour, _EMBLEMS[owner.number % len(_EMBLEMS)]
+        colour, outline = colour or owner.colour, EMBLEMS[owner.number % len(EMBLEMS)]
         drawn = (
             f'<path d="{outline}" fill="{colour}" stroke="{mixed(colour, INK, 0.45)}" stroke-width="1.2"/>'
         )
@@ -124,7 +130,7 @@ def emblem(owner: PlayerStyle | None, icon: str = "", size: float = TOKEN, colou
     mark = Mark(
         size, size, f'<g transform="translate({half:g} {half:g}) scale({size / TOKEN:.2f})">{drawn}</g>'
     )
-    if owner and owner.number >= len(_EMBLEMS):  # The outlines have run out, and come round again.
+    if owner and owner.number >= len(EMBLEMS):  # The outlines have run out, and come round again.
         return row([mark, text(f"#{owner.number + 1}", size * 0.45, INK, "bold")], 1)
     return mark
 
@@ -137,7 +143,7 @@ def plate(mark: Mark, margin: float = 4, height: float = 21, edge: str = "#9a8f7
 
 @lru_cache(maxsize=4096)
 def token(piece: Token) -> Mark:
-    owner, colour, icon, count, label, key = piece
+    owner, colour, icon, count, label, key, names = piece
     sign = icon if owner else icon or key
     if label:
         badge = emblem(owner, icon, 18, colour) if owner or icon or colour else Mark(0, 0, "")
@@ -148,4 +154,4 @@ def token(piece: Token) -> Mark:
     else:
         mark = emblem(owner, sign, TOKEN, colour) if owner else plate(emblem(None, sign, 22, colour), 3, 28)
     about = ", ".join(filter(None, [owner and owner.name, key, label, str(count or "")]))
-    return mark._replace(svg=f"<g><title>{safe(about)}</title>{mark.svg}</g>")
+    return mark._replace(svg=named(f"<g><title>{safe(about)}</title>{mark.svg}</g>", "token", names))

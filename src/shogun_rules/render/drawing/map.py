@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from math import dist
 from random import Random
@@ -11,8 +11,8 @@ from random import Random
 from shogun_rules.render.drawing import layout
 from shogun_rules.render.drawing.art import glyph, mixed
 from shogun_rules.render.drawing.places import SQUARE, contents, wanted_room
-from shogun_rules.render.drawing.scene import Link, Piece, Place
-from shogun_rules.render.drawing.svg import INK, Box, Mark, rectangle
+from shogun_rules.render.drawing.scene import Link, Map, Piece, Place, numbered_links
+from shogun_rules.render.drawing.svg import INK, Box, Mark, named, rectangle
 from shogun_rules.render.drawing.terrain import Terrain
 
 _SPACING = {"region": 142, "site": 126, "square": SQUARE}
@@ -35,18 +35,20 @@ _RELIEF_LOOKS = 'fill="#5c5a2a" fill-opacity=".04" fill-rule="evenodd" stroke="#
 _SCENERY = ("tree", "mountain", "grain")
 
 
-def drawn_map(places: Sequence[Place], links: tuple[Link, ...], pieces: Sequence[Piece]) -> Mark:
+def drawn_map(map_: Map) -> Mark:
     """The map with its pieces. Each element has its own line, as a replay stores each distinct line once."""
+    places, links, pieces = map_
     ground = _ground(tuple(map(_lasting, places)), links)
     standing: dict[object, list[Piece]] = {place.at: [] for place in places}
     for piece in pieces:
         standing[piece.at].append(piece)
-    parts = [ground.below, *(ground.tint(n, place) for n, place in enumerate(places)), ground.above]
+    parts = [ground.below, *map(ground.area, range(len(places)), places), ground.above]
     for place, (x, y), room in zip(places, ground.points, ground.rooms, strict=True):
         parts.append(contents(place, tuple(standing[place.at]), x, y, room))
     return Mark(ground.width, ground.height, "\n".join(filter(None, parts)))
 
 
+@lru_cache(maxsize=4096)
 def _lasting(place: Place) -> Place:
     """The place without its owner and texts, so that the cached ground survives a change in those."""
     icon, colour = (place.icon, place.colour) if place.icon in _SCENERY else (place.icon and "flag", "")
@@ -57,7 +59,7 @@ class _Ground:
     def __init__(self, places: tuple[Place, ...], links: tuple[Link, ...]) -> None:
         self._places = places
         self._shapes = shapes = [place.shape for place in places]
-        self._links = _numbered(places, links)
+        self._links = numbered_links(places, links)
         kind = next((shape for shape in _SPACING if shape in shapes), "region")
         points = (
             layout.positions([p.position for p in places], list(self._links), _SPACING[kind]) + _MARGIN[kind]
@@ -72,7 +74,9 @@ class _Ground:
         self.rooms = layout.rooms(points, list(map(wanted_room, places)), self._suits)
         size = f'width="{self.width}" height="{self.height}"'
         self.below = f"<svg {size}>{''.join(self._backdrop())}"
-        self.above = f"{''.join(self._overlay())}</svg>"
+        # Roads and relief lie over the places, and must not take their clicks.
+        self.above = f'<g pointer-events="none">{"".join(self._overlay())}</g></svg>'
+        self.area = lru_cache(maxsize=4 * len(places))(self._area)
 
     def _suits(self, n: int, edge: Box) -> bool:
         if min(edge.left, edge.top, self.width - edge.right, self.height - edge.bottom) < 10:
@@ -116,7 +120,12 @@ class _Ground:
                 yield f'<path d="M{x - 13:.0f} {y:.0f}{_WAVE}" {_WAVE_LOOKS}/>'
         yield self._use("coast", f'fill="{_LAND if "region" in self._shapes else _MEADOW}"')
 
-    def tint(self, n: int, place: Place) -> str:
+    def _area(self, n: int, place: Place) -> str:
+        """The ground that the place covers, if it is a region or a square."""
+        tint = self._tint(n, place)
+        return tint and named(tint, "area", [place.at.name])
+
+    def _tint(self, n: int, place: Place) -> str:
         colour = place.colour or (place.owner.colour if place.owner else "")
         fill = "#dcd7ca" if place.closed else mixed(colour, "#f8f0da", 0.4) if colour else _LAND
         fills = [fill, f"url(#{self._id}-hatch)"][: 1 + place.closed]
@@ -196,13 +205,3 @@ class _Ground:
 
 
 _ground = lru_cache(maxsize=16)(_Ground)
-
-
-def _numbered(places: Sequence[Place], links: Sequence[Link]) -> dict[tuple[int, int], str]:
-    """Each link once, between places that are drawn. Of two styles, the later one holds."""
-    numbers, found = {place.at: n for n, place in enumerate(places)}, dict[tuple[int, int], str]()
-    for start, end, style in links:
-        if start in numbers and end in numbers and start != end:
-            pair = min(numbers[start], numbers[end]), max(numbers[start], numbers[end])
-            found[pair] = style if style in _STROKES else found.get(pair, "road")
-    return found

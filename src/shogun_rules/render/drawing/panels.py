@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from shogun_rules.render.drawing.art import PlayerStyle, Token, emblem, mixed, token
-from shogun_rules.render.drawing.scene import Fact
+from shogun_rules.render.drawing.art import PlayerStyle, emblem, mixed, token
+from shogun_rules.render.drawing.scene import Fact, Grid, KeyEntry
 from shogun_rules.render.drawing.svg import (
     FAINT,
     INK,
@@ -15,6 +15,7 @@ from shogun_rules.render.drawing.svg import (
     Mark,
     column,
     lines,
+    named,
     paragraph,
     rectangle,
     row,
@@ -70,21 +71,17 @@ def named_panel(heading: str, facts: tuple[Fact, ...]) -> Mark:
 
 
 @lru_cache(maxsize=64)
-def key_panel(entries: tuple[tuple[str, str], ...]) -> Mark:
+def key_panel(entries: tuple[KeyEntry, ...]) -> Mark:
     marks = [row([emblem(None, icon, 18), text(words, 13)], 3) for icon, words in entries]
     return _titled("Key", lines(marks, _INNER, 12))
 
 
 def _body(facts: Sequence[Fact]) -> list[Mark]:
-    """Short facts share a line. Facts and cards with one label go together."""
-    labelled: dict[str, list[Fact]] = {}
-    for fact in facts:
-        labelled.setdefault(fact.label, []).append(fact)
+    """Short facts share a line."""
     body: list[Mark] = []
     short: list[Mark] = []
-    for label, group in labelled.items():
-        value = ", ".join(fact.value for fact in group if fact.value)
-        marks = _fact(label, value, tuple(card for fact in group for card in fact.cards))
+    for fact in facts:
+        marks = _fact(fact)
         if len(marks) == 1:
             short += marks
         else:
@@ -94,18 +91,20 @@ def _body(facts: Sequence[Fact]) -> list[Mark]:
 
 
 @lru_cache(maxsize=2048)
-def _fact(label: str, value: str, cards: tuple[Token, ...]) -> list[Mark]:
+def _fact(fact: Fact) -> list[Mark]:
+    label, value, cards = fact.label, fact.value, fact.cards
     if not (value or cards):
         return [row([emblem(None, "star", 14), text(label, 13, INK, "bold")], 3)]
     name = text(label, 13, FAINT)
     head = row([name, text(value, 13, INK, "bold")])
+    head = head._replace(svg=named(head.svg, "fact", fact.names))
     if head.width > _INNER or len(value) > 50:
         return [name, *paragraph(value, _INNER, 13), *lines(list(map(token, cards)), _INNER)]
     return lines([head, *map(token, cards)], _INNER)
 
 
 @lru_cache(maxsize=128)
-def table_panel(grid: tuple[tuple[str, ...], ...]) -> Mark:
+def table_panel(grid: Grid) -> Mark:
     """A heading and rows. It is as many panels wide as its text needs, up to three."""
     widths = [
         min(190, max(text(cell, 13, INK, "bold").width for cell in cells)) + 16

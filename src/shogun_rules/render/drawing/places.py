@@ -14,6 +14,7 @@ from shogun_rules.render.drawing.svg import (
     Box,
     Mark,
     column,
+    named,
     packed,
     rectangle,
     row,
@@ -43,6 +44,13 @@ def wanted_room(place: Place) -> Box:
 
 @lru_cache(maxsize=2048)
 def contents(place: Place, pieces: tuple[Piece, ...], x: float, y: float, room: Box) -> str:
+    """The place as one group. Its first part is its room, which is unseen, for a frontend to light up."""
+    size = f'width="{room.right - room.left:.0f}" height="{room.bottom - room.top:.0f}"'
+    outline = f'<rect class="room" x="{room.left:.0f}" y="{room.top:.0f}" {size} rx="10" fill="none"/>'
+    return named(outline + _contents(place, pieces, x, y, room), "place", [place.at.name])
+
+
+def _contents(place: Place, pieces: tuple[Piece, ...], x: float, y: float, room: Box) -> str:
     width, height = room.right - room.left, room.bottom - room.top
     in_lots = {piece.lot: piece for piece in pieces if 1 <= piece.lot <= place.lots}
     marks = [token(piece.token) for piece in pieces if in_lots.get(piece.lot) is not piece]

@@ -5,9 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from shogun_rules.checker.shows import LOOP_KEY
 from shogun_rules.engine.api import EvaluatedShow, Shape, ShownValue
 from shogun_rules.render.drawing.art import COLOURS, PlayerStyle, Token
-from shogun_rules.render.drawing.scene import MAX_LOTS, Fact, Layer, Link, Piece, Place, PlaceId, not_drawn
+from shogun_rules.render.drawing.scene import (
+    MAX_LOTS,
+    Fact,
+    Layer,
+    Link,
+    Piece,
+    Place,
+    PlaceId,
+    name_of,
+    not_drawn,
+)
 from shogun_rules.words import spaced
 
 Styles = Mapping[object, PlayerStyle]
@@ -16,14 +27,17 @@ Styles = Mapping[object, PlayerStyle]
 _NOT_GIVEN = ShownValue()
 
 
-def player_styles(titles: Mapping[str, str], seats: Iterable[EvaluatedShow]) -> Styles:
+def player_styles(table: str, titles: Mapping[str, str], seats: Iterable[EvaluatedShow]) -> Styles:
     """A player has the colour that a `seat` gives, or the colour of their name, or else the next free one."""
     chosen: dict[object, str] = {name: COLOURS[name] for name in titles if name in COLOURS}
     chosen |= {shape["owner"].data: _colour(shape) for show in seats for shape in show.shapes}
     free = [colour for colour in COLOURS.values() if colour not in chosen.values()] or [COLOURS["grey"]]
     others = [name for name in titles if not chosen.get(name)]
     chosen |= {name: free[number % len(free)] for number, name in enumerate(others)}
-    return {name: PlayerStyle(titles[name], number, chosen[name]) for number, name in enumerate(titles)}
+    return {
+        name: PlayerStyle(titles[name], number, chosen[name], name, table)
+        for number, name in enumerate(titles)
+    }
 
 
 def layer_of(show: EvaluatedShow, styles: Styles) -> Layer:
@@ -79,14 +93,36 @@ def _facts(shapes: Iterable[Shape], styles: Styles) -> Iterator[Fact]:
         elif value.data is True:
             yield Fact(panel, label, "")
         elif value.items:
-            yield Fact(panel, label, "", tuple(Token(copies=i.copies, label=i.words) for i in value.items))
+            yield Fact(panel, label, "", tuple(_cards(value)))
         elif value.words:
-            yield Fact(panel, label, value.words)
+            yield Fact(panel, label, value.words, names=_names(shape, styles))
+
+
+def _cards(value: ShownValue) -> Iterator[Token]:
+    for item in value.items:
+        names = (name_of(value.table, item.row),) if item.row else ()
+        yield Token(copies=item.copies, label=item.words, names=names)
+
+
+def _names(shape: Shape, styles: Styles) -> tuple[str, ...]:
+    """The row that a shape shows in words, and those that its loops are at, less its place and players."""
+    rows = [shape.get("face") or shape.get("value") or shape.get("label", _NOT_GIVEN)]
+    rows += [
+        value
+        for key, value in shape.items()
+        if key.startswith(LOOP_KEY) and value != shape.get("at") and not _is_player(value, styles)
+    ]
+    return tuple(dict.fromkeys(name_of(row.table, row.data) for row in rows if row.table and row.data))
+
+
+def _is_player(value: ShownValue, styles: Styles) -> bool:
+    return value.data in styles and styles[value.data].table == value.table
 
 
 def _token(shape: Shape, styles: Styles, label: str, key: str = "") -> Token:
     owner = styles.get(_name(shape, "owner"))
-    return Token(owner, _colour(shape), _name(shape, "icon"), _number(shape, "count"), label, key)
+    icon, count = _name(shape, "icon"), _number(shape, "count")
+    return Token(owner, _colour(shape), icon, count, label, key, _names(shape, styles))
 
 
 def _place_id(value: ShownValue) -> PlaceId | None:

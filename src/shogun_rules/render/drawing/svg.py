@@ -53,6 +53,11 @@ def safe(words: str) -> str:
     return escape(printable(words.replace("\n", " ")))
 
 
+def named(svg: str, kind: str, names: Sequence[str]) -> str:
+    """The drawing in a group that says what it is, and by which names an option may name it."""
+    return f'<g class="{kind}" data-names="{safe(" ".join(names))}">{svg}</g>' if names else svg
+
+
 def opening(width: float, height: float, name: str) -> str:
     size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
     style = f'font-family="{_SANS}" fill="{INK}" stroke-linejoin="round" stroke-linecap="round"'

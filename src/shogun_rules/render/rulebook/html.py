@@ -8,7 +8,7 @@ from itertools import islice
 from markupsafe import Markup
 
 from shogun_rules.engine.api import Rules
-from shogun_rules.render.drawing import empty_map
+from shogun_rules.render.drawing.pictures import empty_map
 from shogun_rules.render.drawing.svg import with_id_prefix
 from shogun_rules.render.page import page
 from shogun_rules.render.rulebook.aid import player_aid

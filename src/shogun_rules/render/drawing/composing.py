@@ -1,0 +1,108 @@
+"""Puts a game's scene together from its `show` declarations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from shogun_rules.engine.api import EvaluatedShow, Game, Rules, ShowEvaluator, inspect
+from shogun_rules.render.drawing.art import PlayerStyle
+from shogun_rules.render.drawing.scene import MAX_PLACES, Fact, Grid, Layer, Map, Panel, Scene, not_drawn
+from shogun_rules.render.drawing.shapes import layer_of, player_styles
+from shogun_rules.render.vocabulary import Vocabulary
+from shogun_rules.words import spaced
+
+
+class Composer:
+    """Follows one game for a player, a spectator (`None`), or someone who sees every secret.
+
+    It keeps a layer for each `show`, and makes it again only when that show's shapes have changed.
+    """
+
+    def __init__(self, rules: Rules, players: int, viewer: str | None, *, sees_all: bool = False) -> None:
+        self._viewer, self._sees_all = viewer, sees_all
+        self._evaluator = ShowEvaluator(rules, players, viewer, sees_all=sees_all)
+        declared, seats = inspect(rules), self._evaluator.seats()
+        self._styles = player_styles(declared.player_table, declared.row_titles[declared.player_table], seats)
+        self._faulty_seats = [show for show in seats if show.fault]
+        self._words = None if self._evaluator.has_shows else Vocabulary(rules)
+        self._layers: dict[EvaluatedShow, Layer] = {}
+        self._map_layers: list[Layer] = []
+        self._mapped = _mapped([])
+        self.styles = [self._styles[name] for name in declared.players(players)]
+        """Those of the seated players, in seat order."""
+        self.all_styles = list(self._styles.values())
+        self.score_name = spaced(declared.score_name or "")
+
+    def scene(self, game: Game) -> Scene:
+        layers = self._layers_of(game)
+        map_layers = [layer for layer in layers if not layer.facts]
+        if map_layers != self._map_layers:
+            self._map_layers, self._mapped = map_layers, _mapped(map_layers)
+        map_, faults = self._mapped
+        grids, others = self._tables(game)
+        panels = self._panels([*(fact for layer in layers for fact in layer.facts), *faults, *others])
+        return Scene(map_, panels, tuple(self._evaluator.scores(game).values()), grids)
+
+    def empty_map(self) -> Map:
+        """The map before any set-up, with no pieces."""
+        return _mapped([layer._replace(pieces=()) for layer in self._layers_of(None)])[0]
+
+    def _layers_of(self, game: Game | None) -> list[Layer]:
+        shows = self._evaluator.shows(game) + self._faulty_seats
+        self._layers = {show: self._layers.get(show) or layer_of(show, self._styles) for show in shows}
+        return list(self._layers.values())
+
+    def _tables(self, game: Game) -> tuple[tuple[Grid, ...], list[Fact]]:
+        """The view as tables and facts, for rules that have no `show`."""
+        if self._words is None:
+            return (), []
+        from shogun_rules.render.view_tables import ViewTables  # It needs Rich, which few scenes do.
+
+        view = game.view(self._viewer)
+        if self._sees_all:
+            view["state"] = inspect(game).whole_state()
+        found = ViewTables(self._words, view, width=110)
+        grids = tuple(tuple(map(tuple, grid)) for grid in found.grids.values() if grid[1:])
+        return grids, [Fact("Table", label, words) for label, words in found.facts.items()]
+
+    def _panels(self, facts: Iterable[Fact]) -> tuple[Panel, ...]:
+        grouped: dict[PlayerStyle | str, list[Fact]] = {style: [] for style in self.styles}
+        for fact in facts:
+            grouped.setdefault(fact.panel, []).append(fact)
+        # A panel of someone who has no seat goes under their name.
+        return tuple(
+            _panel(owner if isinstance(owner, str) or owner in self.styles else owner.name, tuple(group))
+            for owner, group in grouped.items()
+        )
+
+
+@lru_cache(maxsize=4096)
+def _panel(owner: PlayerStyle | str, facts: tuple[Fact, ...]) -> Panel:
+    labelled: dict[str, list[Fact]] = {}
+    for fact in facts:
+        labelled.setdefault(fact.label, []).append(fact)
+    joined = (
+        Fact(
+            owner,
+            label,
+            ", ".join(fact.value for fact in group if fact.value),
+            tuple(card for fact in group for card in fact.cards),
+            tuple(dict.fromkeys(name for fact in group for name in fact.names)),
+        )
+        for label, group in labelled.items()
+    )
+    return Panel(owner, tuple(joined))
+
+
+def _mapped(layers: Sequence[Layer]) -> tuple[Map, list[Fact]]:
+    """The map, and what could not be drawn on it."""
+    places = {place.at: place for layer in layers for place in layer.places}
+    if len(places) > MAX_PLACES:
+        return Map(), [not_drawn("map", f"a map holds at most {MAX_PLACES} places")]
+    pieces = [piece for layer in layers for piece in layer.pieces]
+    lost = dict.fromkeys(
+        not_drawn(p.token.key, f"{p.at.words} is not on the map") for p in pieces if p.at not in places
+    )
+    links = tuple(link for layer in layers for link in layer.links)
+    return Map(tuple(places.values()), links, tuple(p for p in pieces if p.at in places)), list(lost)
