@@ -10,8 +10,11 @@ import hashlib
 import os
 import pickle
 import sys
+import threading
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -26,10 +29,44 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 _measured: set[Path] = set()
 
 
+class Memory:
+    """The latest results, kept in this process. It suits an editor, whose texts change with every key."""
+
+    def __init__(self, most_entries: int) -> None:
+        self._most_entries = most_entries
+        self._entries: OrderedDict[tuple[str, str], object] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Meanwhile `cached` looks here first, and writes nothing to the disk."""
+        token = _memory.set(self)
+        try:
+            yield
+        finally:
+            _memory.reset(token)
+
+    def fetch(self, kind: str, key: str, build: Callable[[], T]) -> T:
+        with self._lock:
+            if (kind, key) in self._entries:
+                self._entries.move_to_end((kind, key))
+                return cast(T, self._entries[kind, key])
+        value = _fetch(kind, key, build, write=False)
+        with self._lock:
+            self._entries[kind, key] = value
+            if len(self._entries) > self._most_entries:
+                self._entries.popitem(last=False)
+        return value
+
+
+_memory: ContextVar[Memory | None] = ContextVar("memory", default=None)
+
+
 def cached(kind: str, key: str, build: Callable[[], T]) -> T:
     """What `build` returned for this kind and key in any earlier process, or else a new result."""
     with collector_paused():
-        return _fetch(kind, key, build)
+        memory = _memory.get()
+        return memory.fetch(kind, key, build) if memory else _fetch(kind, key, build, write=True)
 
 
 @contextmanager
@@ -44,7 +81,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _fetch(kind: str, key: str, build: Callable[[], T]) -> T:
+def _fetch(kind: str, key: str, build: Callable[[], T], *, write: bool) -> T:
     folder = _folder()
     if folder is None:
         return build()
@@ -54,9 +91,10 @@ def _fetch(kind: str, key: str, build: Callable[[], T]) -> T:
     with suppress(Exception):
         return cast(T, _read(entry))
     value = build()
-    with suppress(Exception):
-        _write(entry, value)
-        _prune(folder)
+    if write:
+        with suppress(Exception):
+            _write(entry, value)
+            _prune(folder)
     return value
 
 

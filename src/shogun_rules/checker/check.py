@@ -27,9 +27,14 @@ from shogun_rules.syntax.source import Position, SourceError
 
 
 @collector_paused()
-def check(ruleset: Ruleset, *, scenarios: bool = False) -> typed.TypedRuleset:
-    """Raise `RulesError` with every fault. A scenario's faults stay with that scenario."""
-    checker = _Checker(ruleset)
+def check(
+    ruleset: Ruleset, *, scenarios: bool = False, context: CheckContext | None = None
+) -> typed.TypedRuleset:
+    """Raise `RulesError` with every fault. A scenario's faults stay with that scenario.
+
+    A caller that gives a new `context` of its own can read there what was learnt, even after a fault.
+    """
+    checker = _Checker(ruleset, context or CheckContext(ruleset))
     try:
         return checker.check(scenarios)
     except RulesError as error:
@@ -39,9 +44,9 @@ def check(ruleset: Ruleset, *, scenarios: bool = False) -> typed.TypedRuleset:
 
 
 class _Checker:
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, context: CheckContext) -> None:
         self.ruleset = ruleset
-        self.context = CheckContext(ruleset)
+        self.context = context
         self.routines = Routines(self.context)
         self.symbols: list[Symbol] = []
         self.finished = False

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from attrs import define, field
 
@@ -108,9 +108,19 @@ class TableInfo:
         return tuple(range(len(self.table.rows)))
 
 
+class TablePart(NamedTuple):
+    kind: Literal["row", "column"]
+    table: TableInfo
+
+
+Meaning = Symbol | typed.Local | TablePart
+
+
 class CheckContext:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
+        self.meanings: dict[tuple[Position, str], Meaning] | None = None
+        """For an editor: what each name was taken to mean, by its place and text. `None` keeps no record."""
         self.files = ruleset.bundle.files
         self.layers = ruleset.layers
         self.faults: dict[Diagnostic, None] = {}
@@ -203,7 +213,14 @@ class CheckContext:
             return None
         symbol = self.symbols[id(node)]
         symbol.used = True
+        if self.meanings is not None:  # A local or a row may yet be preferred.
+            self.meanings.setdefault((name.at, name.text), symbol)
         return symbol
+
+    def note(self, name: tree.Name, meaning: Meaning) -> None:
+        """Record what a name means, for an editor."""
+        if self.meanings is not None:
+            self.meanings[name.at, name.text] = meaning
 
     def namesakes(self, name: str) -> list[Symbol]:
         """Every symbol with this name, in any layer."""

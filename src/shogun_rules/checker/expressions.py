@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shogun_rules.checker import failures, names, typed
+from shogun_rules.checker.context import TablePart
 from shogun_rules.checker.conversions import (
     audience,
     collection,
@@ -266,7 +267,7 @@ class Expressions:
             if symbol and isinstance(symbol.declaration, tree.Table | tree.Subset) and not shadowed:
                 info = context.table(subject)
                 if name.text in info.indexes:
-                    return names.row(info, name)
+                    return names.row(context, info, name)
                 if subject.text not in self.scope.locals and subject.text not in context.rows:
                     raise context.unknown(name, info.table.name, info.indexes)
             having = [info for info in names.tables_with_row(context, subject) if name.text in info.columns]
@@ -288,6 +289,7 @@ class Expressions:
                     name.at, f"'{name.text}' is no column; write {form.format(name.text, show(subject))}"
                 )
             raise context.unknown(name, f"column of {info.table.name} named", info.columns)
+        context.note(name, TablePart("column", info))
         if isinstance(value, typed.Literal) and value.value is not None:
             cell = info.cells[literal_of(value), name.text].get(name.at)
             return typed.Literal(node.at, cell.type, cell.value) if isinstance(cell, typed.Literal) else cell

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.context import CheckContext, Reported, Symbol, TableInfo
+from shogun_rules.checker.context import CheckContext, Reported, Symbol, TableInfo, TablePart
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, NONE, Type, list_of, row_of
@@ -26,8 +26,9 @@ def all_rows(info: TableInfo, at: Position) -> typed.Expression:
     return typed.Literal(at, list_of(row_of(info.table.name)), info.row_numbers)
 
 
-def row(info: TableInfo, name: tree.Name) -> typed.Expression:
+def row(context: CheckContext, info: TableInfo, name: tree.Name) -> typed.Expression:
     info.rows_named = True
+    context.note(name, TablePart("row", info))
     return typed.Literal(name.at, row_of(info.table.name), info.indexes[name.text])
 
 
@@ -65,6 +66,7 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
         local = scope.locals[name.text]
         if local is None:
             raise Reported
+        context.note(name, local)
         return typed.Read(name.at, local.type, local)
     wanted = context.tables.get(expected.table) if expected else None
     # A later variant's row must not take over a name that already had a meaning here.
@@ -73,7 +75,7 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
         and name.text in wanted.indexes
         and (context.sees(name.at, _row_layer(context, wanted, name)) or not _could_be(scope, name, wanted))
     ):
-        return row(wanted, name)
+        return row(context, wanted, name)
     symbol = scope.find(name)
     tables = tables_with_row(context, name)
     if symbol and (symbol.has_value or not tables):
@@ -81,7 +83,7 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
     if built_in := _built_in(scope, name):
         return built_in
     if len(tables) == 1:
-        return row(tables[0], name)
+        return row(context, tables[0], name)
     if tables:
         spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables[:10])
         raise SourceError(name.at, f"several tables have a row '{name.text}'; write {spelled}")

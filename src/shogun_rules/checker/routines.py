@@ -159,7 +159,7 @@ class Routines:
                 if function.kind == "rule":
                     run = _passing_on(self._part(function, f"{row}.{function.name}", its.at, body))
                     body = (run, _returning(run))
-                this = names.row(self.context.tables[table], tree.Name(its.at, row))
+                this = names.row(self.context, self.context.tables[table], tree.Name(its.at, row))
                 is_this = binary("==", typed.Read(its.at, subject.type, subject), this)
                 cases.append(typed.If(its.at, is_this, body))
         if cases and subject and not node.body:

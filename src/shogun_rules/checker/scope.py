@@ -54,6 +54,7 @@ class Scope:
 
     def declare(self, name: tree.Name, type_: Type, *, changeable: bool = False) -> typed.Local:
         local = self.locals[name.text] = typed.Local(name.text, type_, name.at)
+        self.context.note(name, local)
         if changeable:
             self.changeable |= {local}
         return local

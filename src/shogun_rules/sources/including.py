@@ -13,7 +13,7 @@ from shogun_rules.sources.bundle import Layer
 from shogun_rules.sources.outline import Mention, Outline, outline, partial_outline
 from shogun_rules.syntax import limits
 from shogun_rules.syntax.pasted import misreadings
-from shogun_rules.syntax.reading import read_source
+from shogun_rules.syntax.reading import read_source, unsaved_text
 from shogun_rules.syntax.source import Position, SourceFile
 from shogun_rules.syntax.suggest import did_you_mean
 
@@ -65,7 +65,7 @@ def on_disk(name: str) -> str:
 def first_file(path: Path) -> Path | None:
     """The file itself, or the one that a folder starts from."""
     if not os.path.isdir(path):
-        return path if os.path.exists(path) else None
+        return path if os.path.exists(path) or unsaved_text(path) is not None else None
     return next((path / name for name in FIRST_FILES if os.path.exists(path / name)), None)
 
 

@@ -31,6 +31,8 @@ class Layout:
         self._row = 0
         self.tokens: list[Token] = []
         self.faults: list[SourceError] = []
+        self.last_failure: Failure | None = None
+        """Where the last unreadable line stopped, and so what could have come next there."""
 
     def read(self) -> Layout:
         with suppress(_TooManyFaults):
@@ -64,6 +66,7 @@ class Layout:
         first, line = self._row, self._lines[self._row]
         reading = read_line(self._automaton, self._lines, first, stack)
         if isinstance(reading, Failure):
+            self.last_failure = reading
             self._report(explain(self._automaton, self._lines, first, stack, reading))
             self._skip(last_bracketed_line(self._lines, first), line.indent)
             return None

@@ -45,11 +45,11 @@ def _parse(source: SourceFile) -> tree.File:
     from shogun_rules.syntax.pasted import misreadings
 
     lines, comments = read_lines(source.name, source.text)
-    layout = Layout(_automaton(), lines).read()
+    layout = Layout(rules_automaton(), lines).read()
     faults = layout.faults
     if not faults:
         try:
-            declarations: tuple[tree.Declaration, ...] = _automaton().build(layout.tokens)
+            declarations: tuple[tree.Declaration, ...] = rules_automaton().build(layout.tokens)
         except SourceError as fault:
             faults = [fault]
         else:
@@ -62,7 +62,7 @@ def _parse(source: SourceFile) -> tree.File:
 
 
 @cache
-def _automaton() -> Automaton:
+def rules_automaton() -> Automaton:
     from shogun_rules.syntax.automaton import Automaton, load_parser
     from shogun_rules.syntax.build import EXPRESSIONS, SMALL_PARTS, STATEMENTS
     from shogun_rules.syntax.build_declarations import DECLARATIONS

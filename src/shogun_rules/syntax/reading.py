@@ -8,6 +8,9 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from shogun_rules.errors import Diagnostic, RulesError
@@ -25,12 +28,34 @@ _MARKS = (
 )
 _NO_BREAK_SPACE = re.compile("[\xa0\u2007\u202f]")
 TOO_LARGE = f"this file is over the limit of {limits.FILE_BYTES:,} bytes; split it, and 'include' the parts"
+_unsaved: ContextVar[Mapping[str, str] | None] = ContextVar("unsaved", default=None)
+
+
+@contextmanager
+def using_unsaved(texts: Mapping[str, str]) -> Iterator[None]:
+    """Meanwhile, read an editor's texts in place of the files. Each is given by its file's real path."""
+    token = _unsaved.set(texts)
+    try:
+        yield
+    finally:
+        _unsaved.reset(token)
+
+
+def unsaved_text(path: Path) -> str | None:
+    texts = _unsaved.get()
+    return texts.get(os.path.realpath(path)) if texts else None
+
+
+def encoding_of(data: bytes) -> tuple[bytes, str]:
+    """The byte-order mark that a rule file starts with, if any, and the encoding of the rest."""
+    return next(pair for pair in _MARKS if data.startswith(pair[0]))
 
 
 def read_source(path: Path, name: str) -> SourceFile:
     """Read a rule file. Raises `OSError` if it cannot be read, and `RulesError` if it is not text."""
-    data = _read_bytes(path)
-    mark, encoding = next(pair for pair in _MARKS if data.startswith(pair[0]))
+    unsaved = unsaved_text(path)
+    data = _read_bytes(path) if unsaved is None else unsaved.encode("utf-8", "replace")
+    mark, encoding = encoding_of(data)
     data = data[len(mark) :]
     try:
         text = data.decode(encoding)

@@ -78,7 +78,7 @@ def _diagnose(bundle: Bundle) -> list[Diagnostic]:
         faults = faults_by_player_count(bundle, typed)
     except RulesError as error:
         return list(error.diagnostics)
-    return [*_merged(faults), *typed.warnings, *_stale(typed)]
+    return [*_merged(faults), *typed.warnings, *stale_scenarios(typed)]
 
 
 def _merged(faults: Mapping[int, Iterable[Diagnostic]]) -> Iterable[Diagnostic]:
@@ -92,7 +92,7 @@ def _merged(faults: Mapping[int, Iterable[Diagnostic]]) -> Iterable[Diagnostic]:
         yield fault if always else evolve(fault, message=f"with {listed(found)} players, {fault.message}")
 
 
-def _stale(typed: TypedRuleset) -> Iterable[Diagnostic]:
+def stale_scenarios(typed: TypedRuleset) -> Iterable[Diagnostic]:
     """A warning for each scenario's first fault, however many share it through a fixture."""
     names: dict[Diagnostic, list[str]] = defaultdict(list)
     for scenario in typed.scenarios:
