@@ -20,13 +20,15 @@ LAYERS = [
     {"checker"},
     {"compiler"},
     {"engine"},
-    {"validation", "lab", "adapters"},
+    {"validation", "lab"},
+    {"table"},
+    {"adapters"},
     {"render"},
     {"cli"},
     {"__main__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
-TOOLS = {"validation", "lab", "adapters", "render", "cli"}
+TOOLS = {"validation", "lab", "table", "adapters", "render", "cli"}
 OPEN_TO_TOOLS = {"shogun_rules.engine.api", "shogun_rules.engine.saves.recordings"}
 OPEN_TO_VALIDATION = {*OPEN_TO_TOOLS, "shogun_rules.engine.inspector.testing"}
 GAME_WORDS = r"senji|\bedo\b|province|samurai|\bryo\b|honou?r|hanafuda|governor|merchant|fortress|kuhn"

@@ -7,7 +7,7 @@ from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game, Rules
 from shogun_rules.engine.loading import load
 from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.questions import Option, Prompt
+from shogun_rules.engine.questions import Option, Prompt, Unavailable
 from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.errors import (
     Diagnostic,
@@ -39,6 +39,7 @@ __all__ = [
     "RulesError",
     "RulesNotFound",
     "SaveError",
+    "Unavailable",
     "UnknownAction",
     "UsageError",
     "load",

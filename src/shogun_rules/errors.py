@@ -59,6 +59,9 @@ class Refusal:
     def __str__(self) -> str:
         return f"{self.text} ({self.condition}, {self.source})"
 
+    def to_json(self) -> dict[str, str]:
+        return attrs.asdict(self)
+
 
 class Error(Exception):
     """The base of every error that the library raises on purpose."""

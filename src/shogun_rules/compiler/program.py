@@ -109,6 +109,8 @@ class ConditionInfo(NamedTuple):
     name: str
     at: Position
     reason: Template
+    parameters_known: int
+    """How many of its option's parameters are known when it is tested. It reads no later one."""
 
 
 class OptionInfo(NamedTuple):

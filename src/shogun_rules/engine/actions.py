@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 from attrs import field, frozen
 
@@ -34,6 +35,12 @@ class Action:
     def data(self) -> dict[str, Argument]:
         """Each argument by its parameter's name."""
         return dict(zip(self.parameters, self.arguments, strict=True))
+
+    def to_json(self) -> dict[str, Any]:
+        types = dict(zip(self.parameters, self.types, strict=False))
+        fields = {"text": str(self), "name": self.name, "data": self.data, "types": types, "id": self.id}
+        odds = self.probability
+        return fields if odds is None else fields | {"probability": [odds.numerator, odds.denominator]}
 
     def __str__(self) -> str:
         return " ".join([self.name, *map(spelled, self.arguments)])

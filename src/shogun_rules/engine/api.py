@@ -18,8 +18,9 @@ from shogun_rules.engine.inspector.picking import best_actions, best_of
 from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
 from shogun_rules.engine.loading import load
 from shogun_rules.engine.machine import CHANCE
-from shogun_rules.engine.questions import CLOCK, Option, Prompt
+from shogun_rules.engine.questions import CLOCK, Option, Prompt, Unavailable
 from shogun_rules.engine.secrecy.views import Result
+from shogun_rules.engine.tokens import digest
 from shogun_rules.engine.wording import Json
 
 __all__ = [
@@ -49,9 +50,11 @@ __all__ = [
     "ShownValue",
     "StateVariable",
     "Table",
+    "Unavailable",
     "best_actions",
     "best_of",
     "checked_seed",
+    "digest",
     "from_bundle",
     "inspect",
     "load",

@@ -44,6 +44,9 @@ class Event:
     def __str__(self) -> str:
         return self.text
 
+    def to_json(self) -> dict[str, Json]:
+        return {"kind": self.kind, "data": self.data, "text": self.text, "source": self.source}
+
 
 class Cursor(NamedTuple):
     """How far a player's events have been read, so that asking for the new ones costs only those."""

@@ -9,6 +9,8 @@ from operator import itemgetter
 from types import EllipsisType
 from typing import Any, ClassVar, Literal
 
+from attrs import evolve
+
 from shogun_rules.cache import cached
 from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, LOG, PARTS, PHASE, ROUND, Program, State
 from shogun_rules.engine import events, questions
@@ -16,15 +18,17 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, checked_seed
 from shogun_rules.engine.compiled import CompiledRules
 from shogun_rules.engine.events import Cursor, Event
-from shogun_rules.engine.history import LOG_LENGTH, History, Origin, Told, rewound
+from shogun_rules.engine.history import LOG_LENGTH, History, Origin, Told, rewound, seats_that_lose_steps
 from shogun_rules.engine.log import Entry, is_input
-from shogun_rules.engine.machine import Block, Machine
-from shogun_rules.engine.questions import Option, Prompt
+from shogun_rules.engine.machine import CHANCE, Asked, Block, Machine
+from shogun_rules.engine.questions import Legal, Option, Prompt
 from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.secrecy.resampling import Resampler
-from shogun_rules.engine.secrecy.undoing import without_last_step
+from shogun_rules.engine.secrecy.undoing import could_undo, without_last_step
 from shogun_rules.engine.secrecy.views import Result
-from shogun_rules.errors import IllegalAction, Refusal, UnknownAction, UsageError
+from shogun_rules.engine.tokens import Mint, Progress, label_of
+from shogun_rules.engine.unavailable import unavailable_options
+from shogun_rules.errors import IllegalAction, Refusal, UnknownAction, UsageError, require_type
 from shogun_rules.sources.bundle import Bundle
 
 
@@ -69,7 +73,18 @@ def _compiled(bundle: Bundle) -> Program:
 class Game:
     """One game, from `Rules.new_game` or `loads`. Use each from one thread at a time."""
 
-    __slots__ = ("__weakref__", "_cursors", "_history", "_machine", "_resampler", "_rules", "_state", "_told")
+    __slots__ = (
+        "__weakref__",
+        "_cursors",
+        "_history",
+        "_machine",
+        "_progress",
+        "_resampler",
+        "_rules",
+        "_state",
+        "_told",
+        "_undos",
+    )
 
     _picture: ClassVar[Callable[[Game], str]]
     """Set by the package, since drawing stands above the engine."""
@@ -77,14 +92,17 @@ class Game:
     def __init__(self, rules: Rules, machine: Machine, history: History, state: State) -> None:
         self._rules = rules
         self._machine = machine
+        self._undos: dict[int, int] = {}
+        """By seat, for tokens. Copies share it, so it is replaced and never changed."""
         self._restore(history, state)
 
     def _restore(self, history: History, state: State) -> None:
         self._history = history
         self._state = state
-        # How far each player's events have been read, and packed for resamples.
+        # How far each player's events have been read, counted for tokens, and packed for resamples.
         # Copies share these, so they are replaced and never changed.
         self._cursors: dict[int | None, Cursor] = {}
+        self._progress: dict[int, Progress] = {}
         self._told: dict[int | None, tuple[Cursor, Told]] = {}
         self._resampler: Resampler | None = None
 
@@ -128,10 +146,31 @@ class Game:
         block: Block | None = self._state[BLOCK]
         return block.seconds if block else None
 
-    def prompt(self, player: str | None) -> Prompt | None:
-        """What is being asked of the player, with words for each legal action."""
-        asked = self._machine.asked(self._state, self._machine.seat(player))
-        return asked and questions.prompt(self._machine, self._state, asked)
+    def prompt(
+        self, player: str | None, *, unavailable: bool = False, undoable: bool = False
+    ) -> Prompt | None:
+        """What is being asked of the player, with words and a token for each legal action.
+
+        `unavailable` adds the options worth showing greyed out. With `undoable`, each option says whether
+        it could be taken back.
+        """
+        machine, s = self._machine, self._state
+        asked = machine.asked(s, machine.seat(player))
+        if asked is None:
+            return None
+        prompt = questions.prompt(machine, s, asked, self._mint(asked, self._undos.get(asked[0], 0)))
+        if unavailable:
+            prompt = evolve(prompt, unavailable=unavailable_options(machine, s, asked))
+        if undoable:
+            options = (evolve(o, undoable=could_undo(machine, s, asked, o.action.id)) for o in prompt.options)
+            prompt = evolve(prompt, options=tuple(options))
+        return prompt
+
+    def _mint(self, asked: Asked, undos: int) -> Mint:
+        machine, seat = self._machine, asked[0]
+        progress = self._progress.get(seat, Progress()).continued(machine, self._history, self._state, seat)
+        self._progress = self._progress | {seat: progress}
+        return Mint(machine, self._state, asked, progress, undos)
 
     def actions(self, player: str | None) -> tuple[Action, ...]:
         """The player's legal actions, in a stable order."""
@@ -149,8 +188,11 @@ class Game:
         except KeyError:
             return tuple(machine.catalogue[action_id] for action_id in ids)
 
-    def apply(self, player: str, action: Action | Option | str) -> None:
-        """Take an action. An illegal one raises `IllegalAction` and changes nothing."""
+    def apply(self, player: str, action: Action | Option | str, token: str | None = None) -> None:
+        """Take an action. An illegal one raises `IllegalAction` and changes nothing.
+
+        With its option's `token`, it is refused as `stale` unless all is still as the player saw it.
+        """
         machine, s = self._machine, self._state
         asked = s[ASKED]
         if not (
@@ -160,8 +202,9 @@ class Game:
             and (answer := action.id) in asked[2]
             and machine.made_actions.get(answer) is action
             and asked[0] != CHANCE_SEAT
+            and token is None
         ):
-            asked, answer = self._judged(player, action)
+            asked, answer = action if type(action) is Legal else self._judged(player, action, token)  # type: ignore[comparison-overlap]
         logged = len(s[LOG])
         self._resampler = None
         try:
@@ -171,12 +214,33 @@ class Game:
         if logged > LOG_LENGTH:
             self._history = self._history.sealing(s)
 
-    def _judged(self, player: str, action: object) -> tuple[Any, int]:
-        verdict = questions.judge(self._machine, self._state, player, action)
+    def _judged(self, player: str, action: object, token: str | None) -> Legal:
+        verdict = self._verdict(player, action, token)
         if isinstance(verdict, Refusal):
             unknown = verdict.condition == questions.UNKNOWN_ACTION
             raise (UnknownAction if unknown else IllegalAction)(str(verdict), verdict)
+        # A save counts no undos, so a token from before it may know of more than this game does.
+        if token and (label := label_of(token)) and label.undos:
+            self._undos = self._undos | {verdict.asked[0]: label.undos}
         return verdict
+
+    def _verdict(self, player: str, action: object, token: str | None) -> Legal | Refusal:
+        machine, s = self._machine, self._state
+        verdict = questions.judge(machine, s, player, action)
+        if token is None or player not in (*machine.players, CHANCE):
+            return verdict
+        require_type("token", token, str)
+        label = label_of(token)
+        if isinstance(verdict, Legal) and label:
+            spent = label.undos < self._undos.get(verdict.asked[0], 0)
+            if not spent and token == self._token(verdict, label.undos):
+                return verdict
+        return questions.stale(machine, s)
+
+    def _token(self, answer: Legal, undos: int) -> str:
+        seat, frame, _ = answer.asked
+        alone = (seat, frame, [answer.action_id])
+        return questions.prompt(self._machine, self._state, alone, self._mint(alone, undos)).options[0].token
 
     def _rolled_back(self, logged: int, error: BaseException) -> BaseException:
         """Faults are rare, so no state is saved before each step: it is played again from a checkpoint."""
@@ -184,9 +248,9 @@ class Game:
         self._restore(*rewound(self._machine, self._history, self._state, 0))
         return self._machine.explained(error)
 
-    def why_not(self, player: str, action: Action | Option | str) -> Refusal | None:
+    def why_not(self, player: str, action: Action | Option | str, token: str | None = None) -> Refusal | None:
         """`None` if the action is legal; else the condition that it fails."""
-        verdict = questions.judge(self._machine, self._state, player, action)
+        verdict = self._verdict(player, action, token)
         return verdict if isinstance(verdict, Refusal) else None
 
     def expire(self) -> None:
@@ -232,7 +296,9 @@ class Game:
         twin._machine = self._machine
         twin._history = self._history
         twin._cursors = self._cursors
+        twin._progress = self._progress
         twin._told = self._told
+        twin._undos = self._undos
         twin._resampler = None
         twin._state = s = self._state[:]
         s[LOG] = s[LOG][:]
@@ -249,6 +315,7 @@ class Game:
             len(self.players),
             self._history._replace(checkpoints=()),
             self._state,
+            self._undos,
         )
 
     def resample(self, player: str | None, seed: int | None = None) -> Game:
@@ -260,7 +327,10 @@ class Game:
             told = told.extended(entries)
             self._told = self._told | {seat: (cursor, told)}
             self._resampler = Resampler(machine, self._history, self._state, seat, told)
-        return Game(self._rules, machine, *self._resampler.resample(checked_seed(seed)))
+        guess = Game(self._rules, machine, *self._resampler.resample(checked_seed(seed)))
+        if seat in self._undos:
+            guess._undos = {seat: self._undos[seat]}
+        return guess
 
     def can_undo(self, player: str) -> bool:
         """Whether the player's last step showed nothing new, and nobody has acted on it."""
@@ -271,13 +341,18 @@ class Game:
         if player is ...:  # Not `None`, which elsewhere means a spectator.
             if not any(map(is_input, self._history.backwards(self._state))):
                 raise IllegalAction("There is nothing to take back")
-            self._restore(*rewound(self._machine, self._history, self._state, 1))
+            self._take_back(*rewound(self._machine, self._history, self._state, 1))
         elif earlier := self._without_last_step(player):
-            self._restore(*earlier)
+            self._take_back(*earlier)
         else:
             raise IllegalAction(
                 f"{player or 'A spectator'} has no step that showed nothing new, and that nobody has acted on"
             )
+
+    def _take_back(self, history: History, state: State) -> None:
+        seats = seats_that_lose_steps(self._history, self._state, history, state)
+        self._undos = self._undos | {seat: self._undos.get(seat, 0) + 1 for seat in seats}
+        self._restore(history, state)
 
     def _without_last_step(self, player: str) -> tuple[History, State] | None:
         seat = self._machine.seat(player)
@@ -300,5 +375,9 @@ class Game:
         return Game._picture(self)
 
 
-def _unpickled(rules: Rules, players: int, history: History, state: State) -> Game:
-    return Game(rules, rules._machine(players), history, state)
+def _unpickled(
+    rules: Rules, players: int, history: History, state: State, undos: dict[int, int] | None = None
+) -> Game:
+    game = Game(rules, rules._machine(players), history, state)
+    game._undos = undos or {}
+    return game

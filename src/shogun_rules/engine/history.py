@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import marshal
 import zlib
+from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import is_
 from typing import NamedTuple
 
 from shogun_rules.compiler.program import LOG, State
-from shogun_rules.engine.log import Entry, is_input
+from shogun_rules.engine.log import ACTION, Entry, is_input
 from shogun_rules.engine.machine import Machine, copied
 
 LOG_LENGTH = 256
@@ -98,6 +101,17 @@ def rewound(machine: Machine, history: History, s: State, count: int) -> tuple[H
     return replayed(
         machine, History(history.origin, history.chunks[:index], kept), earlier, latest_first[count:][::-1]
     )
+
+
+def seats_that_lose_steps(history: History, s: State, earlier: History, earlier_state: State) -> set[int]:
+    """Whose actions an undo takes away, in going from the first game to the second."""
+    shared = sum(takewhile(bool, map(is_, history.chunks, earlier.chunks)))
+
+    def steps(of: History, state: State) -> Counter[int]:
+        chunks = (of.chunk(state, index) for index in range(shared, len(of.chunks) + 1))
+        return Counter(entry[1] for chunk in chunks for entry in chunk if entry[0] == ACTION)
+
+    return set(steps(history, s) - steps(earlier, earlier_state))
 
 
 def replayed(machine: Machine, history: History, s: State, inputs: list[Entry]) -> tuple[History, State]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from attrs import field, frozen
 
-from shogun_rules.checker.types import Domain
-from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, Decision, State
+from shogun_rules.checker.types import Domain, Template
+from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, ConditionInfo, State
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.log import EXPIRY, Entry
 from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.tokens import Mint, digest
 from shogun_rules.engine.wording import MAX_WORDS, Json, too_many_words
 from shogun_rules.errors import Refusal, UsageError, printable
 from shogun_rules.syntax.suggest import did_you_mean
@@ -26,6 +28,27 @@ class Option:
     action: Action
     text: str
     data: dict[str, Json] = field(hash=False)
+    token: str = field(default="", eq=False, repr=False)
+    """For `Game.apply`. It serves once, and only while the question and this option are as they are now."""
+    undoable: bool | None = field(default=None, eq=False, repr=False)
+    """Whether the step could be taken back at once. `None` unless the prompt was asked to say."""
+
+    def to_json(self) -> dict[str, Json]:
+        fields = {"action": self.action.to_json(), "text": self.text, "data": self.data, "token": self.token}
+        return fields if self.undoable is None else fields | {"undoable": self.undoable}
+
+
+@frozen
+class Unavailable:
+    """An option to show greyed out. It has no `action` if it stands for several that fail alike."""
+
+    text: str
+    refusal: Refusal
+    action: Action | None
+
+    def to_json(self) -> dict[str, Json]:
+        action = self.action and self.action.to_json()
+        return {"text": self.text, "refusal": self.refusal.to_json(), "action": action}
 
 
 @frozen
@@ -37,12 +60,39 @@ class Prompt:
     options: tuple[Option, ...]
     rule: str
     source: str
+    unavailable: tuple[Unavailable, ...] = field(default=(), repr=False)
+    """Empty unless the prompt was asked for them."""
 
     def __str__(self) -> str:
         return self.text
 
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "text": self.text,
+            "data": self.data,
+            "options": [option.to_json() for option in self.options],
+            "rule": self.rule,
+            "source": self.source,
+            "unavailable": [option.to_json() for option in self.unavailable],
+        }
+
+
+class Words(NamedTuple):
+    """A text, and the values that it shows."""
+
+    text: str
+    data: dict[str, Json]
+
+
+class Legal(NamedTuple):
+    """An answer that has been judged legal."""
+
+    asked: Asked
+    action_id: int
+
 
 UNKNOWN_ACTION = "unknown_action"
+STALE = "stale"
 CLOCK = "(clock)"
 """Who gives the input "expire"."""
 
@@ -70,63 +120,91 @@ def outcomes(machine: Machine, s: State, asked: Asked) -> tuple[Action, ...]:
     return tuple(outcome(machine, due.site, v, Fraction(items.count(v), len(items))) for v in asked[2])
 
 
-def prompt(machine: Machine, s: State, asked: Asked) -> Prompt:
-    seat, frame, _ = asked
+def prompt(machine: Machine, s: State, asked: Asked, mint: Mint) -> Prompt:
+    with machine.running(s):
+        question, words = shown_by_question(machine, s, asked)
+    if asked[0] == CHANCE_SEAT:
+        actions = outcomes(machine, s, asked)
+        line = machine.program.events[Pending(*asked[1]).site].line
+    else:
+        actions = tuple(machine.catalogue[action_id] for action_id in asked[2])
+        line = machine.program.points[asked[1][0]].line
+    heading = digest(question)
+    options = tuple(
+        Option(action, *shown, mint.token(action, [heading, shown]))
+        for action, shown in zip(actions, words, strict=True)
+    )
+    return Prompt(*question, options, line.rule, str(line.at))
+
+
+def shown_by_question(machine: Machine, s: State, asked: Asked) -> tuple[Words, list[Words]]:
+    """The words of the question, and of each option."""
+    seat, frame, ids = asked
     if seat == CHANCE_SEAT:
         due = Pending(*frame)
-        line = machine.program.events[due.site].line
         text = (
             "What does the die show?"
             if due.faces
             else f"What is drawn from {machine.cells.at[due.source].name}?"
         )
-        options = tuple(Option(a, spaced(str(a.arguments[0])), {}) for a in outcomes(machine, s, asked))
-        return Prompt(text, {"remaining": due.remaining}, options, line.rule, str(line.at))
-    point = machine.program.points[frame[0]]
-    assert point.decision
-    with machine.running(s):
-        options = tuple(_options(machine, s, asked))
-        text, data = "Choose.", {}
-        if template := point.decision.prompt:
-            shown = point.decision.prompt_values
-            values = () if shown is None else machine.functions[shown](s, frame)
-            text, data = machine.wording.fill(template, values), machine.wording.data(template, values)
-    return Prompt(text, data, options, point.line.rule, str(point.line.at))
-
-
-def _options(machine: Machine, s: State, asked: Asked) -> Iterator[Option]:
-    decision, length = machine.decision(asked[1]), 0
-    for action_id in asked[2]:
-        option = _option(machine, s, asked, decision, action_id)
-        length += len(option.text)
+        faces = [Words(spaced(str(outcome(machine, due.site, value).arguments[0])), {}) for value in ids]
+        return Words(text, {"remaining": due.remaining}), faces
+    options, length = [], 0
+    for action_id in ids:
+        options.append(words_of(machine, s, asked, action_id))
+        length += len(options[-1].text)
         if length > MAX_WORDS:
-            raise too_many_words(machine.program.points[asked[1][0]].line.at)
-        yield option
+            raise too_many_words(machine.program.points[frame[0]].line.at)
+    decision = machine.decision(frame)
+    if not decision.prompt:
+        return Words("Choose.", {}), options
+    values = () if decision.prompt_values is None else machine.functions[decision.prompt_values](s, frame)
+    return _filled(machine, decision.prompt, values), options
 
 
-def _option(machine: Machine, s: State, asked: Asked, decision: Decision, action_id: int) -> Option:
-    action, family, wording = (
-        machine.catalogue[action_id],
-        machine.catalogue.family(action_id),
-        machine.wording,
-    )
+def words_of(machine: Machine, s: State, asked: Asked, action_id: int) -> Words:
+    """The words of an action's button."""
+    decision, family = machine.decision(asked[1]), machine.catalogue.family(action_id)
     label = next(option.label for option in decision.options if option.family.first_id == family.first_id)
     if label:
         shown = decision.label_values if label.keys else None
         values = () if shown is None else machine.functions[shown](s, asked[1], action_id)
-        return Option(action, wording.fill(label, values), wording.data(label, values))
-    words = [
-        wording.words(v, d.type)
-        for v, d in zip(machine.catalogue.held_as(action_id), family.domains, strict=True)
-    ]
-    alone = words and all(
-        option.family == family or option.family.name == "pass" for option in decision.options
+        return _filled(machine, label, values)
+    if family.domains and all(o.family == family or o.family.name == "pass" for o in decision.options):
+        return Words(_capitalised(", ".join(_arguments(machine, action_id))), {})
+    return Words(plain_words(machine, action_id), {})
+
+
+def plain_words(machine: Machine, action_id: int, arguments: int | None = None) -> str:
+    """An action's name, and all of its arguments or the first few."""
+    name = spaced(machine.catalogue.family(action_id).name)
+    return _capitalised(" ".join([name, *_arguments(machine, action_id)[:arguments]]))
+
+
+def _arguments(machine: Machine, action_id: int) -> list[str]:
+    pairs = zip(
+        machine.catalogue.held_as(action_id), machine.catalogue.family(action_id).domains, strict=True
     )
-    text = ", ".join(words) if alone else " ".join([spaced(family.name), *words])
-    return Option(action, text[:1].upper() + text[1:], {})
+    return [machine.wording.words(value, domain.type) for value, domain in pairs]
 
 
-def judge(machine: Machine, s: State, player: object, action: object) -> tuple[Asked, int] | Refusal:
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _filled(machine: Machine, template: Template, values: Sequence[object]) -> Words:
+    return Words(machine.wording.fill(template, values), machine.wording.data(template, values))
+
+
+def refusal_by(machine: Machine, condition: ConditionInfo, values: Sequence[object]) -> Refusal:
+    return Refusal(condition.name, machine.wording.fill(condition.reason, values), str(condition.at))
+
+
+def stale(machine: Machine, s: State) -> Refusal:
+    return Refusal(STALE, "That choice is out of date: the game has moved on.", _waiting_at(machine, s))
+
+
+def judge(machine: Machine, s: State, player: object, action: object) -> Legal | Refusal:
     """The question and the id of this answer to it, or why it is none."""
     try:
         seat = machine.seat(player)
@@ -140,13 +218,13 @@ def judge(machine: Machine, s: State, player: object, action: object) -> tuple[A
     if seat == CHANCE_SEAT:
         listing = {str(possible): possible.id for possible in outcomes(machine, s, asked)}
         if text in listing:
-            return asked, listing[text]
+            return Legal(asked, listing[text])
         source = str(machine.program.events[asked[1][2]].line.at)
         return Refusal("possible_outcome", f"{_quoted(action)} cannot come up here", source)
     ids = machine.catalogue.ids(text)
     for action_id in ids:
         if action_id in asked[2]:
-            return asked, action_id
+            return Legal(asked, action_id)
     return _refusal(machine, s, asked, action, ids)
 
 
@@ -158,14 +236,16 @@ def _quoted(action: object) -> str:
 def _not_asked(machine: Machine, s: State, seat: int | None) -> Refusal:
     if s[ENDING]:
         return Refusal("game_not_over", "The game is over", s[ENDING].source)
+    who = "A spectator" if seat is None else machine.names[seat]
+    waited_for = listed(machine.to_act(s)) or "nobody"
+    return Refusal("to_act", f"{who} is not to act; the game waits for {waited_for}", _waiting_at(machine, s))
+
+
+def _waiting_at(machine: Machine, s: State) -> str:
     # Where another player's part stands is their secret, so name the block.
     frame = s[BLOCK].then if s[BLOCK] else s[ASKED] and s[ASKED][1]
     frame = frame[1] if isinstance(frame, Pending) else frame
-    at = machine.program.points[frame[0]].line.at if frame else machine.program.lines[0].at
-    who = "A spectator" if seat is None else machine.names[seat]
-    return Refusal(
-        "to_act", f"{who} is not to act; the game waits for {listed(machine.to_act(s)) or 'nobody'}", str(at)
-    )
+    return str(machine.program.points[frame[0]].line.at if frame else machine.program.lines[0].at)
 
 
 def _refusal(machine: Machine, s: State, asked: Asked, action: object, ids: tuple[int, ...]) -> Refusal:
@@ -177,10 +257,7 @@ def _refusal(machine: Machine, s: State, asked: Asked, action: object, ids: tupl
         if machine.catalogue.family(action_id) in families:
             with machine.running(s):
                 index, values = machine.functions[point.decision.refusal](s, frame, action_id)
-                condition = point.decision.conditions[index]
-                return Refusal(
-                    condition.name, machine.wording.fill(condition.reason, values), str(condition.at)
-                )
+                return refusal_by(machine, point.decision.conditions[index], values)
     if ids:
         offered = ", ".join(family.name for family in families)
         return Refusal(

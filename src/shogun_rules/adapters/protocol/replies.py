@@ -8,7 +8,7 @@ from attrs import asdict
 
 from shogun_rules import errors
 from shogun_rules.adapters.protocol.lines import ProtocolError
-from shogun_rules.engine.api import Action, Game, Prompt, Rules
+from shogun_rules.engine.api import Game, Rules
 
 Object = dict[str, Any]
 
@@ -22,24 +22,6 @@ _ERROR_KINDS = {
 }
 
 
-def action(taken: Action) -> Object:
-    types = dict(zip(taken.parameters, taken.types, strict=True))
-    fields = {"text": str(taken), "name": taken.name, "data": taken.data, "types": types, "id": taken.id}
-    odds = taken.probability
-    return fields if odds is None else fields | {"probability": [odds.numerator, odds.denominator]}
-
-
-def prompt(asked: Prompt) -> Object:
-    options = [{"action": action(o.action), "text": o.text, "data": o.data} for o in asked.options]
-    return {
-        "text": asked.text,
-        "data": asked.data,
-        "options": options,
-        "rule": asked.rule,
-        "source": asked.source,
-    }
-
-
 def status(name: str, game: Game) -> Object:
     """The game's status, with only what is public."""
     return {
@@ -50,7 +32,7 @@ def status(name: str, game: Game) -> Object:
         "to_act": game.to_act,
         "time_limit": game.time_limit,
         "over": game.over,
-        "result": (result := game.result) and asdict(result),
+        "result": (result := game.result) and result.to_json(),
     }
 
 
@@ -77,7 +59,7 @@ def error(raised: Exception) -> Object:
         return {"kind": "internal", "message": f"this is a fault in shogun-rules: {raised!r:.300}"}
     fields: Object = {"kind": kind, "message": str(raised)}
     if isinstance(raised, errors.IllegalAction) and raised.refusal:
-        fields["refusal"] = asdict(raised.refusal)
+        fields["refusal"] = raised.refusal.to_json()
     if isinstance(raised, errors.RulesError):
         fields["diagnostics"] = [asdict(diagnostic) for diagnostic in raised.diagnostics]
     return fields

@@ -9,8 +9,6 @@ from importlib.metadata import version
 from itertools import count
 from typing import Literal
 
-from attrs import asdict
-
 from shogun_rules.adapters.protocol import replies
 from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
 from shogun_rules.adapters.protocol.registry import RulesRegistry
@@ -63,7 +61,7 @@ class Session:
     ) -> Object:
         actions = self._rules(rules, variants, game).actions
         page = actions[start : start + ACTIONS_PER_REPLY]
-        return {"total": len(actions), "actions": [replies.action(action) for action in page]}
+        return {"total": len(actions), "actions": [action.to_json() for action in page]}
 
     def new_game(
         self,
@@ -104,18 +102,18 @@ class Session:
         return self._game(game).view(player)
 
     def events(self, game: str, player: str | None, since: int = 0) -> Sequence[Object]:
-        return [asdict(event) for event in self._game(game).events(player, since)]
+        return [event.to_json() for event in self._game(game).events(player, since)]
 
     def prompt(self, game: str, player: str | None) -> Object | None:
         prompt = self._game(game).prompt(player)
-        return replies.prompt(prompt) if prompt else None
+        return prompt.to_json() if prompt else None
 
     def actions(self, game: str, player: str | None) -> Sequence[Object]:
-        return [replies.action(action) for action in self._game(game).actions(player)]
+        return [action.to_json() for action in self._game(game).actions(player)]
 
     def why_not(self, game: str, player: str, action: str) -> Object | None:
         refusal = self._game(game).why_not(player, action)
-        return asdict(refusal) if refusal else None
+        return refusal.to_json() if refusal else None
 
     def apply(self, game: str, player: str, action: str) -> Object:
         self._game(game).apply(player, action)

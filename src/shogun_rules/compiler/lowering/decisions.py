@@ -185,7 +185,7 @@ class Decisions:
                 with unit.when(test(Op.NOT, self.values.of(condition.test))):
                     reason = self.values.record(condition.reason.values)
                     unit.emit(ir.Return(ir.Record(NONE, (number(len(listed)), reason))))
-                listed.append(ConditionInfo(condition.name, condition.at, condition.reason.template))
+                listed.append(ConditionInfo(condition.name, condition.at, condition.reason.template, depth))
 
 
 def _from_zero(local: typed.Local, domain: Domain) -> ir.Expression:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from itertools import repeat
 from typing import Literal, NamedTuple
@@ -10,15 +11,18 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from shogun_rules.checker.types import Type
-from shogun_rules.compiler.program import ASKED, BLOCK, LOG, PARTS
+from shogun_rules.compiler.program import ASKED, BLOCK, PARTS
 from shogun_rules.engine import audit
+from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import Pending
 from shogun_rules.engine.game import Game
-from shogun_rules.engine.history import LOG_LENGTH
 from shogun_rules.engine.inspector.declarations import Decision
 from shogun_rules.engine.inspector.history import HistoryInspector, true_scores
 from shogun_rules.engine.inspector.rules import inspector_of
+from shogun_rules.engine.questions import Legal
 from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.secrecy.previewing import teaches_nothing
+from shogun_rules.engine.tokens import label_of
 from shogun_rules.engine.wording import Json
 from shogun_rules.syntax.source import Position
 
@@ -112,19 +116,52 @@ class GameInspector:
     def apply_id(self, player: str, action_id: int) -> bool:
         """As `game.apply`, by the `id` of an action or outcome. An illegal one gives `False`."""
         game = self._game
-        machine, s = game._machine, game._state
-        asked = machine.asked(s, machine.seat_of[player])
+        asked = game._machine.asked(game._state, game._machine.seat_of[player])
         if asked is None or action_id not in asked[2]:
             return False
-        logged = len(s[LOG])
-        game._resampler = None
-        try:
-            machine.answer(s, asked[0], asked[1], action_id)
-        except BaseException as error:
-            raise game._rolled_back(logged, error) from None
-        if logged > LOG_LENGTH:
-            game._history = game._history.sealing(s)
+        game.apply(player, Legal(asked, action_id))  # type: ignore[arg-type]
         return True
+
+    def action_for(self, player: str, token: str) -> Action:
+        """The legal action that the token is for. Raises `IllegalAction` if the token is stale."""
+        game, label = self._game, label_of(token)
+        named = (action for action in game.actions(player) if label and action.id == label.action_id)
+        action = next(named, Action(""))
+        game._judged(player, action, token)
+        return action
+
+    def token_for(self, player: str, action: Action) -> str:
+        """The token of one legal action, without the cost of the others'."""
+        game = self._game
+        legal = game._judged(player, action, None)
+        return game._token(legal, game._undos.get(legal.asked[0], 0))
+
+    @property
+    def undos(self) -> dict[str, int]:
+        """How often each player has had a step taken back. Tokens depend on it, and no save holds it."""
+        return {self._game._machine.names[seat]: count for seat, count in self._game._undos.items()}
+
+    @undos.setter
+    def undos(self, counts: Mapping[str, int]) -> None:
+        seat_of = self._game._machine.seat_of
+        self._game._undos = {seat: counts[name] for name, seat in seat_of.items() if name in counts}
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Puts the game back as it was, if an error leaves the block."""
+        game, before = self._game, self._game.copy()
+        try:
+            yield
+        except BaseException:
+            game._restore(before._history, before._state)
+            game._undos = before._undos
+            raise
+
+    def can_preview(self, player: str, action: Action) -> bool:
+        """Whether this legal step would show its player nothing that they could not work out themselves."""
+        machine, s = self._game._machine, self._game._state
+        asked = machine.asked(s, machine.seat(player))
+        return asked is not None and teaches_nothing(machine, s, asked, action.id)
 
     def continuation(self) -> str:
         """A digest of where each running rule stands, and of its locals."""

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from attrs import frozen
 
 from shogun_rules.compiler.program import LOG
 from shogun_rules.engine import events
+from shogun_rules.engine.actions import Action
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.history import History, Origin
@@ -68,6 +71,12 @@ class HistoryInspector:
         """The same as `len(game.events(player))`, without the cost of their words."""
         return self._game._read(self._game._machine.seat(player), None)[1]
 
+    def events_in_common(self, player: str | None, other: Game) -> int:
+        """How many of the player's first events are the same in another game, such as one before an undo."""
+        seat = self._game._machine.seat(player)
+        ours, theirs = (game._read(seat, 0)[0] for game in (self._game, other))
+        return sum(takewhile(bool, map(eq, ours, theirs)))
+
     def event_counts(self) -> dict[str, int]:
         """How many events of each kind there have been. `chose` is left out."""
         sites = self._game._machine.program.events
@@ -96,6 +105,11 @@ class HistoryInspector:
                     break
                 after = dict(earlier)
         return after
+
+    def last_action(self, player: str) -> Action | None:
+        machine = self._game._machine
+        own = (entry for entry in self._backwards() if entry[:2] == (ACTION, machine.seat_of[player]))
+        return next((machine.catalogue[entry[2]] for entry in own), None)
 
     def has_repeated(self, player: str, times: int) -> bool:
         """Whether the player has taken their latest action so many times in the running phase."""

@@ -88,7 +88,8 @@ def check_size(text: str) -> None:
         raise over_limit(f"a save holds at most {MAX_VALUES:,} commas and opening brackets")
 
 
-def parsed(text: str | bytes, trusted: bool) -> Save:
+def read_json(text: str | bytes, trusted: bool) -> Any:
+    """The JSON value in the text, within a save's limits."""
     if not isinstance(text, str | bytes):
         raise SaveError(f"a save is text, not {type(text).__name__}")
     if len(text) > MAX_SAVE_LENGTH and not trusted:
@@ -99,7 +100,7 @@ def parsed(text: str | bytes, trusted: bool) -> Save:
         )
         if not trusted:
             check_size(text)
-        fields = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         what = (
             "the save is cut off or damaged"
@@ -109,6 +110,10 @@ def parsed(text: str | bytes, trusted: bool) -> Save:
         raise SaveError(f"{what}: its JSON breaks at line {error.lineno}, column {error.colno}") from None
     except (ValueError, RecursionError):
         raise SaveError("this is not a saved game: it cannot be read as JSON") from None
+
+
+def parsed(text: str | bytes, trusted: bool) -> Save:
+    fields = read_json(text, trusted)
     if not isinstance(fields, dict) or type(fields.get("format")) is not int or fields["format"] < 1:
         raise SaveError("this is not a saved game: it has no format version")
     if fields["format"] > SAVE_FORMAT:

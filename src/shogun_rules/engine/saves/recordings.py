@@ -22,6 +22,7 @@ from shogun_rules.engine.saves.format import (
     Save,
     over_limit,
     parsed,
+    read_json,
     state_digest,
 )
 from shogun_rules.engine.saves.writing import written
@@ -31,7 +32,17 @@ from shogun_rules.sources.including import MOST_BYTES, MOST_FILES
 from shogun_rules.syntax.limits import too_many_words
 from shogun_rules.syntax.source import SourceFile
 
-__all__ = ["Finding", "Recording", "dumps", "loads", "read", "read_file"]
+__all__ = [
+    "Finding",
+    "Recording",
+    "dumps",
+    "is_overworked",
+    "loads",
+    "overworked",
+    "read",
+    "read_file",
+    "read_json",
+]
 
 
 @frozen
@@ -55,11 +66,8 @@ class Recording:
             except (IllegalAction, RulesError) as error:
                 what = "is not legal" if isinstance(error, IllegalAction) else "meets a fault"
                 raise SaveError(f"{_located(number, step, game)}, {what}: {error}") from error
-            # The margin is for values that the game had remembered, and that are now worked out afresh.
-            if game._state[WORK] + listing > MAX_WORK * 5 // 4 and not self.trusted:
-                raise over_limit(
-                    f"by {_located(number, step, game)}, the rules have taken over {MAX_WORK:,} steps"
-                )
+            if is_overworked(game, listing) and not self.trusted:
+                raise overworked(_located(number, step, game))
             yield step, game
         if self.digest not in (None, state_digest(game._machine, game._state)):
             raise SaveError("playing the saved actions again gives another state than the one that was saved")
@@ -69,6 +77,16 @@ class Recording:
         for _, game in self.steps():  # noqa: B007 - the last one is wanted
             pass
         return game
+
+
+def is_overworked(game: Game, more_steps: int = 0) -> bool:
+    """Whether playing this game again has taken more steps than an untrusted save may."""
+    # The margin is for values that the game had remembered, and that are now worked out afresh.
+    return bool(game._state[WORK] + more_steps > MAX_WORK * 5 // 4)
+
+
+def overworked(place: str) -> SaveError:
+    return over_limit(f"by {place}, the rules have taken over {MAX_WORK:,} steps")
 
 
 def _located(number: int, step: Input, game: Game) -> str:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, LOG, PARTS, State
+from shogun_rules.compiler.python.metering import refuel
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History, Origin, replayed, rewound
 from shogun_rules.engine.log import ACTION, PARTS_DONE, Entry, is_input
-from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.engine.secrecy.views import observed
 
@@ -43,6 +44,19 @@ def without_last_step(
         if (asked := machine.asked(before, entry[1])) and entry[2] in asked[2]:
             history, before = replayed(machine, history, before, [entry])
     return history, before
+
+
+def could_undo(machine: Machine, s: State, asked: Asked, action_id: int) -> bool:
+    """Whether this legal step could be taken back, straight after it is taken."""
+    seat, frame, _ = asked
+    if seat == CHANCE_SEAT:
+        return False
+    try:
+        refuel(s)
+        after = _if_nothing_shown(machine, s, (ACTION, seat, action_id, frame[0]))
+    except Exception:  # Taking the step will report its fault.
+        return False
+    return after is not None and after[BLOCK] is s[BLOCK] and (PARTS_DONE,) not in after[LOG]
 
 
 def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | None:

@@ -24,6 +24,10 @@ class Result:
     reason: str
     text: str
 
+    def to_json(self) -> dict[str, Json]:
+        winners, scores = list(self.winners), dict(self.scores)
+        return {"winners": winners, "scores": scores, "reason": self.reason, "text": self.text}
+
 
 class Unseen(tuple[()]):
     """Stands in for a hidden bag or list: it has a size, and no items."""
@@ -67,13 +71,7 @@ def view(machine: Machine, s: State, seat: int | None) -> dict[str, Json]:
         "phase": s[PHASE],
         "to_act": list(machine.to_act(s)),
         "time_limit": s[BLOCK] and s[BLOCK].seconds,
-        "result": ended
-        and {
-            "winners": list(ended.winners),
-            "scores": ended.scores,
-            "reason": ended.reason,
-            "text": ended.text,
-        },
+        "result": ended and ended.to_json(),
         "state": declared_state(machine, s, hidden),
     }
 

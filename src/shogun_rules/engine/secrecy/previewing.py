@@ -1,0 +1,40 @@
+"""Whether a player may see where a step leads before they take it."""
+
+from __future__ import annotations
+
+from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, ENDING, LOG, State
+from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.questions import shown_by_question
+from shogun_rules.engine.secrecy.tracking import ReadTracker
+
+
+def teaches_nothing(machine: Machine, s: State, asked: Asked, action_id: int) -> bool:
+    """Whether the player could work out for themselves all that this legal step would show them.
+
+    Until a step reads a secret, it runs alike in every game that looks the same to the player. So the answer
+    gives nothing away either.
+    """
+    seat, frame, _ = asked
+    if seat == CHANCE_SEAT:
+        return False
+    after = ReadTracker(s)
+    after[LOG] = []
+    try:
+        machine.answer(after, seat, frame, action_id)
+        if after[ASKED] and after[ASKED][0] == seat:
+            shown_by_question(machine, after, after[ASKED])
+    except Exception:  # A fault may hang on a secret too. Taking the step will report it.
+        return False
+    if after[DRAWS] != s[DRAWS] or after[BLOCK] is not s[BLOCK] or after[ENDING]:
+        return False
+    viewer = machine.viewer(seat)
+    with machine.running(s):
+        hidden = machine.cells.hidden(s, viewer)
+        still = {cell.slot: sized for cell, sized in machine.cells.hidden(list.copy(after), viewer)}
+    return not any(
+        cell.slot in after.values
+        or cell.slot not in still
+        or (not sized and (still[cell.slot] or cell.slot in after.sizes))
+        for cell, sized in hidden
+    )

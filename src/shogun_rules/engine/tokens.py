@@ -1,0 +1,133 @@
+"""Tokens, which tie a click to the question and the option that the player saw.
+
+A token is a digest of what its player knows, so nothing is stored and no secret can change it. It covers the
+question's and the option's words, and how many steps the player has taken. It also covers:
+
+- in a turn of their own, all that they see, and their latest events;
+- in a `together` block, their latest events, which the others' parts do not add to;
+- in a `negotiate` block, what the option would do. Others' unrelated deals then leave it alone.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from hashlib import blake2b
+from itertools import compress, count
+from operator import is_not
+from typing import Any, NamedTuple
+
+from shogun_rules.checker.types import Type
+from shogun_rules.compiler.program import ANSWER, BLOCK, CHOOSER, LOG, PHASE, ROUND, State
+from shogun_rules.compiler.python.metering import refuel
+from shogun_rules.engine import events
+from shogun_rules.engine.actions import Action
+from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine.history import History
+from shogun_rules.engine.log import ACTION, EXPIRY, RECOUNTED, Entry
+from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.secrecy.tracking import ReadTracker
+
+_LATEST_EVENTS = 8
+_FORM = re.compile(r"([0-9]{1,9})\.(-?[0-9]{1,18})\.[0-9a-f]{16}")
+
+
+class Label(NamedTuple):
+    """The part of a token that can be read."""
+
+    undos: int
+    """How often its player had had a step taken back. Undo leaves no other trace."""
+    action_id: int
+
+
+def label_of(token: str) -> Label | None:
+    found = _FORM.fullmatch(token)
+    return Label(int(found[1]), int(found[2])) if found else None
+
+
+def digest(value: object) -> str:
+    """A short digest of a JSON value, the same in every process."""
+    return blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()
+
+
+class Progress(NamedTuple):
+    """How far one player has come. It is read from their own events, so a resample has the same."""
+
+    cursor: events.Cursor = events.Cursor()
+    steps: int = 0
+    """Their actions, and the time limits that have run out."""
+    latest: tuple[Entry, ...] = ()
+
+    def continued(self, machine: Machine, history: History, s: State, seat: int) -> Progress:
+        entries, cursor = events.read(machine, history, s, seat, self.cursor)
+        steps = len(history.inputs(s)) if seat == CHANCE_SEAT else self.steps + sum(map(_is_step, entries))
+        return Progress(cursor, steps, (*self.latest, *entries[-_LATEST_EVENTS:])[-_LATEST_EVENTS:])
+
+
+def _is_step(entry: Entry) -> bool:
+    return entry[0] in (ACTION, EXPIRY) or (entry[0] == RECOUNTED and entry[2] in ("chose", "time_ran_out"))
+
+
+class Mint:
+    """Makes the tokens for one question."""
+
+    def __init__(self, machine: Machine, s: State, asked: Asked, progress: Progress, undos: int) -> None:
+        self._machine, self._undos = machine, undos
+        self._seat, self._frame, _ = asked
+        self._known: State | None = None
+        moment: list[object] = [machine.names[self._seat], undos, progress.steps, s[ROUND], s[PHASE]]
+        with machine.running(s):
+            if s[BLOCK] and s[BLOCK].negotiated:
+                # Not even the sizes of others' hands count, for any deal changes those.
+                masked = views.masked(machine, s, self._seat)
+                self._known = [() if type(value) is views.Unseen else value for value in masked]
+            else:
+                moment += [progress.cursor.seen, *map(str, events.all_told(machine, list(progress.latest)))]
+            if not s[BLOCK]:
+                moment.append(views.observed(machine, s, self._seat))
+        self._moment = digest(moment)
+
+    def token(self, action: Action, shown: object) -> str:
+        """`shown` is the words and values of the question and the option."""
+        effect = self._known and self._effect(self._known, action.id)
+        return f"{self._undos}.{action.id}.{digest([self._moment, str(action), shown, effect])}"
+
+    def _effect(self, known: State, action_id: int) -> object:
+        """What the action changes and tells, in a game where all that the player cannot see is empty."""
+        cells, after = self._machine.cells.at, known[:]
+        if not self._run(after, action_id):
+            # It needs something hidden, such as the other side's cards. What it read until then counts.
+            tracker = ReadTracker(known)
+            self._run(tracker, action_id)
+            return [[cells[slot].name, known[slot]] for slot in sorted(tracker.values) if slot in cells]
+        changed = (cells[slot] for slot in compress(count(), map(is_not, known, after)) if slot in cells)
+        changes = [
+            [cell.name, _difference(cell.variable.type, known[cell.slot], after[cell.slot])]
+            for cell in changed
+            if known[cell.slot] != after[cell.slot]
+        ]
+        viewer = self._machine.viewer(self._seat)
+        return [changes, [entry[2:] for entry in after[LOG] if entry[0] >= 0 and entry[1] & viewer]]
+
+    def _run(self, s: State, action_id: int) -> bool:
+        """Whether the player's own part runs on to its next question, or its end, without a fault."""
+        s[LOG], s[ANSWER], s[CHOOSER] = [], action_id, self._seat
+        refuel(s)
+        with suppress(Exception):  # Compiled code signals faults in Python's own exceptions too.
+            self._machine.run(s, self._frame)
+            return True
+        return False
+
+
+def _difference(type_: Type, before: Any, after: Any) -> object:
+    """Adding to a number or a collection is the same change, whatever others have added."""
+    if before is None or after is None:
+        return after
+    if type_.collection:
+        copies = Counter(after)
+        copies.subtract(before)
+        return sorted(pair for pair in copies.items() if pair[1])
+    return after - before if type_.kind == "int" else after

@@ -1,0 +1,109 @@
+"""The options that are worth showing greyed out: those that are on offer, and fail a `require`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from math import prod
+from typing import NamedTuple
+
+from shogun_rules.compiler.program import ConditionInfo, FamilyInfo, State
+from shogun_rules.compiler.python.metering import refuel
+from shogun_rules.engine import questions
+from shogun_rules.engine.chance import CHANCE_SEAT
+from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.questions import Unavailable
+from shogun_rules.engine.secrecy import views
+from shogun_rules.errors import Refusal
+
+MOST_ALIKE = 8
+"""If more of one option's actions fail the same condition, they are not listed one by one."""
+MOST_SHUT = 3
+"""If one reason shuts more options than this, they belong to another case, and are left out."""
+MOST_TRIED = 2_000
+"""The illegal actions of one option that are looked at."""
+
+
+class _Failure(NamedTuple):
+    action_id: int
+    condition: ConditionInfo
+    values: tuple[object, ...]
+
+
+def unavailable_options(machine: Machine, s: State, asked: Asked) -> tuple[Unavailable, ...]:
+    if asked[0] == CHANCE_SEAT:
+        return ()
+    with machine.running(s):
+        finder = _Finder(machine, s, asked)
+        found = [finder.of(option.family) for option in machine.decision(asked[1]).options]
+    shut = Counter(reason for each in found for reason in {option.refusal.text for option in each})
+    return tuple(option for each in found for option in each if shut[option.refusal.text] <= MOST_SHUT)
+
+
+class _Finder:
+    def __init__(self, machine: Machine, s: State, asked: Asked) -> None:
+        self._machine, self._state, self._asked = machine, s, asked
+        self._legal = set(asked[2])
+        # A label is written for legal actions. For others it might read a secret, or meet a fault.
+        self._known = views.masked(machine, s, asked[0])
+
+    def of(self, family: FamilyInfo) -> list[Unavailable]:
+        alike: dict[str, list[_Failure]] = {}
+        for failure in self._failures(family):
+            alike.setdefault(failure.condition.name, []).append(failure)
+        has_legal = any(0 <= action_id - family.first_id < family.size for action_id in self._legal)
+        # "Decline the offer from ..." need not be said of each player, when nobody has made one.
+        fails_for_everyone = self._names_a_player(family) and not has_legal and len(alike) == 1
+        few = [] if fails_for_everyone else [f for f in alike.values() if len(f) <= MOST_ALIKE]
+        # One that is refused before all its arguments are known has no label, and may come up again.
+        listed = {(o.text, o.refusal): o for o in map(self._singly, chain(*few)) if o}
+        if listed or has_legal:
+            return list(listed.values())
+        return [self._summary(failures[0], 0) for failures in alike.values()][:1]
+
+    def _names_a_player(self, family: FamilyInfo) -> bool:
+        return [domain.type.table for domain in family.domains] == [self._machine.program.player_table]
+
+    def _failures(self, family: FamilyInfo) -> Iterator[_Failure]:
+        machine, s, (seat, frame, _) = self._machine, self._state, self._asked
+        decision, offset, tries = machine.decision(frame), 0, MOST_TRIED
+        parameters = [domain.name for domain in family.domains]
+        names_a_player = self._names_a_player(family)
+        while offset < family.size and tries:
+            action_id = family.first_id + offset
+            if action_id in self._legal:
+                offset += 1
+                continue
+            tries -= 1
+            refuel(s)
+            index, values = machine.functions[decision.refusal](s, frame, action_id)
+            condition = decision.conditions[index]
+            # The later parameters make no difference to this condition.
+            span = prod(domain.size for domain in family.domains[condition.parameters_known :])
+            offset += span - offset % span
+            names_self = names_a_player and machine.catalogue.held_as(action_id) == [seat]
+            if condition.name not in parameters and not names_self:
+                yield _Failure(action_id, condition, values)
+
+    def _singly(self, failure: _Failure) -> Unavailable | None:
+        """`None` if its words would be about nothing, as in "Bid for nothing"."""
+        machine, action_id = self._machine, failure.action_id
+        action = machine.catalogue[action_id]
+        if failure.condition.parameters_known < len(action.parameters):
+            return self._summary(failure, failure.condition.parameters_known)
+        refuel(self._known)
+        with suppress(Exception):
+            text, data = questions.words_of(machine, self._known, self._asked, action_id)
+            if any(value in (None, [], {"size": 0, "items": {}}) for value in data.values()):
+                return None
+            return Unavailable(text, self._refusal(failure), action)
+        return Unavailable(questions.plain_words(machine, action_id), self._refusal(failure), action)
+
+    def _summary(self, failure: _Failure, arguments: int) -> Unavailable:
+        text = questions.plain_words(self._machine, failure.action_id, arguments)
+        return Unavailable(text, self._refusal(failure), None)
+
+    def _refusal(self, failure: _Failure) -> Refusal:
+        return questions.refusal_by(self._machine, failure.condition, failure.values)
