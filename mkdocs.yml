@@ -28,6 +28,7 @@ nav:
       - reference/protocol.md
       - reference/adapters.md
       - reference/saves.md
+      - reference/sheets.md
       - reference/limits.md
   - Games:
       - games/senji.md

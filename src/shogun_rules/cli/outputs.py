@@ -36,6 +36,10 @@ class Writes(Enum):
     """Replaces nothing."""
     FOLDER_OF_GAMES = auto()
     """A folder that is made if need be, and gains files named `game-*.json`."""
+    SHEETS = auto()
+    """A workbook or a folder of CSV files. `export_sheets` replaces nothing."""
+    VARIANT = auto()
+    """A rule file. It replaces only one that `sheets import` wrote, and that nobody has edited since."""
 
 
 class OutputPath(click.Path):
@@ -43,7 +47,8 @@ class OutputPath(click.Path):
 
     def __init__(self, writes: Writes = Writes.REPORT) -> None:
         folder = writes is Writes.FOLDER_OF_GAMES
-        super().__init__(file_okay=not folder, dir_okay=folder, readable=False, path_type=Path)
+        either = writes is Writes.SHEETS
+        super().__init__(file_okay=not folder, dir_okay=folder or either, readable=False, path_type=Path)
         self.writes = writes
 
 
@@ -77,7 +82,7 @@ def guard_outputs(inputs: Iterable[str | Path] = (), resumed: Path | None = None
         if loss := _loss(output, read):
             raise UsageError(f"{output} {loss}; choose another name")
         # A failed game is saved elsewhere if it must be, and a folder is made along with its parents.
-        if output.writes in (Writes.REPORT, Writes.GAME):
+        if output.writes in (Writes.REPORT, Writes.GAME, Writes.VARIANT):
             _require_writable(output, folders)
 
 
@@ -105,6 +110,8 @@ def _among_games(file: _Output, folder: _Output) -> bool:
 
 def _loss(output: _Output, inputs: list[str | Path]) -> str | None:
     """What is wrong with writing there, as the rest of a sentence."""
+    if output.writes is Writes.VARIANT:
+        return _loss_to_variant(output.path, inputs)
     if SUFFIX in (output.path.suffix.lower(), output.target.suffix.lower()):
         return "would overwrite a rule file" if output.path.is_file() else "would be taken for a rule file"
     if not output.path.is_file():
@@ -118,7 +125,19 @@ def _loss(output: _Output, inputs: list[str | Path]) -> str | None:
         return "would overwrite the saved game in that file"
     if _RULES_HEADING.match(text):
         return "would overwrite a rule file"
-    return next((f"would overwrite the input {path}" for path in inputs if _same(path, output.path)), None)
+    return _lost_input(output.path, inputs)
+
+
+def _lost_input(output: Path, inputs: list[str | Path]) -> str | None:
+    return next((f"would overwrite the input {path}" for path in inputs if _same(path, output)), None)
+
+
+def _loss_to_variant(path: Path, inputs: list[str | Path]) -> str | None:
+    from shogun_rules.sheets.variant import is_unedited
+
+    if path.is_file() and not is_unedited(_text_of(path)):
+        return "would overwrite a file that 'sheets import' did not write, or that was edited since"
+    return _lost_input(path, inputs)
 
 
 def _text_of(path: Path) -> str:

@@ -19,14 +19,15 @@ from shogun_rules.syntax.printer import show
 
 def write_starter(path: Path, bundle: Bundle, validate_command: str) -> str:
     """Write a new variant of these rules, and return its name. An existing file raises `OSError`."""
-    name = _variant_name(path)
+    name = variant_name(path)
     if name in (layer.name for layer in bundle.layers):
         raise UsageError(f"'{name}' is the name of what the variant changes; choose another")
     _create(path, starter_variant(name, overlay(bundle), validate_command))
     return name
 
 
-def _variant_name(path: Path) -> str:
+def variant_name(path: Path) -> str:
+    """The name for a variant in this file. Raises `UsageError` if the file's name gives none."""
     name = "_".join(path.name.removesuffix(SUFFIX).replace("-", " ").split())
     if not name.isidentifier() or len(name) > limits.NAME_CHARACTERS:
         raise UsageError(
