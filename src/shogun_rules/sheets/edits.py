@@ -356,7 +356,9 @@ def _reads_as(text: str, exported: str) -> bool:
 def _retyped(line: Line, record: Record, label: str) -> Entry | None:
     """The cell, if it is there only to be read and somebody has changed it."""
     entry = record.cells.get(label)
-    return entry if entry and folded(entry.text) != folded(printable(str(line.cells[label]))) else None
+    return (
+        entry if entry and folded(entry.text) != folded(text_of(printable(str(line.cells[label])))) else None
+    )
 
 
 def _lost_letters(text: str, exported: str) -> bool:
