@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-full lint docs bench
+.PHONY: demo play test test-full lint docs bench
 
 demo: $(VENV)/.installed
 	$(BIN)/shogun-rules play senji --players 4 --watch --seed 1
+
+play: $(VENV)/.installed-serve
+	$(BIN)/shogun-rules serve
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -n auto

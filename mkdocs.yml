@@ -14,6 +14,7 @@ nav:
   - tutorial.md
   - Guides:
       - guides/house-rules.md
+      - guides/game-night.md
       - guides/your-own-box.md
       - guides/patterns.md
       - guides/validation.md
@@ -26,6 +27,7 @@ nav:
       - reference/commands.md
       - reference/lab.md
       - reference/protocol.md
+      - reference/server.md
       - reference/adapters.md
       - reference/saves.md
       - reference/sheets.md

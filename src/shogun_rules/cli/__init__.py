@@ -24,6 +24,7 @@ _COMMANDS = {
     "simulate": "Let bots play many games.",
     "compare": "Measure a game against its variants.",
     "play": "Play in the terminal, against bots or hot-seat.",
+    "serve": "Play in the browser, with friends and bots.",
     "replay": "Step through a saved game.",
     "rulebook": "Write out the rules in force, for people.",
     "protocol": "Serve the library as JSON lines on standard input and output.",

@@ -201,6 +201,11 @@ class Table:
             "prompt": None if trial.final else self._prompt(trial.game, player, undoable),
         }
 
+    def look_ahead(self, player: str, tokens: Sequence[str] = (), *, undo: int = 0) -> Game:
+        """A copy of the game as `preview` tells of it, to draw for the player. It holds every secret."""
+        self._require_person(player)
+        return acts.tried(self._game, player, tokens, undo).game
+
     def draft(self, player: str) -> list[Object]:
         """The steps that the player could take back, oldest first, with `question`, `text` and `action`."""
         self._require_player(player)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any
 
@@ -15,8 +16,10 @@ from shogun_rules.checker.types import Type
 from shogun_rules.compiler.program import ENDING, FIRST_CELL, ROUND, ShowInfo, State
 from shogun_rules.engine.cells import size_of
 from shogun_rules.engine.game import Game, Rules
+from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.secrecy.tracking import ReadTracker
+from shogun_rules.engine.wording import Wording
 from shogun_rules.errors import RulesError
 
 MAX_SHAPES = 5_000
@@ -156,30 +159,14 @@ class ShowEvaluator:
             passes = self._machine.functions[show.function](s)
         shapes: list[Shape] = []
         for values in passes[: MAX_SHAPES + 1]:
-            shape = dict(zip(show.keys, map(self._shown, values, show.types), strict=True))
+            shape = _shape(self._machine, show.name, tuple(values))
             # Where a fact's value is a cell of secret state, the checker adds that cell's slot.
-            if (cell := shape.pop("cell", None)) and (slot := cell.data) in hidden:
-                assert isinstance(slot, int)
-                shape["value"] = _secret(hidden[slot], self._machine.cells.at[slot].variable.type)
+            if (cell := shape.get("cell")) is not None:
+                shape = {key: value for key, value in shape.items() if key != "cell"}
+                if isinstance(slot := cell.data, int) and slot in hidden:
+                    shape["value"] = _secret(hidden[slot], self._machine.cells.at[slot].variable.type)
             shapes.append(shape)
         return shapes
-
-    def _shown(self, value: Any, type_: Type) -> ShownValue:
-        wording = self._machine.wording
-        if isinstance(value, views.Unseen):
-            return _secret(len(value), type_)
-        if value is None or value == ():
-            return ShownValue()
-        words = "" if value is False else wording.words(value, type_)
-        if type_.item is None:
-            return ShownValue(wording.json(value, type_), words, type_.table)
-        counts = Counter(value).items() if type_.kind == "bag" else [(item, 1) for item in value]
-        item, table = type_.item, type_.item.table
-        items = tuple(
-            ShownItem(wording.words(one, item), copies, (table and wording.json(one, item)) or "")
-            for one, copies in counts
-        )
-        return ShownValue(words=words, table=table, items=items)
 
     def _without_made_up_numbers(
         self, show: ShowInfo, shapes: list[Shape], tracker: ReadTracker, hidden: _Hidden
@@ -197,6 +184,8 @@ class ShowEvaluator:
                 )
             with suppress(RulesError):
                 others = self._shapes(show, tracker, hidden)
+                if others == shapes:
+                    continue
                 if len(others) != len(shapes) or list(map(_position, others)) != list(map(_position, shapes)):
                     break  # The show's loops depend on a secret, so the shapes cannot be paired.
                 shapes = list(map(_agreed, shapes, others))
@@ -213,6 +202,33 @@ class ShowEvaluator:
         if type_.collection:
             return tuple(sorted(islice(cycle(choices), len(choices) if size is None else size)))
         return choices[0] if choices and size != 0 else None
+
+
+@lru_cache(maxsize=8192)
+def _shape(machine: Machine, name: str, values: tuple[Any, ...]) -> Shape:
+    """Most shapes are the same from step to step, and from one viewer to the next."""
+    show = next(show for show in machine.program.shows if show.name == name)
+    return {
+        key: _shown(machine.wording, value, type_)
+        for key, value, type_ in zip(show.keys, values, show.types, strict=True)
+    }
+
+
+def _shown(wording: Wording, value: Any, type_: Type) -> ShownValue:
+    if isinstance(value, views.Unseen):
+        return _secret(len(value), type_)
+    if value is None or value == ():
+        return ShownValue()
+    words = "" if value is False else wording.words(value, type_)
+    if type_.item is None:
+        return ShownValue(wording.json(value, type_), words, type_.table)
+    counts = Counter(value).items() if type_.kind == "bag" else [(item, 1) for item in value]
+    item, table = type_.item, type_.item.table
+    items = tuple(
+        ShownItem(wording.words(one, item), copies, (table and wording.json(one, item)) or "")
+        for one, copies in counts
+    )
+    return ShownValue(words=words, table=table, items=items)
 
 
 def _basis(slots: tuple[int, ...], known: State, hidden: _Hidden) -> object:

@@ -45,8 +45,9 @@ def wanted_room(place: Place) -> Box:
 @lru_cache(maxsize=2048)
 def contents(place: Place, pieces: tuple[Piece, ...], x: float, y: float, room: Box) -> str:
     """The place as one group. Its first part is its room, which is unseen, for a frontend to light up."""
+    corner = f'x="{room.left:.0f}" y="{room.top:.0f}"'
     size = f'width="{room.right - room.left:.0f}" height="{room.bottom - room.top:.0f}"'
-    outline = f'<rect class="room" x="{room.left:.0f}" y="{room.top:.0f}" {size} rx="10" fill="none"/>'
+    outline = f'<rect class="room {place.shape}" {corner} {size} rx="10" fill="none"/>'
     return named(outline + _contents(place, pieces, x, y, room), "place", [place.at.name])
 
 

@@ -1,0 +1,1 @@
+"""Tables in the browser: HTTP and WebSockets around `Table`, with each step stored in SQLite."""

@@ -1,0 +1,151 @@
+// The buttons for a question's options, and their ties to things on the board.
+
+import { namedThings, namesOf } from "./board.js";
+import { button, byId, element, refill } from "./dom.js";
+
+const FEW = 6;
+const MANY = 16;
+// An option that has just appeared by another's doing cannot have been read yet.
+const READING_MILLISECONDS = 500;
+
+// Numbers are left out: a bid of 3 has nothing to do with the third square.
+function namedBy({ action }) {
+  const rows = Object.entries(action.types).filter(([, type]) => type !== "Int" && type !== "Bool");
+  return rows.map(([parameter, type]) => `${type}:${action.data[parameter]}`);
+}
+
+const names = (option, wanted) => namedBy(option).some((name) => wanted.includes(name));
+
+// In a long menu, options that differ only in their last word share a row.
+function grouped(options) {
+  const groups = new Map();
+  for (const option of options) {
+    const stem = options.length > FEW ? option.text.slice(0, option.text.lastIndexOf(" ") + 1) : "";
+    const key = stem ? `${option.action.name} ${stem}` : option.token;
+    if (!groups.has(key)) groups.set(key, { stem, options: [] });
+    groups.get(key).options.push(option);
+  }
+  return [...groups.values()];
+}
+
+export class Options {
+  #prompt = null;
+  // The names of the thing that was clicked, if several options name it.
+  #picked = null;
+  #unread = new Set();
+
+  constructor(choose) {
+    this.choose = (option) => this.#unread.has(option.text) || choose(option);
+    byId("filter").addEventListener("input", () => this.#draw());
+    byId("show-all").addEventListener("click", () => this.showAll());
+    byId("options").addEventListener("keydown", moveFocus);
+    document.addEventListener("click", (event) => {
+      const thing = event.target.closest?.(".open");
+      if (thing && event.detail < 2) this.#pick(namesOf(thing));
+    });
+  }
+
+  // `byOthers` says that the player did nothing to bring this about.
+  show(prompt, byOthers) {
+    const old = this.#prompt;
+    this.#prompt = prompt;
+    if (byOthers && old && prompt) this.#holdNew(old, prompt);
+    if (!byOthers || old?.text !== prompt?.text) {
+      [this.#picked, byId("filter").value] = [null, ""];
+      byId("answers").scrollTop = 0;
+    }
+    this.#draw();
+    this.#drawUnavailable(prompt?.unavailable ?? []);
+  }
+
+  #holdNew(old, prompt) {
+    const moved = prompt.options.filter(({ text }, n) => text !== old.options[n]?.text);
+    for (const { text } of moved) this.#unread.add(text);
+    if (!moved.length) return;
+    setTimeout(() => {
+      for (const { text } of moved) this.#unread.delete(text);
+      this.#draw();
+    }, READING_MILLISECONDS);
+  }
+
+  // Says whether the options were narrowed.
+  showAll() {
+    const wasNarrowed = Boolean(this.#picked || byId("filter").value);
+    [this.#picked, byId("filter").value] = [null, ""];
+    this.#draw();
+    return wasNarrowed;
+  }
+
+  #pick(wanted) {
+    const matching = this.#prompt.options.filter((option) => names(option, wanted));
+    if (matching.length === 1) return this.choose(matching[0]);
+    this.#picked = wanted;
+    this.#draw();
+  }
+
+  #draw() {
+    const all = this.#prompt?.options ?? [];
+    const words = byId("filter").value.toLowerCase().split(" ");
+    const shown = all
+      .filter((option) => !this.#picked || names(option, this.#picked))
+      .filter(({ text }) => words.every((word) => text.toLowerCase().includes(word)));
+    byId("filter").hidden = all.length < MANY;
+    byId("show-all").hidden = shown.length === all.length;
+    byId("narrowing").hidden = byId("filter").hidden && byId("show-all").hidden;
+    refill(byId("options"), grouped(shown).map((group) => this.#group(group)));
+    this.markBoard();
+  }
+
+  #group({ stem, options }) {
+    if (options.length === 1) return this.#button(options[0], options[0].text);
+    const buttons = options.map((option) => this.#button(option, option.text.slice(stem.length)));
+    const heading = element("span", { "aria-hidden": "true" }, stem);
+    return element("div", { class: "row kin" }, heading, element("div", { class: "row" }, buttons));
+  }
+
+  #button(option, text) {
+    const point = () => mark("pointed", namedBy(option));
+    const stopPointing = () => mark("pointed", []);
+    // The second click of a double click would land on the next question.
+    return button(text, (event) => event.detail < 2 && this.choose(option), {
+      "aria-label": text !== option.text && option.text,
+      "data-key": option.action.text,
+      disabled: this.#unread.has(option.text),
+      onpointerenter: point,
+      onfocus: point,
+      onpointerleave: stopPointing,
+      onblur: stopPointing,
+    });
+  }
+
+  markBoard() {
+    mark("open", (this.#prompt?.options ?? []).flatMap(namedBy));
+    mark("pointed", this.#picked ?? []);
+    // A question's values have no types, so a place is matched by its row alone.
+    const subjects = Object.values(this.#prompt?.data ?? {});
+    for (const place of document.querySelectorAll("#map .place, #map .area")) {
+      place.classList.toggle("subject", subjects.includes(place.dataset.names.split(":")[1]));
+    }
+  }
+
+  #drawUnavailable(options) {
+    const details = byId("unavailable");
+    details.hidden = !options.length;
+    details.firstElementChild.textContent = `Not possible now (${options.length})`;
+    const entry = ({ text, refusal }) => element("li", {}, element("b", {}, text), refusal.text);
+    refill(details.lastElementChild, options.map(entry));
+  }
+}
+
+function mark(className, wanted) {
+  const set = new Set(wanted);
+  for (const thing of namedThings()) thing.classList.toggle(className, namesOf(thing).some((name) => set.has(name)));
+}
+
+function moveFocus(event) {
+  const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  const buttons = [...byId("options").querySelectorAll("button:enabled")];
+  buttons.at((buttons.indexOf(event.target) + step) % buttons.length)?.focus();
+  event.preventDefault();
+}

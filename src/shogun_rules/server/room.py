@@ -1,0 +1,205 @@
+"""One table on the event loop: its clients, its bots and its clock."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from attrs import asdict
+
+from shogun_rules.engine.api import Game, Json
+from shogun_rules.errors import Error, IllegalAction, SaveError, UsageError
+from shogun_rules.server.clients import Client
+from shogun_rules.server.limits import MAX_CONNECTIONS_OF_A_SEAT, MAX_SPECTATORS
+from shogun_rules.server.refusals import Refused
+from shogun_rules.server.requests import Fields
+from shogun_rules.server.sitting import FAULT, Sitting
+from shogun_rules.server.store import Store, StoredTable, StoreError
+from shogun_rules.server.thinking import Thinkers
+from shogun_rules.table import Table
+
+_log = logging.getLogger(__name__)
+_READING = ("preview", "draft")
+_RETRY_SECONDS = 5
+
+T = TypeVar("T")
+
+
+class Room:
+    """Its work is done in a thread, one piece at a time, so slow rules hold up this table alone.
+
+    `pace` is the seconds that bots wait after a public step, while anyone is watching.
+    """
+
+    def __init__(
+        self, store: Store, stored: StoredTable, thinkers: Thinkers, pace: float, table: Table | None = None
+    ) -> None:
+        self.stored = stored
+        self._store, self._thinkers, self._pace = store, thinkers, pace
+        self._sitting = Sitting(store, stored, table) if table else None
+        self._clients: list[Client] = []
+        self._lock = asyncio.Lock()
+        self._changed = asyncio.Event()
+        self._driver: asyncio.Task[None] | None = None
+        self._closed = False
+        self._damage: str | None = None
+
+    def to_json(self) -> dict[str, Json]:
+        """For the host's list. It has the keys."""
+        found = {"id": self.stored.id, **asdict(self.stored.listing), "over": self.stored.over}
+        sitting = self._sitting
+        if sitting is None:
+            return found | {"fault": self._damage}
+        game, seats = sitting.table.game, sitting.table.seats
+        seated = {player: asdict(seats[player]) for player in game.players}
+        return found | {"fault": sitting.fault, "round": game.round, "phase": game.phase, "seated": seated}
+
+    # What clients ask.
+
+    async def update(self, player: str | None, since: str | None) -> Json:
+        return await self._work(lambda sitting: sitting.update(player, since))
+
+    async def game(self) -> Game:
+        """A copy, for slow work that need not hold up the table."""
+        return await self._work(lambda sitting: sitting.table.game.copy())
+
+    async def command(
+        self, player: str | None, name: str, fields: Fields, client: Client | None = None
+    ) -> Json:
+        """A change is stored, and told to every client, before this returns."""
+        if player is None:
+            raise Refused("seated", "A spectator only watches.")
+
+        def carry_out(sitting: Sitting) -> Json:
+            result = sitting.command(player, name, fields)
+            if name == "preview" and client and client.display:
+                ahead = sitting.table.look_ahead(player, fields.get("tokens", ()), undo=fields.get("undo", 0))
+                result["picture"] = client.display.changes(ahead)
+            return result
+
+        result = await self._work(carry_out, changes=name not in _READING)
+        if name not in _READING:
+            self._changed.set()
+        return result
+
+    async def join(self, client: Client) -> None:
+        most = MAX_SPECTATORS if client.player is None else MAX_CONNECTIONS_OF_A_SEAT
+
+        def welcome(sitting: Sitting) -> list[str | None]:
+            if sum(other.player == client.player for other in self._clients) >= most:
+                raise Refused("limit", f"This link is open in {most} places already. Close one of them.")
+            messages = [sitting.greeting(client), sitting.news(client)]
+            self._clients = [*self._clients, client]
+            return messages
+
+        for message in filter(None, await self._work(welcome)):
+            client.send(message)
+
+    async def leave(self, client: Client) -> None:
+        async with self._lock:
+            self._clients = [other for other in self._clients if other is not client]
+            if self.stored.over and not self._clients:
+                self._sitting = None
+
+    async def close(self) -> None:
+        async with self._lock:
+            self._closed = True
+            if self._driver:
+                self._driver.cancel()
+            for client in self._clients:
+                client.drop()
+
+    # The one way to the table.
+
+    async def _work(self, work: Callable[[Sitting], T], *, changes: bool = False) -> T:
+        """Raises `Refused`. The caller goes on before other work starts, so messages keep their order."""
+        async with self._lock:
+            if self._closed:
+                raise Refused("not_found", "This table has been put away.")
+            try:
+                result, messages = await asyncio.to_thread(self._in_thread, work, changes)
+            except (StoreError, SaveError) as error:
+                # What is in memory may be ahead of the disk, so it is read from the disk again.
+                _log.error("Table %d: %s", self.stored.id, error)
+                self._sitting, self._damage = None, str(error)
+                raise Refused("storage", "The table could not be stored or read. Tell the host.") from None
+            except IllegalAction as error:
+                raise (
+                    Refused(**asdict(error.refusal)) if error.refusal else Refused("refused", str(error))
+                ) from None
+            except UsageError as error:
+                raise Refused("bad_request", str(error)) from None
+            except Error as error:
+                if self._sitting:
+                    self._sitting.fault = str(error)
+                raise Refused("fault", FAULT) from None
+            finally:
+                if self._driver is None and self._sitting:
+                    self._driver = asyncio.create_task(self._drive())
+            for client, message in messages:
+                client.send(message)
+            return result
+
+    def _in_thread(self, work: Callable[[Sitting], T], changes: bool) -> tuple[T, list[tuple[Client, str]]]:
+        if self._sitting is None:
+            self._sitting, self._damage = Sitting(self._store, self.stored), None
+        sitting = self._sitting
+        try:
+            result = work(sitting)
+        finally:
+            if changes:
+                sitting.store_new_steps()
+        news = ((client, sitting.news(client)) for client in self._clients if changes)
+        return result, [(client, message) for client, message in news if message]
+
+    # Bots and the clock.
+
+    async def wake(self) -> None:
+        """Take the table up, so that its bots and its clock run though nobody has asked for it."""
+        with suppress(Refused):
+            await self._work(lambda _: None)
+
+    async def _drive(self) -> None:
+        while not self.stored.over:
+            self._changed.clear()
+            try:
+                wait = await self._next_step()
+            except Exception as error:
+                wait = await self._stopped_by(error)
+            if wait != 0:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), wait)
+        self._driver = None
+
+    async def _next_step(self) -> float | None:
+        """Let the clock or a bot take a step. Returns the seconds until there may be another."""
+        async with self._lock:
+            table = self._sitting and self._sitting.table
+            wake_at, turn = (table.wake_at, table.bot_turn()) if table else (0.0, None)
+        if wake_at is not None and wake_at <= time.time():
+            await self._work(lambda sitting: sitting.table.tick(), changes=True)
+        elif turn:
+            move = await self._thinkers.decide(turn)
+            # Only public steps are paced, for a longer wait would tell of more secret ones.
+            if await self._work(lambda sitting: sitting.play(move), changes=True) and self._clients:
+                await asyncio.sleep(self._pace)
+        else:
+            return wake_at and max(0.001, wake_at - time.time())
+        return 0
+
+    async def _stopped_by(self, error: Exception) -> float | None:
+        """A fault waits until a person changes something. The disk is tried again."""
+        if self._sitting is None:
+            return _RETRY_SECONDS
+
+        def stop(sitting: Sitting) -> None:
+            sitting.stuck = True
+            sitting.fault = sitting.fault if str(error) == FAULT else str(error) or repr(error)
+
+        with suppress(Refused):
+            await self._work(stop, changes=True)
+        return None

@@ -1,0 +1,135 @@
+"""A table with its talk and its storage. All here may take long, so it runs off the event loop."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+
+from shogun_rules.engine.api import Json, inspect
+from shogun_rules.errors import RulesError, printable
+from shogun_rules.server.clients import Client, encoded
+from shogun_rules.server.display import Display
+from shogun_rules.server.limits import MAX_STEPS, MAX_TALK_LENGTH, MAX_TALK_LINES, talk_limit
+from shogun_rules.server.refusals import Refused
+from shogun_rules.server.requests import BOTS, Fields
+from shogun_rules.server.store import Store, StoredTable
+from shogun_rules.table import BotMove, Table
+
+FAULT = "The rules have a fault here. The host's page says where."
+"""A fault's own message may tell secrets."""
+
+
+class Sitting:
+    """Use it from one thread at a time."""
+
+    def __init__(self, store: Store, stored: StoredTable, table: Table | None = None) -> None:
+        """Without a new `table`, the stored one is taken up again."""
+        self._store, self._stored = store, stored
+        self._talk: list[Json] = []
+        self._steps_stored = 0
+        if table is None:
+            record = store.record(stored.id)
+            table = Table.restore(record.start, record.steps, trusted=True)
+            self._talk, self._steps_stored = record.talk, len(record.steps)
+        self.table = table
+        self._lines_said = Counter(line["from"] for line in self._talk)
+        self._talk_limits = {player: talk_limit() for player in table.game.players}
+        self.fault: str | None = None
+        """The latest fault in the rules, for the host."""
+        self.stuck = False
+        """Whether a bot or the clock has met a fault, so that the game waits for ever."""
+
+    def store_new_steps(self) -> None:
+        if steps := self.table.journal(self._steps_stored):
+            over = self.table.game.over
+            self._store.add_steps(self._stored.id, self._steps_stored, steps, over=over)
+            self._steps_stored += len(steps)
+            self._stored.over = over
+
+    def command(self, player: str, name: str, fields: Fields) -> Json:
+        """Carry out one of `requests.COMMANDS`. Those that change something return `None`."""
+        table, undo = self.table, fields.get("undo", 0)
+        self._require_room_for_steps()
+        match name:
+            case "preview":
+                return table.preview(player, fields.get("tokens", ()), undo=undo)
+            case "draft":
+                return {"steps": table.draft(player)}
+            case "act":
+                if ("token" in fields) == ("tokens" in fields):
+                    raise Refused("bad_request", "An act has a 'token', or a list of 'tokens'.")
+                table.act(player, fields["token"] if "token" in fields else fields["tokens"], undo=undo)
+                self.stuck = False
+            case "undo":
+                table.undo(player, fields.get("token"))
+                self.stuck = False
+            case "talk":
+                self._say(player, fields["text"], fields.get("to"))
+            case "rename":
+                table.rename(player, fields["name"])
+            case "leave":
+                table.set_bot(player, fields.get("bot", BOTS[0]))
+            case "return":
+                table.set_bot(player, None)
+        return None
+
+    def play(self, move: BotMove) -> bool:
+        """Make a bot's move, and say whether everyone saw something happen."""
+        self._require_room_for_steps()
+        history = inspect(self.table.game).history
+        before = history.event_count(None)
+        return self.table.play(move) and history.event_count(None) != before
+
+    def _require_room_for_steps(self) -> None:
+        if self._steps_stored >= MAX_STEPS:
+            raise Refused("limit", f"A table takes at most {MAX_STEPS:,} steps.")
+
+    def _say(self, player: str, text: str, to: str | None) -> None:
+        if not text.strip() or len(text) > MAX_TALK_LENGTH:
+            raise Refused("bad_request", f"A line of talk has 1 to {MAX_TALK_LENGTH} characters.")
+        if to is not None and to not in self.table.game.players:
+            raise Refused("bad_request", f"{to!r:.100} is not at this table.")
+        if self._lines_said[player] >= MAX_TALK_LINES:
+            raise Refused("limit", f"A seat may say {MAX_TALK_LINES:,} lines in a game.")
+        if not self._talk_limits[player].allows():
+            raise Refused("limit", "That is too much talk at once. Wait a moment.")
+        line = {"from": player, "to": to, "text": printable(" ".join(text.split())), "at": time.time()}
+        self._store.add_talk(self._stored.id, len(self._talk), line)
+        self._talk.append(line)
+        self._lines_said[player] += 1
+
+    def update(self, player: str | None, since: str | None = None, talk_read: int = 0) -> dict[str, Json]:
+        """The table's update, with the talk that the player may hear."""
+        heard = [
+            line
+            for line in self._talk[talk_read:]
+            if line["to"] is None or player in (line["from"], line["to"])
+        ]
+        return self.table.update(player, since) | {
+            "block": inspect(self.table.game).block_kind,
+            "talk": heard,
+            "trouble": FAULT if self.stuck else None,
+        }
+
+    def greeting(self, client: Client) -> str:
+        game, listing = self.table.game, self._stored.listing
+        fields: dict[str, Json] = {"player": client.player, "title": listing.title}
+        if client.wants_picture:
+            client.display = Display(game, client.player)
+            fields["art"] = client.display.art()
+        return encoded({"type": "hello", **fields, "variants": listing.variants})
+
+    def news(self, client: Client) -> str | None:
+        """The client's next message, if there is something new that its player may know."""
+        try:
+            update = self.update(client.player, client.cursor, client.talk_read)
+        except RulesError as error:
+            self.fault, told, client.told = str(error), client.told, FAULT
+            return None if told == FAULT else encoded({"type": "trouble", "text": FAULT})
+        told, client.told = client.told, (update["cursor"], update["trouble"])
+        client.cursor, client.talk_read = update["cursor"], len(self._talk)
+        if told == client.told and not update["talk"]:
+            return None
+        if client.display and (told in (None, FAULT) or update["steps"] or not update["events_from"]):
+            update["picture"] = client.display.changes(self.table.game)
+        return encoded({"type": "update", **update})
