@@ -92,10 +92,10 @@ def test_a_game_with_no_description_is_told_in_words(tmp_path):
     assert [
         step.text for step in by_key(rulebook(sr.load(tmp_path / "bare.rules")))["rule-turns"].told_steps
     ] == [
-        "For each ‹player› among the players:",
-        "‹player› chooses ‹taken› from 1 to 2.",
-        "Take ‹taken› away from the stones.",
-        "If the stones is at most 0: the game ends, won by ‹player›.",
+        "For each player:",
+        "The player chooses the taken from 1 to 2.",
+        "Take the taken away from the stones.",
+        "If the stones are at most 0: the game ends, won by the player.",
     ]
 
 

@@ -61,8 +61,8 @@ def test_a_changed_rule_under_its_old_description_shows_what_changed(marked):
         "  store[p] -= kind\n  coins[p] += 2 * worth(kind)"
     ).values()
     assert steps(rule) == [
-        ("removed", "Add “worth” (‹kind›) to the coins of ‹player›."),
-        ("added", "Add 2 × “worth” (‹kind›) to the coins of ‹player›."),
+        ("removed", "Add the “worth” of the kind to the coins of the player."),
+        ("added", "Add 2 × the “worth” of the kind to the coins of the player."),
     ]
 
 
@@ -71,16 +71,16 @@ def test_a_changed_rule_under_its_old_description_shows_what_changed(marked):
     [
         (
             "after pay_out when kind == pear\n  coins[p] += 1",
-            "When ‹kind› is pear: add 1 to the coins of ‹player›.",
+            "When the kind is pear: add 1 to the coins of the player.",
         ),
         ("adjust worth(kind) by +1 when round > 2", "When the round is more than 2: add 1 to “Worth”."),
         ("before market.sell\n  require late: round > 1", "Allowed only if the round is more than 1."),
         ("instead of check_goal when round < 3", "When the round is less than 3: skip “Check goal”."),
-        ("option beg in market\n  coins[p] += 1", "Add 1 to the coins of ‹player›."),
-        ("phase tax after market\n  coins[p1] = 0", "The coins of"),
+        ("option beg in market\n  coins[p] += 1", "Add 1 to the coins of the player."),
+        ("phase tax after market\n  coins[p1] = 0", "Set the coins of player 1 to 0."),
         ("after round\n  if round == goal then end late", "If the round is 10 (goal): the game ends"),
         ("invariant short: round < 200", "It is always so that the round is less than 200."),
-        ("replace def worth(kind: fruit): Int = (kind.price + 1) * 2", "(the price of ‹kind› + 1) × 2"),
+        ("replace def worth(kind: fruit): Int = (kind.price + 1) * 2", "(the price of the kind + 1) × 2"),
         ("private rule bonus\n  coins[p2] += 3\nafter plant\n  bonus()", "Add 3 to the coins of"),
         ("rule forgotten\n  coins[p1] = 0", "Forgotten (nothing uses it)"),
         ("extend table fruit\n  fig 8", "Fig: [price: 8]"),

@@ -50,7 +50,7 @@ def checks(context: BookContext) -> Iterator[Passage]:
 
 def states(context: BookContext) -> Iterator[Passage]:
     for node in context.ruleset.all(tree.State):
-        say = Paraphrase(context, node).value
+        paraphrase = Paraphrase(context, node)
         each = f" for each {listed([spaced(i.name.text) for i in node.indexes])}" if node.indexes else ""
         limits = {
             "starting as": node.initial,
@@ -59,7 +59,11 @@ def states(context: BookContext) -> Iterator[Passage]:
             "holding an item only if": node.only,
             "refilled from": node.refilled_from,
         }
-        clauses = "".join(f", {label} {say(value)}" for label, value in limits.items() if value)
+        clauses = "".join(
+            f", {label} {(paraphrase.test if value is node.only else paraphrase.value)(value)}"
+            for label, value in limits.items()
+            if value
+        )
         cells = [LabelledValue("seen by", _seers(context, node), usual=not node.seen_by)]
         if node.initial and (printed := context.printed(node.initial)):
             cells.insert(0, LabelledValue("at the start", printed.text, printed.assumed))
@@ -92,10 +96,10 @@ def _seers(context: BookContext, node: tree.State) -> str:
             i.name.text for i in node.indexes
         ):
             who = f"that {spaced(clause.audience.text)}"
-        text = who + (f" when {say(clause.condition)}" if clause.condition else "")
-        return text.replace("‹", "the ").replace("›", "")
+        return who + (f" when {paraphrase.test(clause.condition)}" if clause.condition else "")
 
-    say = Paraphrase(context, node).value
+    paraphrase = Paraphrase(context, node)
+    say = paraphrase.value
     whole = "; ".join(dict.fromkeys(told(c) for c in node.seen_by if not c.size_only))
     sizes = "; ".join(dict.fromkeys(told(c) for c in node.seen_by if c.size_only))
     if not node.seen_by:
