@@ -22,9 +22,8 @@ LAYERS = [
     {"engine"},
     {"validation", "lab"},
     {"table"},
-    {"adapters"},
     {"render", "sheets"},
-    {"server"},
+    {"adapters", "server"},
     {"cli"},
     {"__main__"},
 ]

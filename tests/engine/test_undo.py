@@ -176,3 +176,38 @@ def test_a_step_is_final_once_its_block_has_ended_even_if_another_follows():
     game = play(rules_of(text).new_game(2), "p1: note 1", "p2: note 1")
 
     assert [game.can_undo(player) for player in game.players] == [False, False]
+
+
+def test_a_draft_can_be_taken_back_though_others_have_finished_or_dealt():
+    game, others = (
+        in_winter(),
+        ["green: make_offer purple openly", "green: give green_trade_2", "green: propose"],
+    )
+    others += ["purple: accept green", "purple: finish"]
+    without = play(game.copy(), *others)
+    play(game, "red: make_offer green openly", "red: give red_trade_2", *others)
+
+    game.undo("red")
+    game.undo("red")
+
+    assert seen_by_all(game) == seen_by_all(without)
+
+
+def test_an_unseen_step_is_final_once_it_has_decided_anothers_step():
+    text = """
+    state
+      bid: Int  seen by p1
+      won: Bool
+    phase play
+      negotiate for p in players
+        repeat
+          p chooses
+            option raise
+              require first: p == p1
+              bid += 1
+            option settle
+              won = bid > 0
+    """
+    game = play(rules_of(text).new_game(2), "p1: raise", "p2: settle")
+
+    assert not game.can_undo("p1")

@@ -5,7 +5,10 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
-import click
+try:
+    import click
+except ModuleNotFoundError:  # The engine can be installed alone.
+    raise SystemExit('The commands need the full install. In the checkout, run: pip install "."') from None
 
 from shogun_rules.cli.failures import reported, tolerant_streams
 from shogun_rules.syntax.suggest import did_you_mean
@@ -28,6 +31,7 @@ _COMMANDS = {
     "replay": "Step through a saved game.",
     "rulebook": "Write out the rules in force, for people.",
     "protocol": "Serve the library as JSON lines on standard input and output.",
+    "types": "Write TypeScript and Python types for views and events.",
 }
 
 

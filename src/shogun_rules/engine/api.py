@@ -11,7 +11,14 @@ from shogun_rules.engine.chance import checked_seed
 from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game, Rules, from_bundle
 from shogun_rules.engine.inspector import GameInspector, RulesInspector, inspect
-from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
+from shogun_rules.engine.inspector.declarations import (
+    ActionKind,
+    Decision,
+    EventShape,
+    Parameter,
+    StateVariable,
+    Table,
+)
 from shogun_rules.engine.inspector.games import Breach, Question
 from shogun_rules.engine.inspector.history import EXPIRE, Input, ScoreChange
 from shogun_rules.engine.inspector.picking import best_actions, best_of
@@ -33,6 +40,7 @@ __all__ = [
     "Decision",
     "EvaluatedShow",
     "Event",
+    "EventShape",
     "Game",
     "GameInspector",
     "Input",

@@ -13,6 +13,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import blake2b
 from itertools import compress, count
@@ -92,25 +93,41 @@ class Mint:
 
     def token(self, action: Action, shown: object) -> str:
         """`shown` is the words and values of the question and the option."""
-        effect = self._known and self._effect(self._known, action.id)
+        effect = self._known and self._effect(self._known, action)
         return f"{self._undos}.{action.id}.{digest([self._moment, str(action), shown, effect])}"
 
-    def _effect(self, known: State, action_id: int) -> object:
+    def _effect(self, known: State, action: Action) -> object:
         """What the action changes and tells, in a game where all that the player cannot see is empty."""
         cells, after = self._machine.cells.at, known[:]
-        if not self._run(after, action_id):
-            # It needs something hidden, such as the other side's cards. What it read until then counts.
+        if not self._run(after, action.id):
+            # It needs something hidden, such as the other side's cards. Its terms are then taken to be
+            # what it has read so far, and the cells that its arguments index.
             tracker = ReadTracker(known)
-            self._run(tracker, action_id)
-            return [[cells[slot].name, known[slot]] for slot in sorted(tracker.values) if slot in cells]
+            self._run(tracker, action.id)
+            slots = sorted({*tracker.values, *self._slots_named_by(action)} & cells.keys())
+            return [[cells[slot].name, known[slot]] for slot in slots]
         changed = (cells[slot] for slot in compress(count(), map(is_not, known, after)) if slot in cells)
         changes = [
             [cell.name, _difference(cell.variable.type, known[cell.slot], after[cell.slot])]
             for cell in changed
             if known[cell.slot] != after[cell.slot]
         ]
-        viewer = self._machine.viewer(self._seat)
-        return [changes, [entry[2:] for entry in after[LOG] if entry[0] >= 0 and entry[1] & viewer]]
+        viewer, sites = self._machine.viewer(self._seat), self._machine.program.events
+        told = (entry for entry in after[LOG] if entry[0] >= 0 and entry[1] & viewer)
+        # The engine's own events repeat the changes, with totals that others' deals would move.
+        return [changes, [entry[2:] for entry in told if not sites[entry[0]].automatic]]
+
+    def _slots_named_by(self, action: Action) -> Iterator[int]:
+        machine = self._machine
+        named = set(zip(action.types, machine.catalogue.held_as(action.id), strict=True))
+        allowed = named | {(machine.program.player_table, self._seat)}
+        tables = {table for table, _ in allowed}
+        for variable in machine.program.variables:
+            if tables.issuperset(variable.index_tables):
+                for cell in machine.cells.of[variable.name]:
+                    indexes = set(zip(variable.index_tables, cell.indexes, strict=True))
+                    if indexes <= allowed and indexes & named:
+                        yield cell.slot
 
     def _run(self, s: State, action_id: int) -> bool:
         """Whether the player's own part runs on to its next question, or its end, without a fault."""

@@ -26,7 +26,7 @@ MOST_TRIED = 2_000
 """The illegal actions of one option that are looked at."""
 
 
-class _Failure(NamedTuple):
+class Failure(NamedTuple):
     action_id: int
     condition: ConditionInfo
     values: tuple[object, ...]
@@ -42,52 +42,54 @@ def unavailable_options(machine: Machine, s: State, asked: Asked) -> tuple[Unava
     return tuple(option for each in found for option in each if shut[option.refusal.text] <= MOST_SHUT)
 
 
+def failures(machine: Machine, s: State, asked: Asked, family: FamilyInfo) -> Iterator[Failure]:
+    """The actions of one option whose arguments are on offer, and that fail a condition."""
+    seat, frame, legal = asked[0], asked[1], set(asked[2])
+    decision, offset, tries = machine.decision(frame), 0, MOST_TRIED
+    parameters = [domain.name for domain in family.domains]
+    names_a_player = _names_a_player(machine, family)
+    while offset < family.size and tries:
+        action_id = family.first_id + offset
+        if action_id in legal:
+            offset += 1
+            continue
+        tries -= 1
+        refuel(s)
+        index, values = machine.functions[decision.refusal](s, frame, action_id)
+        condition = decision.conditions[index]
+        # The later parameters make no difference to this condition.
+        span = prod(domain.size for domain in family.domains[condition.parameters_known :])
+        offset += span - offset % span
+        names_self = names_a_player and machine.catalogue.held_as(action_id) == [seat]
+        if condition.name not in parameters and not names_self:
+            yield Failure(action_id, condition, values)
+
+
+def _names_a_player(machine: Machine, family: FamilyInfo) -> bool:
+    return [domain.type.table for domain in family.domains] == [machine.program.player_table]
+
+
 class _Finder:
     def __init__(self, machine: Machine, s: State, asked: Asked) -> None:
         self._machine, self._state, self._asked = machine, s, asked
-        self._legal = set(asked[2])
         # A label is written for legal actions. For others it might read a secret, or meet a fault.
         self._known = views.masked(machine, s, asked[0])
 
     def of(self, family: FamilyInfo) -> list[Unavailable]:
-        alike: dict[str, list[_Failure]] = {}
-        for failure in self._failures(family):
+        alike: dict[str, list[Failure]] = {}
+        for failure in failures(self._machine, self._state, self._asked, family):
             alike.setdefault(failure.condition.name, []).append(failure)
-        has_legal = any(0 <= action_id - family.first_id < family.size for action_id in self._legal)
+        has_legal = any(0 <= action_id - family.first_id < family.size for action_id in self._asked[2])
         # "Decline the offer from ..." need not be said of each player, when nobody has made one.
-        fails_for_everyone = self._names_a_player(family) and not has_legal and len(alike) == 1
+        fails_for_everyone = _names_a_player(self._machine, family) and not has_legal and len(alike) == 1
         few = [] if fails_for_everyone else [f for f in alike.values() if len(f) <= MOST_ALIKE]
         # One that is refused before all its arguments are known has no label, and may come up again.
         listed = {(o.text, o.refusal): o for o in map(self._singly, chain(*few)) if o}
         if listed or has_legal:
             return list(listed.values())
-        return [self._summary(failures[0], 0) for failures in alike.values()][:1]
+        return [self._summary(group[0], 0) for group in alike.values()][:1]
 
-    def _names_a_player(self, family: FamilyInfo) -> bool:
-        return [domain.type.table for domain in family.domains] == [self._machine.program.player_table]
-
-    def _failures(self, family: FamilyInfo) -> Iterator[_Failure]:
-        machine, s, (seat, frame, _) = self._machine, self._state, self._asked
-        decision, offset, tries = machine.decision(frame), 0, MOST_TRIED
-        parameters = [domain.name for domain in family.domains]
-        names_a_player = self._names_a_player(family)
-        while offset < family.size and tries:
-            action_id = family.first_id + offset
-            if action_id in self._legal:
-                offset += 1
-                continue
-            tries -= 1
-            refuel(s)
-            index, values = machine.functions[decision.refusal](s, frame, action_id)
-            condition = decision.conditions[index]
-            # The later parameters make no difference to this condition.
-            span = prod(domain.size for domain in family.domains[condition.parameters_known :])
-            offset += span - offset % span
-            names_self = names_a_player and machine.catalogue.held_as(action_id) == [seat]
-            if condition.name not in parameters and not names_self:
-                yield _Failure(action_id, condition, values)
-
-    def _singly(self, failure: _Failure) -> Unavailable | None:
+    def _singly(self, failure: Failure) -> Unavailable | None:
         """`None` if its words would be about nothing, as in "Bid for nothing"."""
         machine, action_id = self._machine, failure.action_id
         action = machine.catalogue[action_id]
@@ -101,9 +103,9 @@ class _Finder:
             return Unavailable(text, self._refusal(failure), action)
         return Unavailable(questions.plain_words(machine, action_id), self._refusal(failure), action)
 
-    def _summary(self, failure: _Failure, arguments: int) -> Unavailable:
+    def _summary(self, failure: Failure, arguments: int) -> Unavailable:
         text = questions.plain_words(self._machine, failure.action_id, arguments)
         return Unavailable(text, self._refusal(failure), None)
 
-    def _refusal(self, failure: _Failure) -> Refusal:
+    def _refusal(self, failure: Failure) -> Refusal:
         return questions.refusal_by(self._machine, failure.condition, failure.values)

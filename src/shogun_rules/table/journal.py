@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from math import isfinite
 from typing import Any, Literal, TypeVar
 
 import cattrs
-from attrs import frozen
+from attrs import field, frozen
 
 from shogun_rules.engine.api import Json
 from shogun_rules.engine.saves import recordings as saves
@@ -27,20 +28,27 @@ class Start:
     turn_limit: float | None
     timed: bool
     seed: str
-    at: float
+    at: float = field(converter=float)
 
 
 @frozen
 class Step:
     kind: Literal["act", "bot", "expire", "overdue", "seat"]
-    at: float
+    at: float = field(converter=float)
     player: str = ""
     undo: int = 0
     actions: tuple[str, ...] = ()
     seat: Seat | None = None
 
 
+def _seconds(value: Any, _type: object) -> float:
+    if type(value) not in (int, float) or not isfinite(value):
+        raise ValueError(f"{value!r:.40} is not a time")
+    return float(value)
+
+
 _converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=False, omit_if_default=True)
+_converter.register_structure_hook(float, _seconds)
 _converter.register_unstructure_hook_func(lambda type_: type_ == tuple[str, ...], list)
 
 

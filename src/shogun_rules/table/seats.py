@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from attrs import field, frozen
 
 from shogun_rules.errors import UsageError, printable, require_type
@@ -23,3 +25,8 @@ class Seat:
 
     name: str = field(validator=_check_name)
     bot: str | None = None
+
+
+def is_built_in(bot: str) -> bool:
+    """Whether making this bot imports no module."""
+    return bool(re.fullmatch(r"\s*(\w+|ismcts:\d+)\s*", bot))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import secrets
 import time
 from collections import Counter
@@ -19,9 +18,9 @@ from shogun_rules.lab.bots import make_bot
 from shogun_rules.table import acts, journal
 from shogun_rules.table.bots import BotMove, Bots, BotTurn
 from shogun_rules.table.clock import Clock
-from shogun_rules.table.feeds import Feed, changes
+from shogun_rules.table.feeds import Feed, changes, fresh
 from shogun_rules.table.journal import Start, Step
-from shogun_rules.table.seats import MAX_NAME_LENGTH, Seat
+from shogun_rules.table.seats import MAX_NAME_LENGTH, Seat, is_built_in
 
 STAND_IN = "greedy"
 """The bot that finishes a turn whose time has run out."""
@@ -67,16 +66,19 @@ class Table:
         self._seats = {p: _seat(names.get(p, p[:MAX_NAME_LENGTH]), bots.get(p)) for p in game.players}
         seed = secrets.randbits(128) if seed is None else seed
         self._first_position = game.copy()
+        turn_limit = None if turn_limit is None else float(turn_limit)
         undos = inspect(game).undos
         self._start = Start(
             journal.FORMAT, "", undos, dict(self._seats), turn_limit, timed, str(seed), clock()
         )
         self._journal: list[Step] = []
         self._moves: Counter[str] = Counter()
-        self._bots = Bots(seed)
+        self._bots = Bots(game, seed)
         self._clock = Clock(turn_limit, timed)
         self._clock.follow(game, self._start.at, new_block=True)
         self._feeds: dict[str | None, Feed] = {}
+        self._prompts: dict[tuple[str | None, bool], Object | None] = {}
+        """Those made since the last step."""
 
     @property
     def game(self) -> Game:
@@ -128,8 +130,10 @@ class Table:
         require_type("since", since, (str, type(None)))
         feed, game = self._feed(player), self._game
         events_from, steps = feed.since((since or "").partition("-")[0])
+        if (player, undoable) not in self._prompts:
+            self._prompts[player, undoable] = self._prompt(game, player, undoable)
         standing = {
-            "prompt": self._prompt(game, player, undoable),
+            "prompt": fresh(self._prompts[player, undoable]),
             "undo_token": self._undo_token(player),
             "seats": {name: asdict(seat) for name, seat in self._seats.items()},
             "deadline": self._clock.deadline,
@@ -138,7 +142,7 @@ class Table:
         return {
             "cursor": f"{feed.mark}-{digest(standing)}",
             "player": player,
-            "view": game.view(player),
+            "view": feed.view(),
             "events_from": events_from,
             "events": [event.to_json() for event in game.events(player, events_from)],
             "steps": steps,
@@ -160,7 +164,7 @@ class Table:
         return prompt.to_json() if prompt else None
 
     def _undo_token(self, player: str | None) -> str | None:
-        if player is None or self._seats[player].bot or not self._game.can_undo(player):
+        if player is None or self._seats[player].bot or not self._feed(player).can_undo():
             return None
         return digest([player, self._moves[player]])
 
@@ -173,16 +177,19 @@ class Table:
         """
         self._require_person(player)
         tokens = [tokens] if isinstance(tokens, str) else tokens
-        actions = acts.tried(self._game, player, tokens, undo).actions
+        actions = acts.actions_for(self._game, player, tokens, undo)
         if not actions:
             raise UsageError("an act needs a token")
         self._take(Step("act", self._now(), player, undo, tuple(map(str, actions))))
 
     def preview(
-        self, player: str, tokens: Sequence[str] = (), *, undo: int = 0, undoable: bool = False
+        self, player: str, steps: Sequence[str] = (), *, undo: int = 0, undoable: bool = False
     ) -> Object:
-        """Where the same `act` would lead. It changes nothing, and shows no secret and no die.
+        """Where an act would lead. It changes nothing, and shows no secret and no die.
 
+        Each step is an option's token, or an action's text. Raises `IllegalAction` as `act` would.
+
+        tokens  For `act`, with the same `undo`.
         final   Whether the last step would show something new. If so, the rest is as before that step.
         view    The player's view.
         changes From the present view to that one.
@@ -190,10 +197,11 @@ class Table:
         prompt  Their next question, or `None`. One of its tokens may be added to the act.
         """
         self._require_person(player)
-        trial = acts.tried(self._game, player, tokens, undo)
+        trial = acts.tried(self._game, player, steps, undo)
         history, view = inspect(self._game).history, trial.game.view(player)
         told = history.events_in_common(player, trial.game) if undo else history.event_count(player)
         return {
+            "tokens": trial.tokens,
             "final": trial.final,
             "view": view,
             "changes": list(changes(self._game.view(player), view)),
@@ -233,6 +241,11 @@ class Table:
         deadline = self._clock.deadline
         return min(self._running_turns().values(), default=None) if deadline is None else deadline
 
+    @property
+    def deadline(self) -> float | None:
+        """When the running block's time runs out."""
+        return self._clock.deadline
+
     def _running_turns(self) -> dict[str, float]:
         bots = self._bots_in_play()
         return {player: end for player, end in self._clock.turn_deadlines.items() if player not in bots}
@@ -259,7 +272,7 @@ class Table:
 
     def bot_turn(self) -> BotTurn | None:
         """The next decision that a bot owes. Give the result of its `decide()` to `play`."""
-        return self._bots.turn(self._game, self._bots_in_play())
+        return self._bots.turn(self._bots_in_play())
 
     def play(self, move: BotMove) -> bool:
         """Make a bot's move, and say whether it was made.
@@ -267,20 +280,18 @@ class Table:
         It is not if it has gone stale, or if it would leave a negotiation while others are talking.
         """
         require_type("move", move, BotMove)
-        game, bots = self._game, self._bots_in_play()
-        if bots.get(move.player) != move.bot or game.why_not(move.player, move.action, move.token):
-            return False
-        if self._bots.holds_back(game, move, bots):
+        if not self._bots.accepts(move, self._bots_in_play()):
             return False
         self._take(Step("bot", self._now(), move.player, actions=(move.action,)))
         return True
 
-    def run_bots(self) -> None:
+    def run_bots(self, after_each: Callable[[], object] | None = None) -> None:
         """Let the bots play, here and now, until they wait for a person or the game is over."""
         for _ in range(MOST_BOT_STEPS):
             if (turn := self.bot_turn()) is None:
                 return
-            self.play(turn.decide())
+            if self.play(turn.decide()) and after_each:
+                after_each()
         raise Error(f"The bots have made {MOST_BOT_STEPS:,} decisions, and no end is in sight.")
 
     def _bots_in_play(self) -> dict[str, str]:
@@ -298,6 +309,7 @@ class Table:
         else:
             self._move(step)
         self._journal.append(step)
+        self._prompts.clear()
         for player, feed in list(self._feeds.items()):
             try:
                 feed.follow(self._game, before_undo)
@@ -306,7 +318,7 @@ class Table:
 
     def _move(self, step: Step) -> None:
         game = self._game
-        talked_out = self._bots.talked_out(game) if step.kind == "act" else {}
+        talked_out = self._bots.talked_out() if step.kind == "act" else {}
         with inspect(game).all_or_nothing():
             for _ in range(step.undo):
                 acts.take_back(game, step.player)
@@ -316,9 +328,8 @@ class Table:
             if step.kind == "expire":
                 game.expire()
         self._moves[step.player] += 1
-        self._bots.note(game, step, talked_out)
-        if new_block := inspect(game).block_token is not block:
-            self._bots.note_new_block()
+        new_block = inspect(game).block_token is not block
+        self._bots.follow(step, talked_out, new_block=new_block)
         self._clock.follow(game, step.at, new_block=new_block, undone_by=step.player if step.undo else None)
 
     # Storage.
@@ -396,6 +407,6 @@ def _seat(name: str, bot: str | None) -> Seat:
 
 
 def _stored_bot(name: str, trusted: bool) -> str:
-    if not (trusted or re.fullmatch(r"\s*(\w+|ismcts:\d+)\s*", name)):
+    if not (trusted or is_built_in(name)):
         raise SaveError(f"the bot {name!r:.100} would import a module, which needs trusted=True")
     return name

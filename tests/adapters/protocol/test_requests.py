@@ -134,7 +134,16 @@ def test_the_schema_is_one_and_has_every_method():
     assert all(f"{method}_result" in SCHEMA["$defs"] for method in METHODS)
 
 
-GOOD = {"game": "g1", "player": "p1", "action": "bet", "save": "", "players": 2}
+GOOD = {
+    "tokens": ["x"],
+    "name": "Ann",
+    "bot": "random",
+    "game": "g1",
+    "player": "p1",
+    "action": "bet",
+    "save": "",
+    "players": 2,
+}
 KEYS = [*GOOD, "rules", "variants", "seed", "chance", "since", "start", "other"]
 VALUES = [None, True, 0, 2, 2.0, 2.5, -1, "", "12", "manual", "kuhn_poker", [], ["x"], [1], {}]
 
@@ -143,9 +152,9 @@ VALUES = [None, True, 0, 2, 2.0, 2.5, -1, "", "12", "manual", "kuhn_poker", [], 
 def test_the_server_refuses_exactly_the_params_that_the_schema_refuses(method):
     call, schema = Client("kuhn_poker"), validator(f"{method}_request")
     call("new_game", players=2)
-    required = SCHEMA["$defs"][f"{method}_request"]["properties"]["params"].get("required", [])
-    good = {key: GOOD[key] for key in required}
-    changed = [good | {key: value} for key in KEYS for value in VALUES]
+    takes = SCHEMA["$defs"][f"{method}_request"]["properties"]["params"]
+    good = {key: GOOD[key] for key in takes.get("required", [])}
+    changed = [good | {key: value} for key in [*KEYS, *takes["properties"]] for value in VALUES]
     lacking = [{key: good[key] for key in good if key != gone} for gone in good]
     for params in [good, *changed, *lacking, *VALUES]:
         request = {"method": method, "params": params}

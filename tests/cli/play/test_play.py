@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import shogun_rules as sr
 from shogun_rules.cli import main
 from shogun_rules.engine.api import inspect
+from shogun_rules.errors import printable
 from support.duel import DUEL, HAGGLE
 
 
@@ -166,7 +167,7 @@ def test_silly_input_changes_nothing(lines):
     result = play("duel.rules", *lines)
     assert result.exit_code == 0
     assert result.stdout.count("p1> ") >= len(lines) + 1
-    assert all(c.isprintable() or c in "\n\u3000" for c in result.stdout)
+    assert printable(result.stdout) == result.stdout
     assert answers(saved()) == []
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from attrs import asdict
 
 from shogun_rules import errors
-from shogun_rules.adapters.protocol.lines import ProtocolError
+from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
 from shogun_rules.engine.api import Game, Rules
 
 Object = dict[str, Any]
 
+_ROOM_FOR_A_REQUEST = 1_000
 _ERROR_KINDS = {
     errors.UnknownAction: "unknown_action",
     errors.IllegalAction: "illegal_action",
@@ -34,6 +36,15 @@ def status(name: str, game: Game) -> Object:
         "over": game.over,
         "result": (result := game.result) and result.to_json(),
     }
+
+
+def sendable(save: str) -> str:
+    """The save, unless it is too long for a request to bring back."""
+    if len(json.dumps(save)) > MAX_LINE_BYTES - _ROOM_FOR_A_REQUEST:
+        raise errors.SaveError(
+            f"this save could not be sent back: a line holds at most {MAX_LINE_BYTES:,} bytes"
+        )
+    return save
 
 
 def description(rules: Rules) -> Object:

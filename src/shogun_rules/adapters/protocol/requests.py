@@ -21,21 +21,24 @@ class _Kind(NamedTuple):
 
 _TEXT = _Kind("a string", lambda value: type(value) is str)
 _COUNT = _Kind("a whole number, 0 or more", lambda value: type(value) is int and value >= 0)
+_FLAG = _Kind("true or false", lambda value: type(value) is bool)
+_TEXTS = _Kind("a list of strings", lambda value: type(value) is list and all(map(_TEXT.fits, value)))
+_BY_PLAYER = _Kind(
+    "an object of strings", lambda value: type(value) is dict and all(map(_TEXT.fits, value.values()))
+)
 _KINDS = {
-    "action": _TEXT,
+    **dict.fromkeys(
+        ["action", "bot", "cursor", "game", "journal", "name", "player", "rules", "save", "token"], _TEXT
+    ),
+    **dict.fromkeys(["players", "since", "start", "turn_limit", "undo"], _COUNT),
+    **dict.fromkeys(["timed", "unavailable", "undoable"], _FLAG),
+    **dict.fromkeys(["steps", "tokens", "variants"], _TEXTS),
+    **dict.fromkeys(["bots", "names"], _BY_PLAYER),
     "chance": _Kind('"seeded" or "manual"', lambda value: value in ("seeded", "manual")),
-    "game": _TEXT,
-    "player": _TEXT,
-    "players": _COUNT,
-    "rules": _TEXT,
-    "save": _TEXT,
     "seed": _Kind(
         "a whole number, or a string of up to 78 digits",
         lambda value: type(value) is int or (type(value) is str and re.fullmatch("-?[0-9]{1,78}", value)),
     ),
-    "since": _COUNT,
-    "start": _COUNT,
-    "variants": _Kind("a list of strings", lambda value: type(value) is list and all(map(_TEXT.fits, value))),
 }
 
 

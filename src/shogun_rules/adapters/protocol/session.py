@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from itertools import count
 from typing import Literal
 
+from shogun_rules import render
 from shogun_rules.adapters.protocol import replies
 from shogun_rules.adapters.protocol.lines import MAX_LINE_BYTES, ProtocolError
 from shogun_rules.adapters.protocol.registry import RulesRegistry
 from shogun_rules.adapters.protocol.replies import Object
+from shogun_rules.adapters.protocol.tables import TableMethods
 from shogun_rules.engine.api import Game, Rules
 from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import SaveError
@@ -21,14 +22,14 @@ VERSION = 1
 MAX_GAMES = 100_000
 MAX_SECONDS_TO_OPEN = 7
 """Of processor time. Every other request waits while a save is played again."""
-_ROOM_FOR_A_REQUEST = 1_000
 ACTIONS_PER_REPLY = 10_000
 
 
-class Session:
+class Session(TableMethods):
     def __init__(self, registry: RulesRegistry) -> None:
         self._registry = registry
         self._games: dict[str, Game] = {}
+        self._tables = {}
         self._numbers = count(1)
 
     def about(self) -> Object:
@@ -79,10 +80,7 @@ class Session:
         game, deadline = recording.start, time.process_time() + MAX_SECONDS_TO_OPEN
         for number, (_, game) in enumerate(recording.steps(), 1):
             if time.process_time() > deadline:
-                raise SaveError(
-                    f"opening a save may take {MAX_SECONDS_TO_OPEN} seconds, which ran out at action "
-                    f"{number:,} of {len(recording.inputs):,}, in round {game.round}"
-                )
+                raise _too_slow(f"action {number:,} of {len(recording.inputs):,}, in round {game.round}")
         return self._hold(game)
 
     def copy(self, game: str) -> Object:
@@ -94,6 +92,7 @@ class Session:
     def close(self, game: str) -> None:
         self._game(game)
         del self._games[game]
+        self._tables.pop(game, None)
 
     def status(self, game: str) -> Object:
         return replies.status(game, self._game(game))
@@ -104,44 +103,47 @@ class Session:
     def events(self, game: str, player: str | None, since: int = 0) -> Sequence[Object]:
         return [event.to_json() for event in self._game(game).events(player, since)]
 
-    def prompt(self, game: str, player: str | None) -> Object | None:
-        prompt = self._game(game).prompt(player)
+    def scene(self, game: str, player: str | None) -> Object:
+        return render.scene(self._game(game), player)
+
+    def prompt(
+        self, game: str, player: str | None, unavailable: bool = False, undoable: bool = False
+    ) -> Object | None:
+        prompt = self._game(game).prompt(player, unavailable=unavailable, undoable=undoable)
         return prompt.to_json() if prompt else None
 
     def actions(self, game: str, player: str | None) -> Sequence[Object]:
         return [action.to_json() for action in self._game(game).actions(player)]
 
-    def why_not(self, game: str, player: str, action: str) -> Object | None:
-        refusal = self._game(game).why_not(player, action)
+    def why_not(self, game: str, player: str, action: str, token: str | None = None) -> Object | None:
+        refusal = self._game(game).why_not(player, action, token)
         return refusal.to_json() if refusal else None
 
-    def apply(self, game: str, player: str, action: str) -> Object:
-        self._game(game).apply(player, action)
+    def apply(self, game: str, player: str, action: str, token: str | None = None) -> Object:
+        self._without_table(game).apply(player, action, token)
         return self.status(game)
 
     def expire(self, game: str) -> Object:
-        self._game(game).expire()
+        (self._tables.get(game) or self._game(game)).expire()
         return self.status(game)
 
     def can_undo(self, game: str, player: str) -> bool:
         return self._game(game).can_undo(player)
 
-    def undo(self, game: str, player: str) -> Object:
-        self._game(game).undo(player)
+    def undo(self, game: str, player: str, token: str | None = None) -> Object:
+        if game in self._tables or token is not None:
+            self._table(game).undo(player, token)
+        else:
+            self._game(game).undo(player)
         return self.status(game)
 
     def undo_last(self, game: str) -> Object:
         """Take back the last input. It is separate from `undo`, so that forgetting 'player' is an error."""
-        self._game(game).undo()
+        self._without_table(game).undo()
         return self.status(game)
 
     def dumps(self, game: str) -> str:
-        save = self._game(game).dumps()
-        if len(json.dumps(save)) > MAX_LINE_BYTES - _ROOM_FOR_A_REQUEST:
-            raise SaveError(
-                f"this save could not be sent back: a line holds at most {MAX_LINE_BYTES:,} bytes"
-            )
-        return save
+        return replies.sendable(self._game(game).dumps())
 
     def _rules(self, name: str | None, variants: Sequence[str], game: str | None = None) -> Rules:
         if game is None:
@@ -155,6 +157,18 @@ class Session:
             raise ProtocolError("unknown_game", f"no game {name!r:.100} is open")
         return self._games[name]
 
+    def _without_table(self, name: str) -> Game:
+        if name in self._tables:
+            raise ProtocolError("usage", f"{name} is at a table, so change it with 'act' and 'undo'")
+        return self._game(name)
+
+    def _in_time(self, steps: Sequence[Object]) -> Iterator[Object]:
+        deadline = time.process_time() + MAX_SECONDS_TO_OPEN
+        for number, step in enumerate(steps, 1):
+            if time.process_time() > deadline:
+                raise _too_slow(f"step {number:,} of {len(steps):,}")
+            yield step
+
     def _hold(self, game: Game) -> Object:
         if len(self._games) >= MAX_GAMES:
             raise ProtocolError("too_many_games", f"{MAX_GAMES:,} games are open; 'close' one first")
@@ -163,7 +177,13 @@ class Session:
         return status
 
 
-METHODS = {name: method for name, method in vars(Session).items() if not name.startswith("_")}
+METHODS = {
+    name: method for name, method in (vars(Session) | vars(TableMethods)).items() if not name.startswith("_")
+}
+
+
+def _too_slow(place: str) -> SaveError:
+    return SaveError(f"opening a save may take {MAX_SECONDS_TO_OPEN} seconds, which ran out at {place}")
 
 
 def _number(seed: int | str | None) -> int | None:

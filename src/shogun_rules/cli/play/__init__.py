@@ -7,11 +7,11 @@ import os
 import signal
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count, cycle
 from pathlib import Path
-from random import Random
 
 import click
 
@@ -31,8 +31,9 @@ from shogun_rules.cli.play.session import Quit, Session
 from shogun_rules.engine.api import Game, inspect, load
 from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import UsageError, printable
-from shogun_rules.lab.bots import Bot, make_bot
+from shogun_rules.lab.bots import make_bot
 from shogun_rules.syntax.suggest import did_you_mean
+from shogun_rules.table import Table
 
 _DEFAULT_BOT = "greedy"
 
@@ -87,14 +88,18 @@ def command(
         game = loaded.new_game(loaded.players[0] if players is None else players, seed)
     people = [] if watch else _people(game, seats)
     seated = _bots(game, people, bots)
+    table = Table(game, seated, timed=not no_clock, seed=seed, clock=time.monotonic)
     again = ["--watch"] if watch else ["--as", ",".join(people)]
     again += ["--bots", bots] * (bots != _DEFAULT_BOT) + ["--no-clock"] * no_clock
 
     screen = Screen(game)
     saver = _Saver(game, save or resume, again)
     guard_outputs(resumed=resume)
-    screen.opening(None if resume else rules_line(inspect(game.rules).bundle), seated)
-    session = Session(game, seated, Random(seed), screen, Keyboard(), saver.save, timed=not no_clock)
+    screen.opening(
+        None if resume else rules_line(inspect(game.rules).bundle),
+        {p: make_bot(b) for p, b in seated.items()},
+    )
+    session = Session(table, screen, Keyboard(), saver.save)
     try:
         with _hang_up_as_interrupt():
             session.run()
@@ -123,12 +128,12 @@ def _people(game: Game, seats: tuple[str, ...]) -> list[str]:
     return [player for player in game.players if everyone or player in named]
 
 
-def _bots(game: Game, people: list[str], specs: str) -> dict[str, Bot]:
+def _bots(game: Game, people: list[str], specs: str) -> dict[str, str]:
     others = [player for player in game.players if player not in people]
     kinds = specs.split(",")
     if len(kinds) > max(1, len(others)):
         raise UsageError(f"--bots names {len(kinds)} bots, and the seats left for them are {len(others)}")
-    return {player: make_bot(spec) for player, spec in zip(others, cycle(kinds))}
+    return dict(zip(others, cycle(kinds)))
 
 
 @contextmanager

@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from random import Random
 
 from shogun_rules.cli.play.keyboard import Keyboard, TimeUp
 from shogun_rules.cli.play.screen import Screen, numbered
-from shogun_rules.engine.api import CHANCE, Action, Game, Prompt, inspect
-from shogun_rules.errors import Error
-from shogun_rules.lab.bots import Bot, decide
+from shogun_rules.engine.api import Game, Option, Prompt, inspect
+from shogun_rules.errors import IllegalAction
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.syntax import tree, walk
-
-MOST_BOT_DECISIONS = 200_000
-"""In a row, with no question for a person."""
-_MOST_BOT_TALK = 200
-"""The steps that each bot takes in a negotiation before a person may speak again."""
+from shogun_rules.table import Table
 
 _HELP = {
     "NUMBER": "Take that choice. Its words or its action's text serve too.",
@@ -40,29 +34,19 @@ class Quit(Exception):
 
 class Session:
     def __init__(
-        self,
-        game: Game,
-        bots: Mapping[str, Bot],
-        rng: Random,
-        screen: Screen,
-        keyboard: Keyboard,
-        save: Callable[[Path | None], None],
-        *,
-        timed: bool,
+        self, table: Table, screen: Screen, keyboard: Keyboard, save: Callable[[Path | None], None]
     ) -> None:
-        self._game, self._bots, self._rng = game, bots, rng
-        self._screen, self._keyboard, self._save, self._timed = screen, keyboard, save, timed
-        self._people = [player for player in game.players if player not in bots]
-        self._has_secrets = len(self._people) > 1 and _may_hide_things(game)
+        """The table's clock must be `time.monotonic`, as the keyboard's is."""
+        self._table, self._game = table, table.game
+        self._screen, self._keyboard, self._save = screen, keyboard, save
+        self._people = [player for player, seat in table.seats.items() if not seat.bot]
+        self._has_secrets = len(self._people) > 1 and _may_hide_things(table.game)
         self._seated: str | None = None
         """Who is at the keyboard."""
-        self._deadline: float | None = None
-        self._content: dict[str, object] = {}
-        """The bots that would leave the negotiation, each with what it knew when it chose to."""
 
     def run(self) -> None:
         while True:
-            self._let_bots_play()
+            self._table.run_bots(None if self._people else lambda: self._screen.tell(None))
             if self._game.over:
                 break
             waiting = self._waiting()
@@ -77,56 +61,16 @@ class Session:
     def _waiting(self) -> list[str]:
         return [player for player in self._game.to_act if player in self._people]
 
-    def _apply(self, player: str, action: Action) -> None:
-        block = inspect(self._game).block_token
-        self._game.apply(player, action)
-        if inspect(self._game).block_token is not block:
-            self._deadline, self._content = None, {}
-
-    def _let_bots_play(self) -> None:
-        """Bots take one step each in turn, so that in a negotiation they answer each other."""
-        game, decisions, talk = self._game, 0, 0
-        while talk < _MOST_BOT_TALK:
-            steps = sum(
-                self._bot_step(player)
-                for player in game.to_act
-                if player not in self._people and player in game.to_act
-            )
-            if not self._people:
-                self._screen.tell(None)
-            if not steps:
-                return
-            decisions += steps
-            talk = talk + 1 if self._negotiating() else 0
-            if decisions > MOST_BOT_DECISIONS:
-                raise Error(f"The bots have made {MOST_BOT_DECISIONS:,} decisions, and no end is in sight.")
-
-    def _negotiating(self) -> bool:
-        return inspect(self._game).block_kind == "negotiate" and bool(self._waiting())
-
-    def _bot_step(self, player: str) -> bool:
-        """A bot stays in a negotiation for as long as a person does, to answer what they may yet offer."""
-        game = self._game
-        if player == CHANCE:
-            outcomes = game.actions(player)
-            self._apply(player, self._rng.choices(outcomes, [float(o.probability or 0) for o in outcomes])[0])
-            return True
-        known = game.view(player) if self._negotiating() else None
-        if known and self._content.get(player) == known:
-            return False
-        action = decide(self._bots[player], game, player, self._rng)
-        if known:
-            trial = game.copy()
-            trial.apply(player, action)
-            if player not in trial.to_act:
-                self._content[player] = known
-                return False
-        self._apply(player, action)
-        return True
+    def _take(self, person: str, option: Option) -> None:
+        try:
+            self._table.act(person, option.token)
+        except IllegalAction:
+            if self._table.deadline is None:
+                raise
+            raise TimeUp from None
 
     def _time_up(self) -> None:
-        self._game.expire()
-        self._deadline, self._content = None, {}
+        self._table.expire()
         self._screen.line()
         # What was being typed must not answer the next question.
         self._keyboard.wait("Time is up. Press Enter to go on. ")
@@ -151,28 +95,26 @@ class Session:
         game = self._game
         if person != self._seated and len(self._people) > 1:
             self._hand_over(person)
-        if self._timed and game.time_limit is not None and self._deadline is None:
-            self._deadline = time.monotonic() + game.time_limit
         prompt = game.prompt(person)
         assert prompt
         self._screen.skip_public_news()  # The ending, which all read together, starts from here.
         self._screen.tell(person)
         self._screen.changes(person)
         self._screen.question(prompt)
-        if self._negotiating() and len(self._waiting()) > 1:
+        if inspect(game).block_kind == "negotiate" and len(self._waiting()) > 1:
             self._screen.line("Type 'next' to hand over the keyboard, and stay in the talks.", "dim")
         while True:
-            line = self._keyboard.read(self._cursor(person), self._deadline)
-            if action := _meant(prompt, line):
-                self._apply(person, action)
+            line = self._keyboard.read(self._cursor(person), self._table.deadline)
+            if option := _meant(prompt, line):
+                self._take(person, option)
                 return
             if self._command(person, prompt, line):
                 return
 
     def _cursor(self, person: str) -> str:
-        if self._deadline is None:
+        if (deadline := self._table.deadline) is None:
             return f"{person}> "
-        minutes, seconds = divmod(max(0, round(self._deadline - time.monotonic())), 60)
+        minutes, seconds = divmod(max(0, round(deadline - time.monotonic())), 60)
         return f"{person} ({minutes}:{seconds:02} left)> "
 
     def _command(self, person: str, prompt: Prompt, line: str) -> bool:
@@ -220,12 +162,11 @@ class Session:
         return False
 
     def _undo(self, person: str) -> bool:
-        if not self._game.can_undo(person):
-            self._screen.notice(
-                "There is no step to take back, or it showed something, or others have acted since."
-            )
+        try:
+            self._table.undo(person)
+        except IllegalAction as error:
+            self._screen.notice(error.refusal.text if error.refusal else str(error))
             return False
-        self._game.undo(person)
         self._screen.taken_back(person)
         return True
 
@@ -247,16 +188,16 @@ def _may_hide_things(game: Game) -> bool:
     )
 
 
-def _meant(prompt: Prompt, line: str) -> Action | None:
-    """The one action that has this number, this text or these words."""
+def _meant(prompt: Prompt, line: str) -> Option | None:
+    """The one option that has this number, this text or these words."""
     options = numbered(prompt)
     if line.isdecimal():  # Digits of any script.
-        return option.action if len(line) < 20 and (option := options.get(int(line))) else None
+        return options.get(int(line)) if len(line) < 20 else None
     for spell in (str, _loosely):
         for texts in ([str(o.action) for o in prompt.options], [o.text for o in prompt.options]):
             found = [o for o, text in zip(prompt.options, texts, strict=True) if spell(text) == spell(line)]
             if line and len(found) == 1:
-                return found[0].action
+                return found[0]
     return None
 
 

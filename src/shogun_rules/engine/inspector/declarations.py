@@ -31,6 +31,16 @@ class Table:
 
 
 @frozen
+class EventShape:
+    """What one place in the rules tells. An automatic event is the engine's own, such as a draw."""
+
+    kind: str
+    is_automatic: bool
+    keys: tuple[str, ...]
+    types: tuple[Type, ...]
+
+
+@frozen
 class Parameter:
     name: str
     type: Type

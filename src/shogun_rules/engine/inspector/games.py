@@ -122,13 +122,13 @@ class GameInspector:
         game.apply(player, Legal(asked, action_id))  # type: ignore[arg-type]
         return True
 
-    def action_for(self, player: str, token: str) -> Action:
-        """The legal action that the token is for. Raises `IllegalAction` if the token is stale."""
+    def action_for(self, player: str, token: str, *, or_text: bool = False) -> Action:
+        """The legal action with this token, or else with this text. Raises `IllegalAction` if none has."""
         game, label = self._game, label_of(token)
-        named = (action for action in game.actions(player) if label and action.id == label.action_id)
-        action = next(named, Action(""))
-        game._judged(player, action, token)
-        return action
+        by_id = {action.id: action for action in game.actions(player)}
+        if label is None and or_text:
+            return by_id[game._judged(player, token, None).action_id]
+        return by_id[game._judged(player, label and by_id.get(label.action_id), token).action_id]
 
     def token_for(self, player: str, action: Action) -> str:
         """The token of one legal action, without the cost of the others'."""

@@ -8,7 +8,14 @@ from functools import cached_property, lru_cache
 from shogun_rules.checker.types import Type, row_of
 from shogun_rules.compiler.program import FamilyInfo
 from shogun_rules.engine.game import Rules
-from shogun_rules.engine.inspector.declarations import ActionKind, Decision, Parameter, StateVariable, Table
+from shogun_rules.engine.inspector.declarations import (
+    ActionKind,
+    Decision,
+    EventShape,
+    Parameter,
+    StateVariable,
+    Table,
+)
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
@@ -135,6 +142,11 @@ class RulesInspector:
         return frozenset(site.kind for site in self._program.events if not site.automatic)
 
     @cached_property
+    def event_shapes(self) -> tuple[EventShape, ...]:
+        sites = self._program.events
+        return tuple(EventShape(s.kind, s.automatic, s.template.keys, s.template.types) for s in sites)
+
+    @cached_property
     def endings(self) -> tuple[Position, ...]:
         """Where each `end` is written."""
         return tuple(site.line.at for site in self._program.events if site.kind == "ended")
@@ -158,6 +170,10 @@ class RulesInspector:
     @property
     def has_secret_state(self) -> bool:
         return any(variable.secret for variable in self._program.variables)
+
+    def rows_in_play(self, variable: str, players: int) -> list[list[str]]:
+        """The rows along each index of a state variable, at this player count."""
+        return self._rules._machine(players).cells.members[variable]
 
     def secret_cell_count(self, players: int) -> int:
         """How many cells of state may be hidden from somebody, at this player count."""

@@ -7,6 +7,7 @@ from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.questions import shown_by_question
 from shogun_rules.engine.secrecy.tracking import ReadTracker
+from shogun_rules.engine.unavailable import failures
 
 
 def teaches_nothing(machine: Machine, s: State, asked: Asked, action_id: int) -> bool:
@@ -23,7 +24,7 @@ def teaches_nothing(machine: Machine, s: State, asked: Asked, action_id: int) ->
     try:
         machine.answer(after, seat, frame, action_id)
         if after[ASKED] and after[ASKED][0] == seat:
-            shown_by_question(machine, after, after[ASKED])
+            _read_question(machine, after, after[ASKED])
     except Exception:  # A fault may hang on a secret too. Taking the step will report it.
         return False
     if after[DRAWS] != s[DRAWS] or after[BLOCK] is not s[BLOCK] or after[ENDING]:
@@ -38,3 +39,10 @@ def teaches_nothing(machine: Machine, s: State, asked: Asked, action_id: int) ->
         or (not sized and (still[cell.slot] or cell.slot in after.sizes))
         for cell, sized in hidden
     )
+
+
+def _read_question(machine: Machine, s: State, asked: Asked) -> None:
+    """Works out all that a prompt shows, so that what it reads is noted."""
+    shown_by_question(machine, s, asked)
+    for option in machine.decision(asked[1]).options:
+        list(failures(machine, s, asked, option.family))

@@ -8,7 +8,7 @@ from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History, Origin, replayed, rewound
 from shogun_rules.engine.log import ACTION, PARTS_DONE, Entry, is_input
-from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.machine import Asked, Machine, copied
 from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.engine.secrecy.views import observed
 
@@ -37,13 +37,45 @@ def without_last_step(
         return None
     with machine.running(before):
         after = _if_nothing_shown(machine, before, step)
-        if after is None or (later and s[BLOCK].negotiated and _was_answered(machine, after, later, seat)):
+        if after is None:
             return None
+        is_negotiated = bool(later) and s[BLOCK].negotiated
+        was_answered = is_negotiated and _was_answered(machine, copied(after), later, seat)
+        if was_answered and not _was_a_draft(machine, before, after, later, seat):
+            return None
+    return _replayed_if_legal(machine, history, before, later)
+
+
+def _replayed_if_legal(
+    machine: Machine, history: History, s: State, later: list[Entry]
+) -> tuple[History, State]:
     for entry in later:
         # A secret step that leaned on this one goes with it. Refusing the undo would give that step away.
-        if (asked := machine.asked(before, entry[1])) and entry[2] in asked[2]:
-            history, before = replayed(machine, history, before, [entry])
-    return history, before
+        if (asked := machine.asked(s, entry[1])) and entry[2] in asked[2]:
+            history, s = replayed(machine, history, s, [entry])
+    return history, s
+
+
+def _was_a_draft(machine: Machine, before: State, after: State, later: list[Entry], seat: int) -> bool:
+    """Whether nobody else saw the step, and what they have done since looks the same without it."""
+    others = [viewer for viewer in (*machine.seats, None) if viewer != seat]
+    if before[PARTS].keys() != after[PARTS].keys() or any(
+        _is_told(machine, after, viewer)
+        or observed(machine, before, viewer) != observed(machine, after, viewer)
+        for viewer in others
+    ):
+        return False
+
+    def played_on(start: State) -> tuple[object, State]:
+        s = copied(start)
+        s[LOG], s[ASKED] = [], None
+        history, s = _replayed_if_legal(machine, History(Origin(None)), s, later)
+        pairs = enumerate(zip(observed(machine, start, seat), observed(machine, s, seat), strict=True))
+        changed = {place: new for place, (old, new) in pairs if old != new}
+        return (changed, events.read(machine, history, s, seat, events.Cursor())[0], list(s[PARTS])), s
+
+    (with_it, _), (without_it, s) = played_on(after), played_on(before)
+    return with_it == without_it and bool(machine.options(s, s[PARTS][seat]))
 
 
 def could_undo(machine: Machine, s: State, asked: Asked, action_id: int) -> bool:
