@@ -21,14 +21,14 @@ LAYERS = [
     {"compiler"},
     {"engine"},
     {"validation", "lab"},
-    {"table"},
+    {"table", "editor"},
     {"render", "sheets"},
     {"adapters", "server"},
     {"cli"},
     {"__main__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
-TOOLS = {"validation", "lab", "table", "adapters", "render", "sheets", "server", "cli"}
+TOOLS = {"validation", "lab", "table", "adapters", "render", "sheets", "server", "editor", "cli"}
 OPEN_TO_TOOLS = {"shogun_rules.engine.api", "shogun_rules.engine.saves.recordings"}
 OPEN_TO_VALIDATION = {*OPEN_TO_TOOLS, "shogun_rules.engine.inspector.testing"}
 GAME_WORDS = r"senji|\bedo\b|province|samurai|\bryo\b|honou?r|hanafuda|governor|merchant|fortress|kuhn"

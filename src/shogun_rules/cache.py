@@ -32,8 +32,8 @@ _measured: set[Path] = set()
 class Memory:
     """The latest results, kept in this process. It suits an editor, whose texts change with every key."""
 
-    def __init__(self, most_entries: int) -> None:
-        self._most_entries = most_entries
+    def __init__(self, most_entries: int, most_characters: int) -> None:
+        self._most_entries, self._most_characters = most_entries, most_characters
         self._entries: OrderedDict[tuple[str, str], object] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -54,8 +54,10 @@ class Memory:
         value = _fetch(kind, key, build, write=False)
         with self._lock:
             self._entries[kind, key] = value
-            if len(self._entries) > self._most_entries:
-                self._entries.popitem(last=False)
+            characters = sum(len(kept) for _, kept in self._entries)
+            while len(self._entries) > self._most_entries or characters > self._most_characters:
+                (_, dropped), _ = self._entries.popitem(last=False)
+                characters -= len(dropped)
         return value
 
 

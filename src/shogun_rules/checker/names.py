@@ -12,7 +12,7 @@ from shogun_rules.checker.types import BOOL, INT, NONE, Type, list_of, row_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position, SourceError
 
-_BUILT_IN = ("true", "false", "none", "nobody", "players", "player", "player_count", "round")
+BUILT_IN_NAMES = ("true", "false", "none", "nobody", "players", "player", "player_count", "round")
 
 
 def fixed(static: typed.Static, at: Position) -> typed.Expression:
@@ -88,7 +88,7 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
         spelled = " or ".join(f"{info.table.name}.{name.text}" for info in tables[:10])
         raise SourceError(name.at, f"several tables have a row '{name.text}'; write {spelled}")
     declared = context.names(tree.Declaration, fixtures=scope.for_scenarios)
-    known = chain(scope.locals, declared, wanted.indexes if wanted else context.rows, _BUILT_IN)
+    known = chain(scope.locals, declared, wanted.indexes if wanted else context.rows, BUILT_IN_NAMES)
     raise context.unknown(name, wanted.table.name if wanted else "name", known)
 
 

@@ -16,8 +16,10 @@ from shogun_rules.syntax.suggest import did_you_mean
 # Summed up here, so that `--help` imports none of them.
 _COMMANDS = {
     "list": "List the shipped games and variants.",
-    "new": "Write a commented variant to start from.",
+    "new": "Write a commented variant, or a small game, to start from.",
+    "hooks": "Find the rules, defs and constants that a house rule can change.",
     "check": "Find faults in the rules without playing.",
+    "format": "Lay rule files out in the one standard way.",
     "test": "Run the scenarios.",
     "playtest": "Search generated games for faults.",
     "diff": "Show what variants change, or how two rulesets differ.",
@@ -30,6 +32,7 @@ _COMMANDS = {
     "serve": "Play in the browser, with friends and bots.",
     "replay": "Step through a saved game.",
     "rulebook": "Write out the rules in force, for people.",
+    "lsp": "Run the language server, for an editor.",
     "protocol": "Serve the library as JSON lines on standard input and output.",
     "types": "Write TypeScript and Python types for views and events.",
 }

@@ -119,9 +119,9 @@ def rules_line(bundle: Bundle) -> str:
     return f"{' + '.join([about['game'], *about['variants']])} (base: {base})"
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     """Write a file so that, whatever happens, it is either as it was or complete."""
-    data = text.encode("utf-8", "backslashreplace")
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
             path.write_bytes(data)

@@ -63,7 +63,7 @@ class SourceFile(NamedTuple):
         line = self.line(at.line)
         start = max(0, at.column - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
         shown = _visible(line[start : start + _EXCERPT_WIDTH])
-        caret = " " * sum(map(_width, _visible(line[start : at.column - 1]))) + "^"
+        caret = " " * display_width(_visible(line[start : at.column - 1])) + "^"
         return Diagnostic(self.path, at.line, at.column, message, severity, f"  {shown}\n  {caret}")
 
 
@@ -78,8 +78,12 @@ def _visible(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\u3000" else repr(c)[1:-1] for c in text)
 
 
+def display_width(text: str) -> int:
+    """How many cells of a terminal the text fills."""
+    return len(text) if text.isascii() else sum(map(_width, text))
+
+
 def _width(character: str) -> int:
-    """How many cells of a terminal the character fills."""
     if unicodedata.category(character) in ("Mn", "Me"):
         return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1

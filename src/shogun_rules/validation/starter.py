@@ -1,16 +1,18 @@
-"""The commented variant that an author starts from. Its examples are drawn from the game itself."""
+"""What an author starts from: a small game, or a commented variant with examples from its own base."""
 
 from __future__ import annotations
 
 import errno
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
 from pathlib import Path
 
 from shogun_rules.errors import UsageError, printable
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.sources.bundle import Bundle
+from shogun_rules.sources.catalogue import games_named
 from shogun_rules.sources.including import SUFFIX
 from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.naming import plain
@@ -26,12 +28,26 @@ def write_starter(path: Path, bundle: Bundle, validate_command: str) -> str:
     return name
 
 
-def variant_name(path: Path) -> str:
-    """The name for a variant in this file. Raises `UsageError` if the file's name gives none."""
+def write_starter_game(path: Path, commands: Iterable[str]) -> str:
+    """Write a small game that plays, and return its name. An existing file raises `OSError`."""
+    name = variant_name(path, "game")
+    if any(games_named(name, ())):
+        raise UsageError(f"'{name}' is the name of a shipped game; choose another")
+    rules = files("shogun_rules.validation").joinpath("starter_game.rules").read_text(encoding="utf-8")
+    advice = [
+        *_prose("A small game, to change into your own. To play it, and to test it after each change, run:"),
+        *(f"#   {line}" for command in commands for line in printable(command).splitlines()),
+    ]
+    _create(path, "\n".join([*advice, "", rules.replace("game starter", f"game {name}", 1)]))
+    return name
+
+
+def variant_name(path: Path, kind: str = "variant") -> str:
+    """The name for a variant, or a game, in this file. Raises `UsageError` if the file's name gives none."""
     name = "_".join(path.name.removesuffix(SUFFIX).replace("-", " ").split())
     if not name.isidentifier() or len(name) > limits.NAME_CHARACTERS:
         raise UsageError(
-            f"'{name}' cannot name a variant: use up to {limits.NAME_CHARACTERS} letters, digits and "
+            f"'{name}' cannot name a {kind}: use up to {limits.NAME_CHARACTERS} letters, digits and "
             "underscores, starting with a letter"
         )
     return name
