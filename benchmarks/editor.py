@@ -21,6 +21,7 @@ from pygls.lsp.client import LanguageClient
 from rich.console import Console
 from rich.table import Table
 
+from shogun_rules.editor.lsp.server import PAUSE_SECONDS
 from shogun_rules.sources.finding import gather
 
 # Each is added to the variant, with a new number every time, so that no earlier result can serve.
@@ -67,9 +68,11 @@ class Session:
         return list(params.diagnostics)
 
     async def settle(self) -> None:
-        """Wait for the work that follows an edit: a hover takes its turn after that."""
-        document = types.TextDocumentIdentifier(self.uri)
-        await self.client.text_document_hover_async(types.HoverParams(document, types.Position(0, 0)))
+        """Wait until the server has done the work that follows a pause in the typing."""
+        before = -1.0
+        while self.cpu_seconds() - before > 0.005:
+            before = self.cpu_seconds()
+            await asyncio.sleep(PAUSE_SECONDS + 0.1)
 
 
 async def measure(path: Path, repeats: int) -> dict[str, list[tuple[float, float]]]:
@@ -85,8 +88,8 @@ async def measure(path: Path, repeats: int) -> dict[str, list[tuple[float, float
         client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         assert await session.diagnostics() == []
     for n in range(100, 100 + repeats):
+        await session.settle()
         for name, lines in (ERRORS | COMPLETIONS).items():
-            await session.settle()
             edited = f"{text}\n{lines.format(n=n + 1000 * session.version)}"
             with session.timed(name):
                 session.edit(edited)

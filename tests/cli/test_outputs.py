@@ -24,6 +24,7 @@ ARGUMENTS = {
     "replay": ["played.json", "--rules", "b.rules"],
     "rulebook": ["b.rules"],
 }
+REWRITTEN = {"format paths"}  # It changes only the white space of the rule files that it is given.
 READ_ONLY = {"--search-path", "--resume", "replay save"}
 PARAMETERS = [
     (name, parameter)
@@ -62,7 +63,8 @@ def test_each_path_is_either_an_output_or_known_to_be_only_read():
         f"{name} {p.opts[0]}"
         for name, p in PARAMETERS
         if isinstance(p.type, click.Path | click.File) or p.metavar in ("FILE", "FOLDER", "PATH")
-        if not isinstance(p.type, OutputPath) and not {p.opts[0], f"{name} {p.opts[0]}"} & READ_ONLY
+        if not isinstance(p.type, OutputPath)
+        and not {p.opts[0], f"{name} {p.opts[0]}"} & (READ_ONLY | REWRITTEN)
     ]
     assert unsorted == []
     assert {name for name, _, _ in OUTPUTS} == set(ARGUMENTS)

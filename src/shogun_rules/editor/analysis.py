@@ -11,6 +11,7 @@ from shogun_rules.editor.checked import Checked
 from shogun_rules.editor.index import Index
 from shogun_rules.editor.projects import Project
 from shogun_rules.editor.recovery import MOST_REPAIRS, blanked
+from shogun_rules.editor.trimming import trimmed
 from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.finding import gather
@@ -26,12 +27,15 @@ class Analysis:
 
     @cached_property
     def quick_diagnostics(self) -> list[Diagnostic]:
-        """All but what is slow to find: stale scenarios in closed files, and faults at some player count."""
+        """All but what is slow to find: faults at some player count, and warnings about closed files."""
         try:
             bundle = self._gather(self.texts)
-            return [*self._check(bundle).diagnostics, *bundle.warnings()]
+            files = [file for file in bundle.files.values() if os.path.realpath(file.path) in self.texts]
+            names, paths = {file.name for file in files}, {file.path for file in files}
+            found = [*Checked(trimmed(bundle, names), names).diagnostics, *bundle.warnings()]
         except RulesError as error:
             return list(error.diagnostics)
+        return [each for each in found if each.severity == "error" or each.path in paths]
 
     @cached_property
     def all_diagnostics(self) -> list[Diagnostic]:
@@ -42,22 +46,17 @@ class Analysis:
 
     @cached_property
     def index(self) -> Index | None:
-        """The names of the open files. `None` if too little can be read, as when the base is unknown."""
+        """`None` if too little can be read, as when the base is unknown."""
         texts = dict(self.texts)
         for _ in range(MOST_REPAIRS):
             try:
-                return Index(self._check(self._gather(texts)))
+                return _index(self._gather(texts))
             except RulesError as error:
                 repaired = _without_faults(texts, error)
             if repaired == texts:
                 break
             texts = repaired
         return None
-
-    @cached_property
-    def whole_index(self) -> Index | None:
-        """The names of every file."""
-        return self.index and Index(_checked(self.index.checked.ruleset.bundle, None))
 
     def may_use(self, name: str, declared_in: str) -> bool:
         """Whether it reads that file, and has the name in a file of its own."""
@@ -72,13 +71,11 @@ class Analysis:
         with using_unsaved(texts):
             return gather(self.project.first_file, (), self.project.search_path)
 
-    def _check(self, bundle: Bundle) -> Checked:
-        names = (name for name, file in bundle.files.items() if os.path.realpath(file.path) in self.texts)
-        return _checked(bundle, frozenset(names))
 
-
-# While one line is half typed, the rest is the same from key to key.
-_checked = lru_cache(maxsize=4)(Checked)
+@lru_cache(maxsize=8)
+def _index(bundle: Bundle) -> Index:
+    """While one line is half typed, the rest stays the same."""
+    return Index(Checked(bundle, None))
 
 
 def _without_faults(texts: Mapping[str, str], error: RulesError) -> dict[str, str]:

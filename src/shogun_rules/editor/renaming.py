@@ -52,7 +52,7 @@ def uses(analyses: Sequence[Analysis], place: Place) -> dict[Place, Occurrence]:
     """Every occurrence of the name at that place, which is in the first of the projects."""
     found: dict[Place, Occurrence] = {}
     anchor = place
-    for index in filter(None, (analysis.whole_index for analysis in analyses)):
+    for index in filter(None, (analysis.index for analysis in analyses)):
         if (start := occurrence_at(index, anchor)) is None:
             continue
         if not found:  # The other projects may not read this file, but they do read the declaration's.
@@ -78,11 +78,9 @@ def rename(analyses: Sequence[Analysis], place: Place, new: str) -> dict[Place, 
     doubts = [at for at, occurrence in found.items() if occurrence.is_guess]
     for at in (*doubts, *(at for analysis in analyses for at in _unread(analysis, old))):
         raise UsageError(f"'{old}' may be used at {at}, which cannot be checked; mend the errors first")
-    for analysis in (analysis for analysis in analyses if analysis.whole_index):
-        before = analysis.whole_index
-        after = Analysis(
-            analysis.project, {**analysis.texts, **_renamed(analysis, found, old, new)}
-        ).whole_index
+    for analysis in (analysis for analysis in analyses if analysis.index):
+        before = analysis.index
+        after = Analysis(analysis.project, {**analysis.texts, **_renamed(analysis, found, old, new)}).index
         if before and not (after and _means_the_same(before, after)):
             raise UsageError(
                 f"calling '{old}' '{new}' would change what the rules mean; the name may be taken"

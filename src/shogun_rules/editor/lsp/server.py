@@ -7,7 +7,9 @@ for a pause in the typing, and have a thread of their own.
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -32,6 +34,8 @@ T = TypeVar("T")
 SETTLING_SECONDS = 0.01
 """A request for completion follows its keystroke at once, and should be answered first."""
 PAUSE_SECONDS = 0.6
+_SOURCES = re.compile(r"^(?:variant|builds|include)\b[^#\n]*", re.MULTILINE)
+"""The lines that say which other files are read."""
 _log = logging.getLogger(__name__)
 
 
@@ -72,7 +76,10 @@ class RulesServer(LanguageServer):
     def take_text(self, uri: str) -> None:
         path = path_of(uri)
         written = self.workspace.get_text_document(uri).source
+        before = self.documents.get(path)
         self.documents[path] = Document(uri, written, self.workspace.position_codec)
+        if before and _SOURCES.findall(before.text) != _SOURCES.findall(self.documents[path].text):
+            self.indexes.pop(path, None)
         self._edited[path] = None
         self.refresh()
 
@@ -95,9 +102,11 @@ class RulesServer(LanguageServer):
                 project, found = await self.in_turn(_quick_diagnostics, snapshot, path)
                 self._publish(snapshot, project, found, always=path)
                 del self._edited[path]
-                await self.index_of(path, snapshot)
+                if path not in self.indexes:
+                    await self.index_of(path, snapshot)
             await asyncio.sleep(PAUSE_SECONDS if snapshot.open else 0)
             await self._check_thoroughly(snapshot)
+            gc.collect()
         except Exception:
             _log.exception("The rules could not be checked. This is a fault in shogun-rules.")
 
@@ -139,6 +148,8 @@ def _quick_diagnostics(snapshot: Snapshot, path: str) -> tuple[Path, ByFile]:
 
 def create_server() -> RulesServer:
     rules_automaton()  # Made before the cache is kept from the disk, so that the next start finds it there.
+    # A full collection of garbage takes as long as a check, so it waits for a pause in the typing.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     server = RulesServer()
     _follow_the_files(server)
     _answer_about_names(server)
