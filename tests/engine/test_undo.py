@@ -211,3 +211,39 @@ def test_an_unseen_step_is_final_once_it_has_decided_anothers_step():
     game = play(rules_of(text).new_game(2), "p1: raise", "p2: settle")
 
     assert not game.can_undo("p1")
+
+
+KEPT = """
+state
+  code: Int = 4  seen by nobody
+  lamp: Int
+def doubled = code * 2
+rule offer(n: Int)
+  p1 chooses
+    option look
+      SHOW
+    option rest
+phase play
+  CARRY
+  p1 chooses again from 1..2
+"""
+
+
+@pytest.mark.parametrize("show", ['reveal seen to p1 "{n}"', 'announce seen "{n}"', "if n > 3 then lamp = 1"])
+@pytest.mark.parametrize(
+    "carry", ["offer(code)", "for k in [doubled]\n    offer(k)", "p2 chooses k from 4..5\n  offer(k)"]
+)
+def test_a_step_that_uses_a_secret_kept_in_a_local_is_final(show, carry):
+    game = rules_of(KEPT.replace("SHOW", show).replace("CARRY", carry)).new_game(2)
+    if game.to_act == ("p2",):
+        play(game, "k 4")
+
+    assert not play(game.copy(), "look").can_undo("p1")
+    # Whether a loop goes on depends on its secret items.
+    assert play(game, "rest").can_undo("p1") is not carry.startswith("for")
+
+
+def test_a_step_that_uses_the_players_own_earlier_choice_may_be_taken_back():
+    text = KEPT.replace("SHOW", "lamp = n").replace("CARRY", "p1 chooses k from 4..5\n  offer(k)")
+
+    assert play(rules_of(text).new_game(2), "k 4", "look").can_undo("p1")

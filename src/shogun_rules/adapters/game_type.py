@@ -56,4 +56,5 @@ def most_outcomes(rules: Rules) -> int:
 
 
 def has_imperfect_information(rules: Rules) -> bool:
-    return inspect(rules).has_simultaneous_play or inspect(rules).has_secret_state
+    declared = inspect(rules)
+    return declared.has_simultaneous_play or declared.has_secret_state or declared.hides_choices

@@ -94,7 +94,6 @@ class _Checker:
             *reused,
             *doubts,
             *unused(context, self.symbols),
-            *secrecy.warnings(main),
         ]
         counts = range(players.fewest, players.most + 1)
         scenarios = (

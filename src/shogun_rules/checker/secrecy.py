@@ -1,16 +1,12 @@
-"""Ways of giving a secret away that show in the text of the rules."""
+"""The two ways of giving a secret away that are errors. `audiences` finds the others, as warnings."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from shogun_rules.checker import typed
+from shogun_rules.checker.audiences.clauses import is_everyone
 from shogun_rules.checker.context import CheckContext
-from shogun_rules.checker.effects import effects_of
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import default_of
-from shogun_rules.errors import Diagnostic
-from shogun_rules.syntax.source import Position
 
 
 class Secrecy:
@@ -41,52 +37,6 @@ class Secrecy:
                     cure = "'draw', 'roll' or 'pick' straight into secret state, or else into public state"
                     self._context.report(node.at, f"{leak}. Use {cure}")
 
-    def warnings(self, main: typed.Function) -> list[Diagnostic]:
-        """For the rules that run in everyone's sight: a player's part of a block may know their secrets."""
-        found: list[tuple[Position, str]] = []
-        functions, blocks = {main}, [main.body]
-        for block in blocks:
-            found += self._in_block(block)
-            for node in block:
-                if isinstance(node, typed.Run) and node.function not in functions:
-                    functions.add(node.function)
-                    blocks.append(node.function.body)
-                elif isinstance(node, typed.If):
-                    blocks += [node.then, node.otherwise]
-                elif isinstance(node, typed.For | typed.While):
-                    blocks.append(node.body)
-                elif isinstance(node, typed.Ask):
-                    blocks += [option.body for option in node.options]
-        return [self._context.files[at.file].diagnostic(at, message, "warning") for at, message in found]
-
-    def _in_block(self, block: typed.Block) -> Iterator[tuple[Position, str]]:
-        asks = [any("decision" in effects_of(n) for n in typed.walk_statements(node)) for node in block]
-        last_ask = max((index for index, asking in enumerate(asks) if asking), default=-1)
-        for index, node in enumerate(block):
-            if asks[index] and isinstance(node, typed.If | typed.While | typed.For):
-                head = node.loops if isinstance(node, typed.For) else (node.condition,)
-                if secret := self._never_shown(*head):
-                    advice = "always ask, and let the player pass"
-                    yield (
-                        node.at,
-                        f"who is asked here tells the table about '{secret}', which is secret; {advice}",
-                    )
-            elif isinstance(node, typed.Assign) and isinstance(node.target, typed.Read) and index <= last_ask:
-                local, secret = node.target.local, self._never_shown(node.value)
-                later = list(typed.walk(*block[asks.index(True, index) :])) if secret else []
-                self._context.spend(len(later) / 4, node.at)
-                if any(isinstance(use, typed.Read) and use.local is local for use in later):
-                    kept = f"'{local.name}' keeps what it read of the secret '{secret}' across a decision"
-                    yield node.at, f"{kept}, where a bot could find it; use a def, or secret state"
-
-    def _never_shown(self, *nodes: typed.Node) -> str | None:
-        """A secret that they read, leaving out those that everyone may have been shown by now."""
-        for variable in self._secrets(*nodes):
-            assert variable.seers
-            if not any(_is_everyone(node) for node in typed.walk(variable.seers)):
-                return variable.name
-        return None
-
     def _secrets(self, *roots: typed.Node) -> list[typed.Variable]:
         nodes = list(typed.walk(*roots))
         only_sized = {n.operands[0] for n in nodes if isinstance(n, typed.Operation) and n.op is Op.SIZE}
@@ -95,7 +45,7 @@ class Secrecy:
             if isinstance(node, typed.Apply):
                 found += self._secrets_of_def(node.function)
             elif isinstance(node, typed.Cell) and node.variable.secret:
-                public = node in only_sized and _is_everyone(node.variable.size_seers)
+                public = node in only_sized and is_everyone(node.variable.size_seers)
                 if not public:
                     found.append(node.variable)
         return list(dict.fromkeys(found))
@@ -136,7 +86,3 @@ def _secret_made_of(node: typed.Node, known: set[typed.Local]) -> typed.Variable
         case _:
             return None
     return cell.variable if cell.variable.secret else None
-
-
-def _is_everyone(mask: typed.Node | None) -> bool:
-    return isinstance(mask, typed.Literal) and mask.value == -1

@@ -17,6 +17,7 @@ from shogun_rules.sources.finding import gather
 from shogun_rules.words import listed
 
 if TYPE_CHECKING:
+    from shogun_rules.checker.audiences.findings import Leak
     from shogun_rules.checker.typed import TypedRuleset
 
 
@@ -55,10 +56,24 @@ def check_rules(
 
 def diagnose(bundle: Bundle) -> list[Diagnostic]:
     """The errors, or else the warnings. With no error, the rules load at every player count."""
+    return [*_diagnosis(bundle).diagnostics, *bundle.warnings()]
+
+
+def leaks_of(bundle: Bundle) -> tuple[Leak, ...]:
+    """The warnings about secrets, in full. Rules with an error have none."""
+    return _diagnosis(bundle).leaks
+
+
+@frozen
+class _Diagnosis:
+    diagnostics: tuple[Diagnostic, ...]
+    leaks: tuple[Leak, ...] = ()
+
+
+def _diagnosis(bundle: Bundle) -> _Diagnosis:
     paths = [file.path for file in bundle.files.values()]
-    code = code_version("engine/**/*.py", "validation/checking.py")
-    found = cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
-    return [*found, *bundle.warnings()]
+    code = code_version("engine/**/*.py", "checker/audiences/*.py", "validation/checking.py")
+    return cached("check", f"{code} {bundle.digest()} {paths!a}", lambda: _diagnose(bundle))
 
 
 def require_sound(bundle: Bundle) -> None:
@@ -67,8 +82,9 @@ def require_sound(bundle: Bundle) -> None:
         raise RulesError(errors)
 
 
-def _diagnose(bundle: Bundle) -> list[Diagnostic]:
+def _diagnose(bundle: Bundle) -> _Diagnosis:
     # With a warm cache, none of these is ever imported.
+    from shogun_rules.checker.audiences.statements import follow_secrets
     from shogun_rules.checker.check import check
     from shogun_rules.engine.inspector.testing import faults_by_player_count
     from shogun_rules.overlay.layering import overlay
@@ -77,8 +93,10 @@ def _diagnose(bundle: Bundle) -> list[Diagnostic]:
         typed = check(overlay(bundle), scenarios=True)
         faults = faults_by_player_count(bundle, typed)
     except RulesError as error:
-        return list(error.diagnostics)
-    return [*_merged(faults), *typed.warnings, *stale_scenarios(typed)]
+        return _Diagnosis(error.diagnostics)
+    leaks = follow_secrets(typed).leaks
+    warnings = (bundle.diagnostic(leak.at, leak.message, "warning") for leak in leaks)
+    return _Diagnosis((*_merged(faults), *typed.warnings, *warnings, *stale_scenarios(typed)), leaks)
 
 
 def _merged(faults: Mapping[int, Iterable[Diagnostic]]) -> Iterable[Diagnostic]:

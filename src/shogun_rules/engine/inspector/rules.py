@@ -16,6 +16,7 @@ from shogun_rules.engine.inspector.declarations import (
     StateVariable,
     Table,
 )
+from shogun_rules.engine.secrecy.flows import secret_flows
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
@@ -174,6 +175,12 @@ class RulesInspector:
     def rows_in_play(self, variable: str, players: int) -> list[list[str]]:
         """The rows along each index of a state variable, at this player count."""
         return self._rules._machine(players).cells.members[variable]
+
+    @property
+    def hides_choices(self) -> bool:
+        """Whether a player may have to decide without knowing an earlier choice that a local still holds."""
+        flows = secret_flows(self.bundle)
+        return flows.hides_choices or not flows.complete
 
     def secret_cell_count(self, players: int) -> int:
         """How many cells of state may be hidden from somebody, at this player count."""

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, LOG, PARTS, State
+from shogun_rules.checker.audiences.findings import Answer
+from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, LOG, PARTS, Frame, State
 from shogun_rules.compiler.python.metering import refuel
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History, Origin, replayed, rewound
 from shogun_rules.engine.log import ACTION, PARTS_DONE, Entry, is_input
 from shogun_rules.engine.machine import Asked, Machine, copied
+from shogun_rules.engine.secrecy.flows import secret_flows
 from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.engine.secrecy.views import observed
 
@@ -100,7 +102,9 @@ def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | N
     machine.functions[machine.decision(frame).refusal](tracker, frame, action)
     machine.answer(tracker, seat, frame, action)
     after = list.copy(tracker)
-    if after[DRAWS] != before[DRAWS]:
+    if after[DRAWS] != before[DRAWS] or _reveals(machine, after):
+        return None
+    if _uses_a_kept_secret(machine, frame, action):
         return None
     values, sizes = tracker.values, tracker.sizes
     if after[ASKED] and after[ASKED][0] != CHANCE_SEAT:  # Listing the next options shows them to nobody else.
@@ -120,6 +124,17 @@ def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | N
             if viewer == seat or changed or (not secret_block and _is_told(machine, after, viewer)):
                 return None
     return after
+
+
+def _reveals(machine: Machine, s: State) -> bool:
+    return any(entry[0] >= 0 and machine.program.events[entry[0]].reveals for entry in s[LOG])
+
+
+def _uses_a_kept_secret(machine: Machine, frame: Frame, action: int) -> bool:
+    """Whether the answer may read a secret that a local holds, which watching the state would miss."""
+    flows = secret_flows(machine.bundle)
+    answer = Answer(machine.program.points[frame[0]].line.at, machine.catalogue.family(action).name)
+    return answer in flows.answers_using_secrets or not flows.complete
 
 
 def _is_told(machine: Machine, s: State, seat: int | None) -> bool:
