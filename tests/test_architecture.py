@@ -127,4 +127,4 @@ def test_every_package_goes_into_the_wheel():
 
     on_disk = {name_of(path) for path in PACKAGE.rglob("__init__.py")}
 
-    assert set(listed) == on_disk | {"shogun_rules.grammar", "shogun_rules.rulesets"}
+    assert set(listed) == on_disk | {"pytest_shogun_rules", "shogun_rules.grammar", "shogun_rules.rulesets"}

@@ -72,8 +72,19 @@ def test_a_scenario_that_only_states_the_old_numbers_is_a_notice_but_test_stays_
     done = run("validate", "set goal = 9")
 
     assert done.exit_code == 0
-    assert "notice: ten_wins expects the old numbers (goal: 10 → 9)" in done.stdout
-    assert CliRunner().invoke(main, ["test", "race.rules", "--variant", "ours.rules"]).exit_code == 1
+    assert "ours.rules:2 (goal: 10 → 9) changes 1 scenario:\n    ten_wins: expected not over" in done.stdout
+    assert json.loads(run("validate", "set goal = 9", "--json").stdout)["scenarios"][0]["status"] == "notice"
+    assert not scenarios_pass()
+
+
+def scenarios_pass():
+    return CliRunner().invoke(main, ["test", "race.rules", "--variant", "ours.rules"]).exit_code == 0
+
+
+def validate_again(*options):
+    return CliRunner().invoke(
+        main, ["validate", "race.rules", "--variant", "ours.rules", "--games", "2", *options]
+    )
 
 
 HEAD_START = "set goal = 30\nafter advance(p, steps) as tail_wind\n  position[p] += 1"
@@ -83,24 +94,82 @@ def test_a_broken_scenario_is_listed_with_the_change_that_touches_it_and_no_othe
     report = json.loads(run("validate", HEAD_START, "--json").stdout)
 
     (scenario,) = [s for s in report["scenarios"] if s["name"] == "a_step_is_a_step"]
-    assert (report["ok"], scenario["status"]) == (False, "failed")
+    assert (report["ok"], scenario["status"], scenario["changed"]) == (True, "failed", True)
     assert [(change["path"], change["line"]) for change in scenario["touched_by"]] == [("ours.rules", 3)]
 
 
-def test_doing_what_the_verdict_says_mends_a_broken_scenario():
-    done = run("validate", HEAD_START)
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-16", "\r\n")])
+def test_accepting_the_changed_scenarios_satisfies_strict_and_test(encoding, line_end):
+    text = f"variant ours of race\n{HEAD_START}".replace("\n", line_end)
+    Path("ours.rules").write_bytes(text.encode(encoding))
+    assert validate_again("--strict").exit_code == 1
+
+    assert "Accepted 1 changed scenario in ours.rules" in validate_again("--accept").stdout
+
+    added = "\n\n# Changed on purpose (after added: tail_wind).\nremove scenario a_step_is_a_step\n"
+    assert Path("ours.rules").read_bytes().decode(encoding) == text + added.replace("\n", line_end)
+    assert validate_again("--strict").exit_code == 0 and scenarios_pass()
+
+
+def test_nothing_is_accepted_of_a_variant_that_breaks_the_game():
+    done = run("validate", f"{HEAD_START}\ninvariant early: round < 2", "--accept")
+
+    assert done.exit_code == 1 and "remove scenario" not in Path("ours.rules").read_text()
+
+
+@pytest.mark.parametrize("rules", [["race.rules"], ["edo", "--variant", "temples"]])
+def test_accepting_needs_a_variant_of_ones_own(rules):
+    done = CliRunner().invoke(main, ["validate", *rules, "--accept"])
+
+    assert done.exit_code == 2 and "one of your own" in done.output
+
+
+def test_a_scenario_left_stale_is_changed_by_the_removal():
+    done = run("validate", "remove rule advance\nafter run when round == 2\n  end tired", "--strict")
+
     assert done.exit_code == 1
-
-    advice = re.search(r"add the line '(.*?)'", done.stdout)[1]
-
-    assert run("validate", f"{HEAD_START}\n{advice}").exit_code == 0
+    assert "(rule removed: advance) changes 1 scenario:\n    a_step_is_a_step" in done.stdout
 
 
-def test_a_scenario_left_stale_is_an_error_that_names_the_removal():
-    done = run("validate", "remove rule advance")
+def test_the_variants_own_scenario_blocks():
+    done = run("validate", "scenario flying\n  when advance(p1, 1)\n  expect position[p1] == 5")
 
-    assert done.exit_code == 1
-    assert "this change touches it: rule removed: advance" in done.stdout
+    assert done.exit_code == 1 and "1. The rules disagree with the scenario 'flying'" in done.stdout
+
+
+def test_a_scenario_that_fails_without_the_variant_blocks():
+    Path("race.rules").write_text(RACE.replace("position[p1] == 2", "position[p1] == 3"))
+
+    assert run("validate", "set goal = 12").exit_code == 1
+
+
+CODE = "state\n  code: Int = 3  seen by nobody\n  memo: Int\nafter advance\n  memo = code"
+
+
+def test_a_concern_leads_the_report_and_fails_only_under_strict():
+    done = run("validate", CODE)
+
+    assert done.exit_code == 0
+    verdict, concern = done.stdout.splitlines()[2:4]
+    assert verdict == "Verdict: Ready to play, with 1 concern to look at."
+    assert concern.startswith("  Concern: ours.rules:6: This copies the secret 'code' into 'memo'")
+    strict = validate_again("--strict", "--json")
+    report = json.loads(strict.stdout)
+    assert (strict.exit_code, report["ok"]) == (1, True)
+    (found,) = report["concerns"]
+    assert (found["kind"], found["source"]) == ("secret_shown", "ours.rules:6")
+    assert (found["evidence"]["secret"], found["evidence"]["line"]) == ("code", "memo = code")
+
+
+def test_a_concern_is_of_the_edit_and_points_at_its_line():
+    Path("race.rules").write_text(RACE + CODE.replace("  seen by nobody", "") + "\n")
+    Path("ours.rules").write_text("variant ours of race\nreplace state code: Int = 3  seen by nobody\n")
+    assert [c.source for c in validate("race.rules", ["ours.rules"], games=1).concerns] == ["ours.rules:2"]
+
+    Path("race.rules").write_text(RACE + CODE + "\n")
+    Path("ours.rules").write_text("variant ours of race\nset goal = 12\n")
+    assert validate("race.rules", ["ours.rules"], games=1).concerns == ()
+    assert [c.source for c in validate("race.rules", games=1).concerns] == ["race.rules:35"]
 
 
 @pytest.mark.parametrize("command", ["validate", "playtest"])
@@ -166,12 +235,12 @@ def test_a_missing_file_exits_with_2():
     assert CliRunner().invoke(main, ["validate", "nowhere.rules"]).exit_code == 2
 
 
-def test_a_fault_in_the_variant_that_stops_scenarios_is_told_once_and_never_cured_by_removing_them():
+def test_a_fault_in_the_variant_that_stops_scenarios_is_told_once():
     done = run("validate", "after advance(p, steps) when round == 0\n  position[p] = -1")
 
     assert done.stdout.count("would become") == 1
-    assert "1. Mend the fault at ours.rules:3." in done.stdout
-    assert "remove scenario" not in done.stdout and "2. " not in done.stdout
+    assert "A scenario meets a fault at ours.rules:3. Mend it, unless no game can get there." in done.stdout
+    assert (done.exit_code, validate_again("--strict").exit_code) == (0, 1)
 
 
 @pytest.mark.parametrize("change", ["starting_rice = -1", "starting_officials = 0"])

@@ -101,7 +101,7 @@ MISTAKES = {
     ),
     "one repetition too many": Edit("edo/turns.rules", "scenario", "0..repetitions - 1", "0..repetitions"),
     "an adjustment that hits everyone": HouseRule(
-        "senji", "scenario", "adjust production_yield(here) by +1  # here"
+        "senji", "changed", "adjust production_yield(here) by +1  # here"
     ),
     "a support card never returned": Edit(
         "senji/battle.rules",
@@ -237,8 +237,9 @@ MISTAKES = {
 def citations(report, caught_by):
     if caught_by == "check":
         return [diagnostic for diagnostic in report["diagnostics"] if diagnostic["severity"] == "error"]
-    if caught_by == "scenario":
+    if caught_by in ("scenario", "changed"):
         failed = [scenario for scenario in report["scenarios"] if scenario["status"] == "failed"]
+        assert {scenario["changed"] for scenario in failed} == {caught_by == "changed"}
         return [change for scenario in failed for change in scenario["touched_by"]]
     assert report["playtest"], report["to_do"]
     (failure,) = report["playtest"]["failures"]
@@ -256,11 +257,16 @@ def test_validate_catches_the_mistake_and_points_to_its_rule(name, tmp_path, mon
         monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 0)
         if mistake.caught_by not in ("leak", "order"):  # The checks that find those are the costly ones.
             monkeypatch.setattr(Sampler, "is_due", lambda *arguments: False)
-        options = ["--max-rounds", "40", *["--games", "1"] * (mistake.caught_by == "scenario")]
+        options = ["--max-rounds", "40", *["--games", "1"] * (mistake.caught_by in ("scenario", "changed"))]
 
-    done = CliRunner().invoke(main, ["validate", str(rules), "--json", *options])
+    # A house rule may mean to change its base's scenarios, so that alone fails only under --strict.
+    only_changes = mistake.caught_by == "changed"
+
+    done = CliRunner().invoke(
+        main, ["validate", str(rules), "--json", *options, *["--strict"] * only_changes]
+    )
 
     report = json.loads(done.stdout)
-    assert (done.exit_code, report["ok"]) == (1, False)
+    assert (done.exit_code, report["ok"]) == (1, only_changes)
     cited = [(Path(place["path"]).resolve(), place["line"]) for place in citations(report, mistake.caught_by)]
     assert any(file == path.resolve() and line in lines for file, line in cited), cited

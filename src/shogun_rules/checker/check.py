@@ -280,13 +280,26 @@ class _Checker:
                         name, "action", [name for name in known if "." in name] + ["standing"]
                     )
 
+    def _player_counts_at(self, at: Position) -> range | None:
+        """The player counts that held where this is written, if a later variant has replaced them."""
+        layer_of = self.context.layers.of
+        for change in self.ruleset.changes:
+            if isinstance(change.before, tree.Players) and layer_of(change.at) > layer_of(at):
+                return range(change.before.fewest, change.before.most + 1)
+        return None
+
     def _scenario(self, node: tree.Scenario, counts: range) -> typed.Scenario:
         context = self.context
         sections = [line for line in node.body if isinstance(line, tree.Section) and line.players is not None]
-        players = sections[0].players or 0 if sections else counts[0]
+        written_for = self._player_counts_at(node.at) or counts
+        usual = next((count for count in written_for if count in counts), counts[0])
+        players = sections[0].players or 0 if sections else usual
         function = typed.Function(
             node.name.text, node.at, "fixture", (), None, for_scenarios=True, effects={"step"}
         )
+        if players in written_for and players not in counts:
+            function.body = (steps.never_applies(sections[0].at),)
+            return typed.Scenario(node.name.text, node.at, counts[0], function, ())
         with context.collecting() as faults:
             if players not in counts:
                 context.report(sections[0].at, f"this game is for {counts[0]} to {counts[-1]} players")

@@ -22,6 +22,11 @@ def settle(at: Position) -> typed.Statement:
     return typed.Step(at, StepKind.SETTLE, "")
 
 
+def never_applies(at: Position) -> typed.Statement:
+    """Skip the scenario, as `needs false` does."""
+    return typed.Step(at, StepKind.NEEDS, "", (typed.Literal(at, BOOL, False),))
+
+
 def settled(statements: list[typed.Statement]) -> list[typed.Statement]:
     """Chance stays open, for a later `chance gives`, until a line needs to know how it fell."""
     if statements and _looks_at_the_game(statements[0]) and not _forces_chance(statements[0]):

@@ -9,16 +9,20 @@ from textwrap import indent
 from typing import Any
 
 import click
+from attrs import evolve
 
-from shogun_rules.cli.common import Chosen, print_json, rules_arguments, rules_line, say
+from shogun_rules.cli.common import Chosen, print_json, rules_arguments, rules_line, say, write_atomically
 from shogun_rules.cli.outputs import guard_outputs
 from shogun_rules.cli.playtesting import playtest_options, save_keeper, show_coverage, show_findings, summary
 from shogun_rules.cli.progress import progress_bar
-from shogun_rules.validation.breakage import Broken
+from shogun_rules.errors import UsageError, printable
+from shogun_rules.sources.catalogue import shipped_folders
+from shogun_rules.validation.accepting import acceptable, with_acceptance
+from shogun_rules.validation.breakage import Broken, by_cause
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import CheckReport
 from shogun_rules.validation.diff import Difference
-from shogun_rules.validation.stages import CheckStage, PlaytestStage, ScenarioStage, scenarios_named
+from shogun_rules.validation.stages import PlaytestStage, ScenarioStage, scenarios_named
 from shogun_rules.validation.verdict import Stage, Validation, validate
 from shogun_rules.words import counted
 
@@ -34,21 +38,34 @@ _MOST_TOUCHING = 4
     metavar="RULES",
     help="What the changes are from.  [default: the variants' base, or the shipped game of this name]",
 )
+@click.option(
+    "--strict", is_flag=True, help="Also exit with 1 for a concern, or a changed scenario of the base."
+)
+@click.option(
+    "--accept", is_flag=True, help="Add lines to the last variant that remove the base's changed scenarios."
+)
 @playtest_options
-def command(chosen: Chosen, against: str | None, save: Path | None, as_json: bool, **settings: Any) -> None:
+def command(
+    chosen: Chosen,
+    against: str | None,
+    strict: bool,
+    accept: bool,
+    save: Path | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
     """Run check, diff, test and playtest, and give a verdict.
 
-    A scenario that passes again once the variants' 'set' lines are taken back is only a notice.
+    The exit status is 0 if nothing breaks. A concern breaks nothing, nor does a scenario of the base that a
+    variant changes.
     """
     guard_outputs(Chosen(against, (), chosen.search_path).files() if against else ())
+    variant_file = _own_variant(chosen) if accept else None
     with ExitStack() as bar:
         advance: Callable[[int], object]
 
         def on_stage(stage: Stage) -> None:
             nonlocal advance
-            bar.close()
-            if not as_json:
-                _show(stage)
             if isinstance(stage, ScenarioStage):  # The playtest comes next.
                 advance = bar.enter_context(progress_bar(settings["games"]))
 
@@ -65,25 +82,61 @@ def command(chosen: Chosen, against: str | None, save: Path | None, as_json: boo
     if as_json:
         print_json(validation.to_json())
     else:
-        _show_verdict(validation)
-    click.get_current_context().exit(0 if validation.ok else 1)
+        _show_report(validation, strict)
+    if variant_file:
+        click.echo(printable(_accept(validation, variant_file)), err=as_json)
+    click.get_current_context().exit(0 if validation.passes(strict=strict) else 1)
 
 
-def _show(stage: Stage) -> None:
-    match stage:
-        case CheckStage():
-            _show_check(stage.report)
-        case Changes():
-            _show_changes(stage)
-        case ScenarioStage():
-            _show_scenarios(stage)
-        case PlaytestStage():
-            _show_playtest(stage)
+def _own_variant(chosen: Chosen) -> Path:
+    """The first file of the last variant."""
+    _, *variants = chosen.bundle().layers
+    path = Path(variants[-1].files[0].path) if variants else None
+    if path is None or path.is_relative_to(shipped_folders()[0]):
+        raise UsageError("--accept writes into the last variant, so that must be one of your own")
+    return path
+
+
+def _accept(validation: Validation, path: Path) -> str:
+    """Write the lines, and return a sentence about it."""
+    stage = validation.scenarios
+    if stage is None or not validation.ok:
+        return "Nothing was accepted, since the game is not ready to play."
+    if not (changed := acceptable(stage.changes.after, stage.changed)):
+        return "There is no changed scenario that this variant can accept."
+    write_atomically(path, with_acceptance(path.read_bytes(), changed))
+    return f"Accepted {counted(len(changed), 'changed scenario')} in {path}."
+
+
+def _show_report(validation: Validation, strict: bool) -> None:
+    """The verdict and what matters come first, and then each stage in full."""
+    if bundle := validation.check.report.bundle:
+        say(f"Validating {rules_line(bundle)}\n")
+    colour = "red" if not validation.passes(strict=strict) else "yellow" if validation.concerns else "green"
+    say(f"Verdict: {validation.verdict}", colour)
+    for number, task in enumerate(validation.to_do, 1):
+        say(f"  {number}. {task}")
+    for concern in validation.concerns[:_MOST_IN_FULL]:
+        say(f"  Concern: {concern}")
+    for notice in validation.notices:
+        say(f"  Note: {notice}")
+    if validation.ok and not validation.passes(strict=strict):
+        say("  With --strict, a concern or a changed scenario fails.", "red")
+    say()
+    _show_check(validation.check.report)
+    if validation.changes:
+        _show_changes(validation.changes)
+    if validation.scenarios:
+        _show_scenarios(validation.scenarios)
+    if validation.playtest:
+        _show_playtest(validation.playtest)
+    for concern in validation.concerns[_MOST_IN_FULL:]:
+        say(f"Concern: {concern}")
+    # In a terminal, the top of a long report has scrolled away.
+    say(f"\nVerdict: {validation.verdict}", colour)
 
 
 def _show_check(report: CheckReport) -> None:
-    if report.bundle:
-        say(f"Validating {rules_line(report.bundle)}\n")
     say(f"Check: {'no errors' if report.ok else counted(len(report.errors), 'error')}")
     for diagnostic in report.diagnostics:
         say(diagnostic)
@@ -100,8 +153,6 @@ def _show_changes(changes: Changes) -> None:
 def _show_scenarios(stage: ScenarioStage) -> None:
     passed, failing = sum(result.status == "passed" for result in stage.results), stage.failing
     say(f"Scenarios: {passed} of {len(stage.results)} pass")
-    for fault, stopped in stage.stopped.items():
-        say(f"\nThis stops the {scenarios_named([entry.result.name for entry in stopped])}:\n{fault}")
     for entry in failing[:_MOST_IN_FULL]:
         say(f"\nThe scenario '{entry.result.name}' fails:")
         for line in (*entry.result.diagnostics, *_notes_on(stage.changes, entry.touched_by)):
@@ -110,8 +161,17 @@ def _show_scenarios(stage: ScenarioStage) -> None:
         say(f"The scenario '{entry.result.name}' fails too{_causes(entry)}")
     if failing:
         say()
-    for entry in stage.excused:
-        say(f"  notice: {entry.result.name} expects the old numbers{_causes(entry)}")
+    stopped = {entry.result.name for entries in stage.stopped.values() for entry in entries}
+    for cause, entries in by_cause(e for e in stage.changed if e.result.name not in stopped).items():
+        where = f"{stage.changes.source_of(cause)} ({cause.headline})" if cause else "The edit"
+        say(f"  {where} changes {counted(len(entries), 'scenario')}:")
+        for entry in entries[:_MOST_IN_FULL]:
+            say(f"    {entry.result.name}: {entry.result.diagnostics[0].message}")
+        if others := [entry.result.name for entry in entries[_MOST_IN_FULL:]]:
+            say(f"    and {', '.join(others)}")
+    for fault, entries in stage.stopped.items():
+        names = scenarios_named([entry.result.name for entry in entries])
+        say(f"  This stops the {names}:\n{evolve(fault, severity='warning')}")
 
 
 def _show_playtest(stage: PlaytestStage) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from shogun_rules.validation.concerns import Concern
     from shogun_rules.validation.verdict import Validation, validate
 
-__all__ = ["Validation", "validate"]
+__all__ = ["Concern", "Validation", "validate"]
 
 
 def __getattr__(name: str) -> object:

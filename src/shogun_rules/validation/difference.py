@@ -43,6 +43,11 @@ class Difference:
         """The first line of its text."""
         return str(self).partition("\n")[0]
 
+    @property
+    def is_to_a_value(self) -> bool:
+        """Whether it changes a number, a row or the like, and no lines that run."""
+        return self.kind not in _WRITTEN_OUT or self.kind in ("table", "state", "subset", "graph")
+
     def __str__(self) -> str:
         before, after = self.before or "", self.after or ""
         subject = self.name if self.kind in ("const", "cell") else f"{self.kind} {self.name}".strip()

@@ -44,7 +44,7 @@ class CheckStage:
         if self.report.errors or not self.report.diagnostics:
             return []
         warnings = counted(len(self.report.diagnostics), "warning")
-        return [f"Check has {warnings}. Read above whether you meant that."]
+        return [f"Check has {warnings}. Read below whether you meant that."]
 
 
 @frozen
@@ -54,61 +54,56 @@ class ScenarioStage:
     broken: tuple[Broken, ...]
 
     @property
-    def excused(self) -> list[Broken]:
-        """The broken scenarios that only state the old numbers."""
-        return [entry for entry in self.broken if entry.excused]
-
-    @property
-    def stopped(self) -> dict[Diagnostic, list[Broken]]:
-        """The game's own scenarios that meet a fault in a variant, by that fault.
-
-        One line may stop many scenarios, and to remove those would only hide it.
-        """
-        bundle = self.changes.after
-        added = {file.path for layer in bundle.layers[1:] for file in layer.files}
-        by_fault: dict[Diagnostic, list[Broken]] = defaultdict(list)
-        for entry in self.broken:
-            fault, home = entry.result.diagnostics[0], bundle.files[entry.result.at.file].path
-            if not entry.excused and fault.path in added and home not in added:
-                by_fault[evolve(fault, message=fault.message.partition(" (reached from")[0])].append(entry)
-        return dict(by_fault)
+    def changed(self) -> list[Broken]:
+        """The scenarios of the base that a variant makes come out differently."""
+        return [entry for entry in self.broken if entry.changed]
 
     @property
     def failing(self) -> list[Broken]:
-        """The broken scenarios that are neither excused nor stopped."""
-        stopped = {entry.result.name for entries in self.stopped.values() for entry in entries}
-        return [entry for entry in self.broken if not entry.excused and entry.result.name not in stopped]
+        """The edit's own scenarios that fail, and any that failed before it."""
+        return [entry for entry in self.broken if not entry.changed]
+
+    @property
+    def stopped(self) -> dict[Diagnostic, list[Broken]]:
+        """The changed scenarios that meet a fault in a variant's line, by that fault."""
+        bundle = self.changes.after
+        added = {file.path for layer in bundle.layers[1:] for file in layer.files}
+        by_fault: dict[Diagnostic, list[Broken]] = defaultdict(list)
+        for entry in self.changed:
+            fault, home = entry.result.diagnostics[0], bundle.files[entry.result.at.file].path
+            if fault.path in added and home not in added:
+                by_fault[evolve(fault, message=fault.message.partition(" (reached from")[0])].append(entry)
+        return dict(by_fault)
 
     def to_do(self) -> list[str]:
-        tasks = list(dict.fromkeys(f"Mend the fault at {f.path}:{f.line}." for f in self.stopped))
-        game, *variants = self.changes.after.layers
-        base = {file.name for file in game.files} if variants else set()
-        failing = [entry.result for entry in self.failing]
-        if inherited := [result.name for result in failing if result.at.file in base]:
-            tasks.append(
-                f"The change breaks the game's {scenarios_named(inherited)}. If the game should no longer "
-                f"work that way, add the line 'remove scenario {inherited[0]}' to the variant, or write a "
-                f"new one that starts 'replace scenario {inherited[0]}'. Otherwise, mend the change."
-            )
-        if own := [result.name for result in failing if result.at.file not in base]:
-            tasks.append(f"The rules disagree with the {scenarios_named(own)}. Mend whichever is wrong.")
-        return tasks
+        names = [entry.result.name for entry in self.failing]
+        return [f"The rules disagree with the {scenarios_named(names)}. Mend whichever is wrong."] * bool(
+            names
+        )
 
     def notices(self) -> list[str]:
-        notices = []
-        if excused := self.excused:
-            notices.append(f"The new numbers outdate {counted(len(excused), 'scenario')}, which is no fault.")
+        notices = [
+            f"A scenario meets a fault at {fault.path}:{fault.line}. Mend it, unless no game can get there."
+            for fault in self.stopped
+        ]
+        if changed := self.changed:
+            notices.append(
+                f"The edit changes {counted(len(changed), 'scenario')} of the base, which is no fault. "
+                "If you meant that, --accept writes the lines that say so."
+            )
         if skipped := [result.name for result in self.results if result.status == "skipped"]:
             notices.append(f"The components do not serve {scenarios_named(skipped)}, which did not run.")
         return notices
 
     def to_json(self) -> list[dict[str, Any]]:
         listing: dict[str, dict[str, Any]] = {
-            result.name: result.to_json(self.changes.after) | {"touched_by": []} for result in self.results
+            result.name: result.to_json(self.changes.after) | {"touched_by": [], "changed": False}
+            for result in self.results
         }
         for entry in self.broken:
             listing[entry.result.name] |= {
-                "status": "notice" if entry.excused else entry.result.status,
+                "status": "notice" if entry.excused and entry.changed else entry.result.status,
+                "changed": entry.changed,
                 "touched_by": list(map(self.changes.brief_json, entry.touched_by)),
             }
         return list(listing.values())
@@ -144,7 +139,7 @@ class PlaytestStage:
         if warnings := self.report.warnings:
             notices.append(f"The playtest has {counted(len(warnings), 'warning')}.")
         if gaps := self.gaps:
-            notices.append(f"No game reached {counted(len(gaps), 'place')} in the rules, listed above.")
+            notices.append(f"No game reached {counted(len(gaps), 'place')} in the rules, listed below.")
         return notices
 
     def to_json(self) -> dict[str, Any]:

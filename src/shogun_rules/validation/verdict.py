@@ -18,11 +18,13 @@ from shogun_rules.sources.finding import gather
 from shogun_rules.validation.breakage import breakage
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import check_rules
+from shogun_rules.validation.concerns import Concern, secrets_shown
 from shogun_rules.validation.diff import diff
 from shogun_rules.validation.footprints import Footprints
 from shogun_rules.validation.playtest import DEFAULT_GAMES, MAX_ROUNDS, SaveKeeper, check_settings, playtest
 from shogun_rules.validation.scenarios import Scenarios
 from shogun_rules.validation.stages import CheckStage, PlaytestStage, ScenarioStage, check_stage
+from shogun_rules.words import counted
 
 Stage = CheckStage | Changes | ScenarioStage | PlaytestStage
 
@@ -36,15 +38,25 @@ class Validation:
     """Also `None` if there was nothing to compare with."""
     scenarios: ScenarioStage | None = None
     playtest: PlaytestStage | None = None
+    concerns: tuple[Concern, ...] = ()
+    """What breaks nothing, but may not be what the author meant."""
 
     @property
     def ok(self) -> bool:
-        """Whether the game is ready to play."""
+        """Whether nothing breaks, so that the game is ready to play."""
         return not self.to_do
+
+    def passes(self, *, strict: bool = False) -> bool:
+        """As `ok`. With `strict`, there must also be no concern and no changed scenario."""
+        return self.ok and not (strict and (self.concerns or (self.scenarios and self.scenarios.changed)))
 
     @property
     def verdict(self) -> str:
-        return "Ready to play: nothing was found to break the game." if self.ok else "Not ready to play."
+        if not self.ok:
+            return "Not ready to play."
+        if self.concerns:
+            return f"Ready to play, with {counted(len(self.concerns), 'concern')} to look at."
+        return "Ready to play: nothing was found to break the game."
 
     @property
     def to_do(self) -> list[str]:
@@ -64,6 +76,7 @@ class Validation:
             "verdict": self.verdict,
             "to_do": self.to_do,
             "notices": self.notices,
+            "concerns": [concern.to_json() for concern in self.concerns],
             "rules": checked["rules"],
             "against": rules_json(changes.before) if changes else None,
             "playtest": self.playtest.to_json() if self.playtest else None,
@@ -132,7 +145,8 @@ def validate(
     places = [place.at for place in report.failure.finding.places] if report.failure else []
     touched_by = Footprints(after).of(places, traced=False).touched_by(changes.differences)
     on_stage(played := PlaytestStage(changes, report, touched_by))
-    return Validation(check, changes if baseline else None, scenarios, played)
+    concerns = tuple(secrets_shown(changes, after))
+    return Validation(check, changes if baseline else None, scenarios, played, concerns)
 
 
 def _default_baseline(bundle: Bundle) -> Bundle | None:

@@ -121,7 +121,7 @@ class Changes:
                 knowledge.tell(value, audience, node.at, message)
         for guard in knowledge.guards:
             # The playtest judges an event that happens because of state; it cannot vary a choice.
-            choices = {s: share for s, share in guard.value.secrets.items() if isinstance(s, Choice)}
+            choices: Secrets = {s: share for s, share in guard.value.secrets.items() if isinstance(s, Choice)}
             if not node.reveals and not guard.option and knowledge.hidden_from(audience, choices):
                 knowledge.tell(Value(guard.value.symbol, choices), audience, node.at, message)
         knowledge.show_guards(audience)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
@@ -10,18 +10,32 @@ from attrs import frozen
 
 from shogun_rules.checker.step_kinds import StepKind
 from shogun_rules.checker.types import Type
-from shogun_rules.compiler.program import ASKED, BLOCK, PARTS, Frame, FunctionId, StepInfo
+from shogun_rules.compiler.program import (
+    ASKED,
+    BLOCK,
+    PARTS,
+    PHASE,
+    ROUND,
+    Frame,
+    FunctionId,
+    ScenarioInfo,
+    StepInfo,
+)
 from shogun_rules.engine import events, questions
 from shogun_rules.engine.actions import spelled
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.history import History, Origin
-from shogun_rules.engine.machine import Machine
+from shogun_rules.engine.inspector.testing.novelties import Novelties
+from shogun_rules.engine.machine import Asked, Machine, copied
+from shogun_rules.engine.wording import Json
 from shogun_rules.errors import Refusal
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import listed
 
 MAX_DECISIONS = 100_000
 """In one scenario."""
+_MOST_IDLE_STEPS = 100
+"""Taken in a row for players whom the scenario does not have act."""
 
 
 @frozen
@@ -39,13 +53,22 @@ class _Unmet(Exception):
 
 
 class ScenarioRun:
-    """Chance is manual, so that it can be forced. What is not forced is seeded by the scenario's name."""
+    """Chance is manual, so that it can be forced. What is not forced is seeded by the scenario's name.
 
-    def __init__(self, machine: Machine, name: str) -> None:
+    A scenario passes over what later variants put in its way: it declines their optional questions, and lets
+    other players take their turns until the one that it names is asked.
+    """
+
+    def __init__(self, machine: Machine, scenario: ScenarioInfo, novelties: Novelties, attempt: int) -> None:
+        """Each `attempt` has other luck in the rolls and draws that later variants add."""
         self.machine = machine
         self.s = machine.fresh(None)
-        self.rng = Random(name)
+        self.rng = Random(scenario.name)
         self.decisions = 0
+        self.met_new_chance = False
+        self._at = scenario.at
+        self._novelties = novelties
+        self._new_luck = Random(f"{scenario.name} {attempt}")
 
     def run(self, function: FunctionId) -> Stop | None:
         machine = self.machine
@@ -105,6 +128,56 @@ class ScenarioRun:
     def _words(self, value: Any, type_: Type) -> str:
         return "none" if value is None else self.machine.wording.words(value, type_)
 
+    # Passing over what later variants have added.
+
+    def _is_new_chance(self, due: Pending) -> bool:
+        return self._novelties.is_later(self.machine.program.events[due.site].line.at, self._at)
+
+    def _let_chance_decide(self, due: Pending) -> None:
+        is_new = self._is_new_chance(due)
+        self.met_new_chance |= is_new
+        self._answer(CHANCE_SEAT, due, (self._new_luck if is_new else self.rng).choice(due.outcomes(self.s)))
+
+    def _questions(self) -> Iterator[Asked]:
+        for player in self.machine.to_act(self.s):
+            self._refresh()
+            if asked := self.machine.asked(self.s, self.machine.seat(player)):
+                yield asked
+
+    def _place(self, frame: Frame) -> Position:
+        return self.machine.program.points[frame[0]].line.at
+
+    def _ways_to_decline(self, frame: Frame, legal: list[int]) -> list[int]:
+        names = self._novelties.ways_to_decline(self._place(frame))
+        return [action for action in legal if self.machine.catalogue.family(action).name in names]
+
+    def _declined_a_new_question(self) -> bool:
+        frames = [*self.s[PARTS].values()] if self.s[PARTS] else [self.s[ASKED][1]] if self.s[ASKED] else []
+        if any(self._novelties.is_new_question(self._place(frame), self._at) for frame in frames):
+            for seat, frame, legal in self._questions():
+                is_new = self._novelties.is_new_question(self._place(frame), self._at)
+                if is_new and (ways := self._ways_to_decline(frame, legal)):
+                    self._answer(seat, frame, ways[0])
+                    return True
+        return False
+
+    def _wait_for_turn(self, step: StepInfo, seat: int) -> None:
+        """Have those who are asked first do as little as they can, if that leads to this seat's turn."""
+        machine, player = self.machine, self.machine.names[seat]
+        if not self._novelties.has_later_variants(self._at) or player in machine.to_act(self.s):
+            return
+        before, moment = copied(self.s), (self.s[ROUND], self.s[PHASE])
+        for _ in range(_MOST_IDLE_STEPS):
+            asked = next(self._questions(), None)
+            if not (asked and asked[2]) or (self.s[ROUND], self.s[PHASE]) != moment:
+                break
+            other, frame, legal = asked
+            if other == seat:
+                return
+            self._answer(other, frame, self._new_luck.choice(self._ways_to_decline(frame, legal) or legal))
+            self._settle(step)
+        self.s[:] = before
+
     # One method for each kind of step.
 
     def _needs(self, step: StepInfo, holds: bool) -> None:
@@ -116,8 +189,9 @@ class ScenarioRun:
         self.machine.run(self.s, frame)
 
     def _settle(self, step: StepInfo) -> None:
-        while due := self._chance_due():
-            self._answer(CHANCE_SEAT, due, self.rng.choice(due.outcomes(self.s)))
+        while (due := self._chance_due()) or self._declined_a_new_question():
+            if due:
+                self._let_chance_decide(due)
 
     def _finished(self, step: StepInfo) -> None:
         self._settle(step)
@@ -125,6 +199,7 @@ class ScenarioRun:
             raise _Unmet(f"this rule has no result yet: it waits for {listed(waiting)}")
 
     def _plays(self, step: StepInfo, seat: int, *arguments: Any) -> None:
+        self._wait_for_turn(step, seat)
         sentence, verdict = self._judge(step, seat, arguments)
         if isinstance(verdict, Refusal):
             raise _Unmet(f"{sentence.format('cannot play')}: {verdict}")
@@ -133,15 +208,18 @@ class ScenarioRun:
     def _chance(self, step: StepInfo, *values: Any) -> None:
         for value, type_ in zip(values, step.types, strict=True):
             for item in value if type_.collection else [value]:
-                name, due = self.machine.wording.json(item, type_.items.or_none), self._chance_due()
-                if due is None:
-                    raise _Unmet(f"no roll or draw is due to give {name}")
-                possible = {
-                    a.arguments[0]: a.id for a in questions.outcomes(self.machine, self.s, self.s[ASKED])
-                }
-                if name not in possible:
+                self._force(self.machine.wording.json(item, type_.items.or_none))
+
+    def _force(self, name: Json) -> None:
+        while (due := self._chance_due()) or self._declined_a_new_question():
+            if due:
+                outcomes = questions.outcomes(self.machine, self.s, self.s[ASKED])
+                if wanted := [outcome.id for outcome in outcomes if outcome.arguments[0] == name]:
+                    return self._answer(CHANCE_SEAT, due, wanted[0])
+                if not self._is_new_chance(due):
                     raise _Unmet(f"{name} cannot come up at {self.machine.program.events[due.site].line.at}")
-                self._answer(CHANCE_SEAT, due, possible[name])
+                self._let_chance_decide(due)
+        raise _Unmet(f"no roll or draw is due to give {name}")
 
     def _expire(self, step: StepInfo) -> None:
         if self.s[BLOCK] is None or self.s[BLOCK].seconds is None:
@@ -168,6 +246,8 @@ class ScenarioRun:
             raise _Unmet(f"expected {step.text}{found}")
 
     def _can_play(self, step: StepInfo, seat: int, *arguments: Any) -> None:
+        if step.expected or step.because:
+            self._wait_for_turn(step, seat)
         sentence, verdict = self._judge(step, seat, arguments)
         if not isinstance(verdict, Refusal):
             if not step.expected:

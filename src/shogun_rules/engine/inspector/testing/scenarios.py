@@ -8,12 +8,16 @@ from shogun_rules.checker.check import check
 from shogun_rules.compiler.compiling import compile_rules
 from shogun_rules.compiler.lowering.unit import Probing
 from shogun_rules.engine.actions import Catalogue
+from shogun_rules.engine.inspector.testing.novelties import Novelties
 from shogun_rules.engine.inspector.testing.probes import Probes
 from shogun_rules.engine.inspector.testing.scenario_run import ScenarioRun, Stop
 from shogun_rules.engine.machine import Machine
 from shogun_rules.errors import Diagnostic
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax.source import Position
+
+_MOST_ATTEMPTS = 8
+"""A scenario cannot force the chance that a later variant adds, so it gets several tries at that."""
 
 
 @frozen
@@ -31,7 +35,9 @@ class ScenarioRunner:
         self._bundle = ruleset.bundle
         self._traced = traced
         self._probes = Probes()
-        self._program = compile_rules(check(ruleset, scenarios=True), Probing.ALL if traced else Probing.NONE)
+        typed = check(ruleset, scenarios=True)
+        self._program = compile_rules(typed, Probing.ALL if traced else Probing.NONE)
+        self._novelties = Novelties(typed, self._program)
         self._catalogue = Catalogue(self._program)
         self._machines: dict[int, Machine] = {}
         self._compiled = {info.name: info for info in self._program.scenarios}
@@ -49,7 +55,13 @@ class ScenarioRunner:
             )
             self._machines[info.players] = machine
         self._probes.ran.clear()
-        return ScenarioRun(self._machines[info.players], name).run(info.function)
+        stops = []
+        for attempt in range(_MOST_ATTEMPTS):
+            run = ScenarioRun(self._machines[info.players], info, self._novelties, attempt)
+            stops.append(run.run(info.function))
+            if stops[-1] is None or not run.met_new_chance:
+                break
+        return stops[-1] and stops[0]
 
     def last_trace(self) -> list[Position]:
         """The place of each rule and branch that the latest run entered. Empty unless `traced`."""
