@@ -5,6 +5,8 @@ from textwrap import dedent, indent
 import pytest
 
 from shogun_rules.checker.audiences import values
+from shogun_rules.sources.finding import gather
+from shogun_rules.validation.checking import leaks_of
 from support.checking import found
 
 GAME = """\
@@ -24,6 +26,8 @@ state
   plan[player]: card?                       seen by player, seen by all when shown
   bid[player]: Int                          seen by player
   mole: player?                             seen by mole
+  aim[player]: Int = 1                      seen by player, seen by all when fired[player]
+  fired[player]: Bool
   shown: Bool
   played: bag of card
   note[player]: card?
@@ -46,6 +50,8 @@ phase deal
 
 phase turns
   shown = false
+  for p in players
+    fired[p] = false
   together for p in players
     p chooses plan[p] from card
     p chooses bid[p] from 0..3
@@ -74,6 +80,9 @@ LEAKS = {
     "note[p] = best(p)  # here": "copies the secret 'hand' into 'note'",
     "coins[p] = hand[p][bee]  # here": "copies the secret 'hand' into 'coins'",
     "played += plan[p]  # here": "copies the secret 'plan' into 'played'",
+    "coins[q] = aim[q]  # here\nfired[p] = true\nq chooses n from 1..2": "copies the secret 'aim'",
+    "repeat\n  p chooses\n    option rest\n      stop\n    option show\n      note[p] = plan[p]  # here\n"
+    "shown = true": "copies the secret 'plan' into 'note'",
     "leader = mole  # here": "copies the secret 'mole' into 'leader'",
     LAY + "note[p] = c  # here": "copies the choice 'c' (kept in 'face_down') into 'note'",
     LAY + 'announce laid "{c.rank}"  # here': "the choice 'c' (kept in 'face_down')",
@@ -130,6 +139,8 @@ def test_a_secret_is_followed_into_the_rule_that_tells_it():
         'announce role to mole "You are {mole}."',
         "shown = true\nnote[p] = plan[p]\ntell(plan[p])",
         "note[p] = plan[p]\nshown = true",
+        "coins[q] = aim[q]\nfired[q] = true\nq chooses n from 1..2",
+        "coins[q] = aim[q]\nfor r in players\n  fired[r] = true",
         "if shown then note[p] = plan[p]",
         "note[p] = plan[p]\nplan[p] = none",
         'announce held "{hand[p]}"\nmove all from hand[p] to played',
@@ -164,3 +175,8 @@ def test_rules_too_long_to_follow_say_so_and_still_load(monkeypatch):
     (only,) = warnings("coins[p] += 20")
 
     assert (only.severity, "secrets were not followed" in only.message) == ("warning", True)
+
+
+@pytest.mark.parametrize("game", ["senji", "edo", "kuhn_poker"])
+def test_the_shipped_games_keep_their_secrets(game):
+    assert leaks_of(gather(game)) == ()

@@ -56,7 +56,7 @@ class Changes:
             is_copy = not (variable is self._score or (adds and variable.type == INT))
             message = partial(findings.copied, variable=variable.name) if is_copy else None
             knowledge.tell(value, _ALL, node.at, message)
-        knowledge.changed(variable, node.value, replaces=not adds)
+        knowledge.changed(variable, node.value, replaces=not adds, indexes=indexes)
         if not variable.secret and not variable.indexes:
             knowledge.path.holds[variable] = value.symbol
         if variable.secret:
@@ -79,8 +79,7 @@ class Changes:
         if in_sight:
             knowledge.reveal(what, _ALL)
         else:
-            seers = self._audience(source, size=False)
-            knowledge.path.known_by.update((secret, seer) for secret in what.secrets for seer in seers)
+            knowledge.path.taken_from |= dict.fromkeys(what.secrets, source)
         knowledge.changed(source.variable, None, replaces=not (node.what and node.source.type.collection))
         knowledge.changed(node.destination.variable, None, replaces=False)
         if not in_sight:

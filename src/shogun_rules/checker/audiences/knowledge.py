@@ -70,6 +70,8 @@ class Knowledge:
             return True
         if isinstance(secret, Choice) and self.same(player, secret.chooser):
             return True
+        if secret in path.taken_from and self.sees(player, path.taken_from[secret]):
+            return True
         places = (secret, path.kept_in.get(secret))
         return any(self.sees(player, p) or path.is_shown(p) for p in places if isinstance(p, Stored))
 
@@ -156,8 +158,14 @@ class Knowledge:
             if not path.is_shown(secret) and (isinstance(secret, Choice) or not path.hiding_place(secret)):
                 path.kept_in[secret] = cell
 
-    def changed(self, variable: typed.Variable, value: typed.Expression | None, replaces: bool) -> None:
-        """Note a change of state. `value` is what was assigned, if anything."""
+    def changed(
+        self,
+        variable: typed.Variable,
+        value: typed.Expression | None,
+        replaces: bool,
+        indexes: Iterable[Value] = (),
+    ) -> None:
+        """Note a change of state. `value` is what was assigned, if anything, and `indexes` say where."""
         path = self.path
         if replaces:
             path.emptied[variable] = path.versions.get(variable, 0)
@@ -167,7 +175,9 @@ class Knowledge:
         for clause in self.clauses.get(variable, ()) if replaces and value and not blank else ():
             if not path.switched_on.get(clause):  # A new secret is taken to start hidden.
                 path.switched_on.pop(clause, None)
+        one_cell = frozenset(index.symbol for index in indexes).difference(self.sweeps)
         for clause in self._switched_by.get(variable, ()):
+            path.switched_for[clause] = one_cell
             if not isinstance(value, typed.Literal):
                 path.switched_on[clause] = False
             elif blank == clause.negated:
@@ -180,10 +190,22 @@ class Knowledge:
     # Reporting.
 
     def _forgive(self) -> None:
-        # The conditions around a later line say nothing of the suspect's own.
-        suspects, guards, self.guards = self.path.suspects, self.guards, []
-        self.path.suspects = {s: None for s in suspects if self.hidden_from(s.audience, [s.secret])}
-        self.guards = guards
+        self.path.suspects = dict.fromkeys(filter(self._is_still_hidden, self.path.suspects))
+
+    def _is_still_hidden(self, suspect: Suspect) -> bool:
+        """It leaves out the conditions around the present line, and what was shown of other cells."""
+        path, place = self.path, self.path.hiding_place(suspect.secret)
+        if place is None:
+            return False
+        switched_on, guards, self.guards = path.switched_on, self.guards, []
+        path.switched_on = {
+            clause: surely
+            for clause, surely in switched_on.items()
+            if path.switched_for.get(clause, frozenset()).issubset(place.indexes)
+        }
+        hidden = bool(self.unknown_to(suspect.audience, [suspect.secret]))
+        path.switched_on, self.guards = switched_on, guards
+        return hidden
 
     def settle(self) -> None:
         """A decision is due: what was given away and is still hidden is a leak."""

@@ -32,6 +32,8 @@ class Path:
     """The latest version whose secret has left the state."""
     switched_on: dict[Clause, bool] = Factory(dict)
     """The conditional clauses that may hold, and whether they surely do."""
+    switched_for: dict[Clause, frozenset[Symbol]] = Factory(dict)
+    """For those that were switched on for one cell alone, its indexes."""
     shown: set[Secret | Symbol] = Factory(set)
     """The secrets and values that the rules have shown to everyone."""
     shown_versions: set[tuple[typed.Variable, int]] = Factory(set)
@@ -40,6 +42,8 @@ class Path:
     """Who has learned a secret, apart from those who see its cell."""
     kept_in: dict[Secret, Stored] = Factory(dict)
     """The secret cell that a value was last put into."""
+    taken_from: dict[Secret, Stored] = Factory(dict)
+    """The secret cell that it was last moved out of. Whoever sees that cell saw it go."""
     suspects: dict[Suspect, None] = Factory(dict)
     just_told: dict[Choice, Suspect] = Factory(dict)
     """The choices told since the last decision. That is a leak if they are then laid face down."""
@@ -63,10 +67,12 @@ class Path:
             latest.update({v: version for v, version in others.items() if version > latest.get(v, -1)})
         self.holds = {v: symbol for v, symbol in self.holds.items() if other.holds.get(v) == symbol}
         self.switched_on |= other.switched_on
+        self.switched_for |= other.switched_for
         self.shown |= other.shown
         self.shown_versions |= other.shown_versions
         self.known_by |= other.known_by
         self.kept_in |= other.kept_in
+        self.taken_from |= other.taken_from
         self.suspects |= other.suspects
         self.just_told |= other.just_told
         self.carried |= {local: leak for local, leak in other.carried.items() if not self.carried.get(local)}

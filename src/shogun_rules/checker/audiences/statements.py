@@ -188,26 +188,30 @@ class _Follower:
         questions.in_block = False
 
     def _loop(self, node: typed.For | typed.While) -> bool:
-        """The body is taken to run, and is followed again while its locals gain secrets."""
+        """The body is taken to run, and is followed again while one pass leaves something new to the next."""
         knowledge, outer = self.knowledge, list(self.knowledge.path.locals)
         endless = isinstance(node, typed.While) and isinstance(node.condition, typed.Literal)
         skipped = knowledge.path.copy(self._symbols)
         self._stops.append(exit_ := _Exit(len(knowledge.guards)))
         for _ in range(_MOST_PASSES):
-            before = self._secrets_of(outer)
+            before = self._left_over(node, outer)
             goes_on = self._pass(node)
-            if not goes_on or self._secrets_of(outer) == before:
+            if not goes_on or self._left_over(node, outer) <= before:
                 break
         self._stops.pop()
-        if goes_on and not endless:
+        if goes_on:
             knowledge.path.answers |= skipped.answers
-        return self._meet(exit_.paths + ([] if endless else [knowledge.path if goes_on else skipped]))
+        if endless and not (goes_on and exit_.paths):
+            return self._meet(exit_.paths)
+        # An endless loop too may be left after a whole pass, by a `stop` in the next.
+        return self._meet([*exit_.paths, knowledge.path if goes_on else skipped])
 
-    def _secrets_of(self, locals_: list[typed.Local]) -> list[object]:
-        """Enough of what these locals hold to tell whether another pass could find more."""
+    def _left_over(self, loop: typed.Statement, outer: list[typed.Local]) -> set[object]:
+        """What the next pass could make a finding of. `outer` are the locals from outside the loop."""
         path = self.knowledge.path
-        held = (path.locals.get(local) for local in locals_)
-        return [[bool(value and value.secrets) for value in held], path.carried.keys() & set(locals_)]
+        secret = (local for local in outer if local in path.locals and path.locals[local].secrets)
+        suspects = path.suspects if self._may_ask(loop) else {}
+        return {*((local, local in path.carried) for local in secret), *(s.leak.at for s in suspects)}
 
     def _pass(self, node: typed.For | typed.While) -> bool:
         knowledge, evaluator = self.knowledge, self._evaluator
