@@ -9,17 +9,15 @@ import random
 import statistics
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import shogun_rules as sr
 from shogun_rules.adapters import openspiel
 
-HERE = Path(__file__).parent / "games"
 GAMES = {
     "tic_tac_toe": 2,
     "kuhn_poker": 2,
-    HERE / "connect_four.rules": 2,
-    HERE / "hearts.rules": 4,
+    "connect_four": 2,
+    "hearts": 4,
     "senji": 4,
     "edo": 4,
 }

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shogun_rules.engine.rules import from_bundle
+from shogun_rules.engine.game import from_bundle
 from shogun_rules.errors import RulesError
 from support.checking import coins, found, marked, started
 from support.layers import bundle_of
@@ -70,7 +70,7 @@ def test_a_hint_that_a_later_variant_breaks_is_left_out():
     [
         ("after turn\n  ‸deck[corn] = 5", "'deck' is a bag"),
         ("after turn\n  ‸hand[p][corn] += 1", "'hand' is a bag"),
-        ("after turn\n  let row = [1, 2]\n  ‸row[2] = 5", "'row' is a list"),
+        ("after turn\n  let row = [1, 2]\n  p chooses ‸row[2] from 1..5", "'row' is a list"),
         ("after turn\n  ‸round = 5", "keeps 'round' itself"),
         ("after turn\n  ‸reach = 5", "'reach' is a def"),
         ("after turn\n  ‸players -= p", "the players do not change"),

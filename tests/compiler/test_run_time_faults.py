@@ -32,7 +32,7 @@ state
         ("pick held from hand  # here", "nothing here for chance"),
         ("hand = {ace: zero - 1}  # here", "cannot hold -1"),
         ("p1 chooses held from hand  # here", "no legal action"),
-        ("p1 chooses x from n..n * 100  # here", "numbers run from 0 to 99"),
+        ("n += 0\n  p1 chooses x from n..n * 100  # here", "numbers run from 0 to 99"),
         ("repeat\n    n = n * n  # here", "number here grows beyond"),
         ("repeat\n    n += n  # here", "number here grows beyond"),
         ("repeat\n    pile += pile  # here", "grows beyond 5,000 items"),

@@ -1,5 +1,6 @@
 """Every node knows its text, and comments are kept."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -46,6 +47,10 @@ EXPRESSIONS = st.recursive(
 )
 
 
+PARTIAL = tree.Plural | tree.Restricted | tree.Allowance
+"""Expressions that cannot stand alone."""
+
+
 def source_of(text):
     return SourceFile("game.rules", "game.rules", text)
 
@@ -56,13 +61,15 @@ def check_spans(text):
     for node in (node for declaration in parse_file(source).declarations for node in walk(declaration)):
         for child in children(node):
             if child.span is None:
-                assert source.text_of(node.span).startswith("retire")
+                # These imply a name that is not written.
+                assert re.match(r"retire|once |at most |.*\.\.", source.text_of(node.span))
             else:
                 assert node.span[:2] <= child.span[:2] < child.span[2:] <= node.span[2:], child
-        if isinstance(node, tree.Expression) and node.span and not isinstance(node, tree.Plural):
+        if isinstance(node, tree.Expression) and node.span and not isinstance(node, PARTIAL):
             written = source.text_of(node.span)
             assert written == written.strip()
-            if written not in seen:
+            are_keys = isinstance(node, tree.ListOf) and written[0] not in "[("
+            if written not in seen and not are_keys:
                 assert expression(f"({written})") == node
             seen.add(written)
 

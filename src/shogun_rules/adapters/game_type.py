@@ -21,14 +21,19 @@ class Payoffs(NamedTuple):
 
 
 def payoffs(start: SequentialGame) -> Payoffs:
-    if not start.game.rules.plays_for_score:
-        return Payoffs(-1, 1, 0 if start.game.players[1:] else None)
+    goal = inspect(start.game.rules).goal
+    if not goal.for_score:
+        return Payoffs(-1, 1, 0 if start.game.players[1:] and goal.sides != "together" else None)
     # No declaration bounds a score, but solvers need to know of a small game that it is zero-sum.
     endings = _all_returns(start)
     if endings is None:
-        return Payoffs(-MAX_NUMBER, MAX_NUMBER, None)
+        return Payoffs(-MAX_NUMBER, MAX_NUMBER, goal.total)
     lowest, highest, totals = min(map(min, endings)), max(map(max, endings)), set(map(sum, endings))
-    return Payoffs(lowest, max(highest, lowest + 1), totals.pop() if len(totals) == 1 else None)
+    return Payoffs(
+        lowest,
+        max(highest, lowest + 1),
+        totals.pop() if len(totals) == 1 and goal.sides != "together" else None,
+    )
 
 
 def _all_returns(start: SequentialGame) -> list[list[float]] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -63,7 +63,9 @@ def _digest(rules: Rules) -> str:
     return f"x{inspect(rules).bundle.digest()[:24]}"  # The letter keeps it from being read as a number.
 
 
-def _game_type(players: range, *, chance: bool, secrets: bool, total: float | None) -> pyspiel.GameType:
+def _game_type(
+    players: Sequence[int], *, chance: bool, secrets: bool, total: float | None, together: bool = False
+) -> pyspiel.GameType:
     sums = {None: _Type.Utility.GENERAL_SUM, 0.0: _Type.Utility.ZERO_SUM}
     return _Type(
         short_name="shogun_rules",
@@ -73,7 +75,7 @@ def _game_type(players: range, *, chance: bool, secrets: bool, total: float | No
         information=_Type.Information.IMPERFECT_INFORMATION
         if secrets
         else _Type.Information.PERFECT_INFORMATION,
-        utility=sums.get(total, _Type.Utility.CONSTANT_SUM),
+        utility=_Type.Utility.IDENTICAL if together else sums.get(total, _Type.Utility.CONSTANT_SUM),
         reward_model=_Type.RewardModel.TERMINAL,
         max_num_players=players[-1],
         min_num_players=players[0],
@@ -108,7 +110,10 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         }
         if rules.variants:
             parameters["variants"] = "+".join(rules.variants)
-        kind = _game_type(rules.players, chance=outcomes > 0, secrets=secrets, total=payoffs.total)
+        together = inspect(rules).goal.sides == "together"
+        kind = _game_type(
+            rules.players, chance=outcomes > 0, secrets=secrets, total=payoffs.total, together=together
+        )
         super().__init__(kind, info, parameters)
         self.rules = _loaded[digest] = rules
         self._start = start

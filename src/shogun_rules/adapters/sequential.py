@@ -132,13 +132,13 @@ class SequentialGame:
 
     def returns(self) -> list[float]:
         """Each seat's return. All are 0 until the end, since a score may be secret."""
-        game = self.game
-        if self.actor is None and game.rules.plays_for_score:
-            return [float(score) for score in inspect(game).scores().values()]
-        result, count = game.result, len(game.players)
-        if result and count == 1:
-            return [1.0 if result.winners else -1.0]
-        if result is None or len(result.winners) in (0, count):
+        game, rules = self.game, inspect(self.game.rules)
+        count = len(game.players)
+        if result := game.result:
+            return list(rules.payoffs(result).values())
+        if self.actor is not None or not rules.goal.for_score:
             return [0.0] * count
-        winners = result.winners
-        return [1 / len(winners) if p in winners else -1 / (count - len(winners)) for p in game.players]
+        # The game was cut short, where a declared total need not hold yet.
+        if rules.goal.total is not None:
+            return [rules.goal.total / count] * count
+        return [float(score) for score in inspect(game).scores().values()]

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
 from shogun_rules.cache import collector_paused
-from shogun_rules.checker import components, effects, failures, sizes, state, steps, typed
+from shogun_rules.checker import (
+    closures,
+    components,
+    effects,
+    failures,
+    library,
+    periods,
+    ranges,
+    refills,
+    sizes,
+    state,
+    steps,
+    typed,
+)
 from shogun_rules.checker.context import CheckContext, Lazy, Symbol
 from shogun_rules.checker.expressions import Expressions
+from shogun_rules.checker.goals import Goals
 from shogun_rules.checker.routines import Routines
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.secrecy import Secrecy
@@ -24,6 +38,7 @@ from shogun_rules.overlay.names import Named
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of
 from shogun_rules.syntax.source import Position, SourceError
+from shogun_rules.words import spanned
 
 
 @collector_paused()
@@ -47,6 +62,7 @@ class _Checker:
     def __init__(self, ruleset: Ruleset, context: CheckContext) -> None:
         self.ruleset = ruleset
         self.context = context
+        self.context.library = partial(library.call, self.context)
         self.routines = Routines(self.context)
         self.symbols: list[Symbol] = []
         self.finished = False
@@ -70,14 +86,16 @@ class _Checker:
                 if helper and not context.in_last_layer(node.at):
                     context.optional_defs.add(symbol.meaning.get(node.at))
         main = self._main()
-        score, score_variable = self._score()
+        self._refills()
+        periods.add_resets(context)
+        goals = Goals(context)
         standing = self._standing()
         invariants = self._invariants()
         pools = state.pools(context)
         drawings = shows(context)
         self._descriptions()
         self._unattached()
-        effects.spread_among_rules(context, score_variable)
+        effects.spread_among_rules(context, goals.score_variable)
         secrecy = Secrecy(context)
         secrecy.check_skips()
         secrecy.check_rolls()
@@ -89,13 +107,16 @@ class _Checker:
         reused = namesakes(context, self.symbols)
         self._stop_at_faults(reused + changed_parameters(context))
 
+        declared = [s.meaning.get(ruleset.at) for s in self.symbols if isinstance(s.declaration, tree.State)]
+        variables = [*declared, *context.implicit_state.values()]
         warnings = [
             *ruleset.warnings,
             *reused,
             *doubts,
+            *ranges.widen(context, variables, pools),
             *unused(context, self.symbols),
         ]
-        counts = range(players.fewest, players.most + 1)
+        counts = players.counts
         scenarios = (
             [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []
         )
@@ -104,19 +125,17 @@ class _Checker:
             player_counts=counts,
             player_table=context.player.table,
             players=context.players.get(players.at),
-            plays_for_score=any(goal.aim == "score" for goal in ruleset.all(tree.Goal)),
+            goal=goals.goal,
             tables={name: info.table for name, info in context.tables.items()},
             constants=self._statics(tree.Const),
             subsets=self._statics(tree.Subset),
             graphs=self._statics(tree.Graph),
             statics=context.statics,
-            variables=[
-                s.meaning.get(ruleset.at) for s in self.symbols if isinstance(s.declaration, tree.State)
-            ],
+            variables=variables,
             functions=context.functions,
             main=main,
-            score=score,
-            score_variable=score_variable,
+            score=goals.score,
+            score_variable=goals.score_variable,
             standing=standing,
             families=list(context.families.values()),
             invariants=invariants,
@@ -167,7 +186,10 @@ class _Checker:
             elif isinstance(node, tree.Hint):
                 self.context.hints[tuple(part.text for part in node.target)] = node
         for symbol in self.symbols:
-            symbol.used = False  # Being hooked on does not make a rule run.
+            # Being hooked on does not make a rule run.
+            symbol.used = (
+                isinstance(symbol.declaration, tree.Const) and symbol.name in self.ruleset.sizing_constants
+            )
 
     def _define(self, symbol: Symbol) -> None:
         node = symbol.declaration
@@ -183,6 +205,16 @@ class _Checker:
             state.define(self.context, meaning, node)
         elif isinstance(node, tree.Routine) and node.kind != "def":
             self.routines.define(meaning, node)
+
+    def _refills(self) -> None:
+        rules = {}
+        for symbol in self.symbols:
+            if isinstance(node := symbol.declaration, tree.State) and node.refilled_from:
+                with self.context.line(node.at):
+                    variable = symbol.meaning.get(node.at)
+                    if variable.refilled and (rule := self.routines.refill(variable)):
+                        rules[variable] = rule
+        refills.run_in_draws(self.context, rules)
 
     def _main(self) -> typed.Function:
         context = self.context
@@ -201,44 +233,17 @@ class _Checker:
         context.functions.append(main)
         return main
 
-    def _of_a_player(
-        self, name: str, at: Position, player: tree.Name, value: tree.Expression, *, optional: bool = False
-    ) -> typed.Function:
-        scope = Scope(self.context)
-        function = typed.Function(name, at, "def", (scope.declare(player, self.context.player),), INT)
-        function.body = (typed.Return(at, Expressions(scope).as_type(value, INT)),)
-        if optional:
-            failures.raise_any(self.context, at, *function.body)
-        effects.summarise(self.context, function)
-        self.context.functions.append(function)
-        return function
-
-    def _score(self) -> tuple[typed.Function | None, typed.Variable | None]:
-        for node in self.ruleset.all(tree.Score):
-            with self.context.line(node.at):
-                name, player = node.name, tree.Name(node.name.at, "the player")
-                symbol = self.context.find(name)
-                if symbol is None or not isinstance(symbol.declaration, tree.State | tree.Routine):
-                    raise self.context.unknown(
-                        name, "state or def", self.context.names(tree.State, tree.Routine)
-                    )
-                if isinstance(symbol.declaration, tree.Routine):
-                    return self._of_a_player(
-                        "the score", node.at, player, tree.Call(name.at, name, (player,))
-                    ), None
-                score = self._of_a_player("the score", node.at, player, tree.Index(name.at, name, (player,)))
-                return score, symbol.meaning.get(node.at)
-        return None, None
-
     def _standing(self) -> typed.Function | None:
         if hint := self.context.hints.pop(("standing",), None):
             with self.context.optional_part(hint.at):
                 if len(hint.parameters or ()) != 1:
                     raise SourceError(hint.at, "this rates one player: 'hint standing(p) = ...'")
                 assert hint.parameters
-                return self._of_a_player(
-                    "the standing", hint.at, hint.parameters[0], hint.value, optional=True
-                )
+                scope = Scope(self.context)
+                player = scope.declare(hint.parameters[0], self.context.player)
+                body = (typed.Return(hint.at, Expressions(scope).as_type(hint.value, INT)),)
+                failures.raise_any(self.context, hint.at, *body)
+                return closures.of_lines(self.context, "the standing", hint.at, [player], INT, body).function
         return None
 
     def _invariants(self) -> list[typed.Invariant]:
@@ -280,15 +285,15 @@ class _Checker:
                         name, "action", [name for name in known if "." in name] + ["standing"]
                     )
 
-    def _player_counts_at(self, at: Position) -> range | None:
+    def _player_counts_at(self, at: Position) -> Sequence[int] | None:
         """The player counts that held where this is written, if a later variant has replaced them."""
         layer_of = self.context.layers.of
         for change in self.ruleset.changes:
             if isinstance(change.before, tree.Players) and layer_of(change.at) > layer_of(at):
-                return range(change.before.fewest, change.before.most + 1)
+                return change.before.counts
         return None
 
-    def _scenario(self, node: tree.Scenario, counts: range) -> typed.Scenario:
+    def _scenario(self, node: tree.Scenario, counts: Sequence[int]) -> typed.Scenario:
         context = self.context
         sections = [line for line in node.body if isinstance(line, tree.Section) and line.players is not None]
         written_for = self._player_counts_at(node.at) or counts
@@ -302,7 +307,7 @@ class _Checker:
             return typed.Scenario(node.name.text, node.at, counts[0], function, ())
         with context.collecting() as faults:
             if players not in counts:
-                context.report(sections[0].at, f"this game is for {counts[0]} to {counts[-1]} players")
+                context.report(sections[0].at, f"this game is for {spanned(counts)} players")
             function.body = (
                 *block(Scope(context, "scenario", for_scenarios=True), node.body),
                 steps.settle(node.at),

@@ -11,10 +11,8 @@ from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, MAX_ITEMS, Type, list_of, row_of
-from shogun_rules.syntax import tree
+from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.source import SourceError
-
-MAX_PLAYERS = 32
 
 
 def constant(context: CheckContext, symbol: Symbol) -> typed.Static:
@@ -132,8 +130,8 @@ def graph(context: CheckContext, symbol: Symbol) -> typed.Static:
 
 
 def add_players(context: CheckContext, node: tree.Players) -> None:
-    if not 1 <= node.fewest <= node.most <= MAX_PLAYERS:
-        raise SourceError(node.at, f"a game has from 1 to {MAX_PLAYERS} players, the lower count first")
+    if not 1 <= node.fewest <= node.most <= limits.PLAYERS:
+        raise SourceError(node.at, f"a game has from 1 to {limits.PLAYERS} players, the lower count first")
     if node.table:
         table = context.table(node.table).table
         context.player = row_of(table.name)

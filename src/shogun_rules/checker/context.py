@@ -19,6 +19,7 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of, with_article
 from shogun_rules.syntax.source import Position, SourceError
 from shogun_rules.syntax.suggest import did_you_mean
+from shogun_rules.syntax.walk import steps
 
 MAX_CHAIN = 51
 """The longest chain of constants, cells or defs that each use the next before it is declared."""
@@ -142,6 +143,16 @@ class CheckContext:
         self.players: Lazy[typed.Static]
         self.schedules: dict[str, typed.Function] = {}
 
+        self.library: Callable[..., typed.Expression]
+        """`library.call`, which needs the whole checker and so cannot be imported by its parts."""
+        self.grids: dict[str, Any] = {}
+        """Each grid's `grids.Geometry`, once it is used."""
+        self.number_ranges: dict[str, typed.Static] = {}
+        """The numbers that the rows stand for, in each table that was made for an index such as `1..7`."""
+        self.implicit_state: dict[object, typed.Variable] = {}
+        """What the checker adds for `once each` and the like, by what it serves."""
+        self.resets: list[tuple[typed.Variable, tree.Period]] = []
+
         self.statics: list[typed.Static] = []
         self.per_player_count: set[typed.Static] = set()
         self.functions: list[typed.Function] = []
@@ -157,6 +168,7 @@ class CheckContext:
         self.event_kinds = {
             "phase",
             "drew",
+            "refilled",
             "rolled",
             "scored",
             "ended",
@@ -164,6 +176,11 @@ class CheckContext:
             "clock_started",
             "time_ran_out",
         }
+
+    @cached_property
+    def has_negotiation(self) -> bool:
+        lines = (step for node in self.ruleset.declarations for step in steps(node))
+        return any(isinstance(line, tree.Together) and line.negotiated for line in lines)
 
     def report(self, at: Position, message: str) -> None:
         self.spend(30, at)
@@ -301,3 +318,13 @@ class CheckContext:
         if per_player_count:
             self.per_player_count.add(static)
         return static
+
+    def add_state(self, purpose: object, variable: typed.Variable) -> typed.Variable:
+        """State that no line declares. Its name holds a dot, and so no rule can write it."""
+        if purpose not in self.implicit_state:
+            self.spend(len(self.implicit_state) / 20, variable.at)
+            taken, name = {other.name for other in self.implicit_state.values()}, variable.name
+            if name in taken:
+                variable.name = f"{name}.{len(taken)}"
+            self.implicit_state[purpose] = variable
+        return self.implicit_state[purpose]

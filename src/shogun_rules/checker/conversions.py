@@ -8,11 +8,19 @@ from shogun_rules.checker import typed
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import BOOL, INT, TEXT, UNKNOWN, Type, list_of
 from shogun_rules.syntax.naming import with_article
-from shogun_rules.syntax.source import SourceError
+from shogun_rules.syntax.source import Position, SourceError
 
 
 def operation(op: Op, type_: Type, *operands: typed.Expression) -> typed.Expression:
     return typed.Operation(operands[0].at, type_, op, operands)
+
+
+def read(local: typed.Local, at: Position) -> typed.Read:
+    return typed.Read(at, local.type, local)
+
+
+def number(value: int, at: Position) -> typed.Expression:
+    return typed.Literal(at, INT, value)
 
 
 def literal_of(value: typed.Expression) -> Any:

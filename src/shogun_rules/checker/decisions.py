@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from attrs import evolve
 
-from shogun_rules.checker import failures, typed
+from shogun_rules.checker import failures, periods, typed
 from shogun_rules.checker.context import CheckContext
-from shogun_rules.checker.conversions import collection, convert, in_words, literal_of
+from shogun_rules.checker.conversions import collection, convert, in_words, literal_of, number, operation
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
+from shogun_rules.checker.operators import binary
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import is_new_local, receiver, target
-from shogun_rules.checker.types import BOOL, INT, NONE, TEXT, Domain, Template, Type, list_of
+from shogun_rules.checker.types import BOOL, INT, NONE, TEXT, Domain, Plural, Template, Type, list_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.source import Position, SourceError
+from shogun_rules.words import spaced
 
 HIGHEST_CHOICE = 99
-"""The highest number that can be chosen, where the range's end is not constant."""
+"""The highest number that can be chosen, where the range's end is not constant. `ranges` may raise it."""
 
 CheckBlock = Callable[[Scope, tree.Block], typed.Block]
 
@@ -28,51 +31,61 @@ def menu(scope: Scope, node: tree.Menu, block: CheckBlock) -> typed.Statement:
     options = []
     for written in node.options:
         with scope.context.line(written.at):
-            option = _OptionChecker(scope, written.name, block)
+            option = OptionChecker(scope, node, written.name, block)
             for parameter in written.parameters:
                 option.take(parameter.name, parameter.items, parameter.condition)
             options.append(option.finish(written.description, written.body))
-    return _ask(scope, node, options)
+    return ask(scope, node, options)
 
 
 def choose(scope: Scope, node: tree.Choose, block: CheckBlock) -> list[typed.Statement]:
     """A choice is a menu of one option, and perhaps `pass`, that stores its parameter."""
-    name = node.target.subject if isinstance(node.target, tree.Index) else node.target
-    if not isinstance(name, tree.Name):
-        raise SourceError(node.target.at, "a choice goes into state or a local")
-    if stray := [
-        line for line in node.body if not isinstance(line, tree.Require | tree.Label | tree.Assumed)
-    ]:
-        scope.context.report(stray[0].at, "only 'require' and 'label' stand under a choice; indent this less")
-    before = scope.inner()
+    name, before = target_name(node), scope.inner()
     with receiver(scope, node.target) as receive:
         known = None if is_new_local(scope, node.target) else target(scope, node.target)
-        option = _OptionChecker(before, node.action or name, block)
+        option = OptionChecker(before, node, node.action or name, block)
         aliases = ["it"] if isinstance(known, typed.Cell) else ["it", name.text]
         candidate = option.take(
             name, node.items, node.condition, aliases, known.type.required if known else None
         )
         declaration, into = receive(candidate.type.or_none if node.optional else candidate.type)
 
-    label = next((line.text for line in node.body if isinstance(line, tree.Label)), None)
-    conditions = tuple(line for line in node.body if isinstance(line, tree.Require | tree.Assumed))
     answer = typed.Read(node.at, candidate.type, candidate)
-    options = [option.finish(label, conditions, typed.Assign(node.at, into, answer, chosen=True))]
+    options = [option.finish(*label_and_conditions(node), typed.Assign(node.at, into, answer, chosen=True))]
     if node.optional:
         nothing = typed.Assign(node.at, into, typed.Literal(node.at, NONE, None), chosen=True)
-        options.append(_OptionChecker(before, tree.Name(node.at, "pass"), block).finish(None, (), nothing))
-    return [*declaration, _ask(before, node, options)]
+        options.append(
+            OptionChecker(before, node, tree.Name(node.at, "pass"), block).finish(None, (), nothing)
+        )
+    return [*declaration, ask(before, node, options)]
 
 
-def _ask(scope: Scope, node: tree.Menu | tree.Choose, options: list[typed.Option]) -> typed.Statement:
+def target_name(node: tree.Choose) -> tree.Name:
+    name = node.target.subject if isinstance(node.target, tree.Index) else node.target
+    if not isinstance(name, tree.Name):
+        raise SourceError(node.target.at, "a choice goes into state or a local")
+    return name
+
+
+def label_and_conditions(node: tree.Choose) -> tuple[tree.Text | None, tree.Block]:
+    label = next((line.text for line in node.body if isinstance(line, tree.Label)), None)
+    return label, tuple(line for line in node.body if isinstance(line, tree.Require | tree.Assumed))
+
+
+def ask(scope: Scope, node: tree.Menu | tree.Choose, options: list[typed.Option]) -> typed.Ask:
     checker = Expressions(scope)
     chooser = checker.as_type(node.chooser, scope.context.player)
     return typed.Ask(node.at, chooser, checker.described(node.prompt), node.skip_if_forced, tuple(options))
 
 
-class _OptionChecker:
-    def __init__(self, scope: Scope, name: tree.Name, block: CheckBlock) -> None:
+class OptionChecker:
+    def __init__(
+        self, scope: Scope, decision: tree.Menu | tree.Choose, name: tree.Name, block: CheckBlock
+    ) -> None:
         scope.context.spend(len(scope.locals) / 300, name.at)
+        self._chooser = partial(Expressions(scope).as_type, decision.chooser, scope.context.player)
+        self.counting: list[typed.Statement] = []
+        """Counts a use of the option, for each limit such as `once each round`."""
         self.scope = scope.inner()
         self.name = name
         self.block = block
@@ -126,7 +139,7 @@ class _OptionChecker:
                     (before + steps, after) if hook.moment == "before" else (before, after + steps)
                 )
         leaves = len(body) - bool(body and isinstance(body[-1], typed.Stop | typed.Return | typed.End))
-        body = (*first, *before, *body[:leaves], *after, *body[leaves:])
+        body = (*first, *self.counting, *before, *body[:leaves], *after, *body[leaves:])
         family = _family(context, self.name.text, self.parameters)
         return typed.Option(
             self.name.at,
@@ -172,6 +185,9 @@ class _OptionChecker:
         for index, line in enumerate(lines):
             if isinstance(line, tree.Assumed):
                 Expressions(scope).described(line.ruling)
+            elif isinstance(line, tree.Require) and isinstance(line.condition, tree.Allowance):
+                with scope.context.line(line.at):
+                    self._limit(scope, line, line.condition, when)
             elif isinstance(line, tree.Require):
                 test = line.condition
                 if when:
@@ -180,6 +196,27 @@ class _OptionChecker:
             else:
                 return lines[index:]
         return ()
+
+    def _limit(
+        self, scope: Scope, line: tree.Require, limit: tree.Allowance, when: tree.Expression | None
+    ) -> None:
+        checker, at = Expressions(scope), line.at
+        counter = periods.use_counter(scope.context, f"{scope.routine}.{self.name.text}", limit)
+        used = typed.Cell(at, INT, counter, (self._chooser(),))
+        allowed = checker.if_given(limit.times, INT) or number(1, at)
+        test = binary("<", used, allowed)
+        if when:
+            test = binary("or", operation(Op.NOT, BOOL, checker.as_type(when, BOOL)), test)
+        times: tuple[str | int | Plural, ...] = (
+            (0, Plural(0, " time", " times")) if limit.times else ("once",)
+        )
+        words = Template(
+            ("This is allowed only ", *times, f" each {spaced(limit.period.text)}."), ("times",), (INT,)
+        )
+        reason = checker.described(line.description) or typed.Format(at, TEXT, words, (allowed,))
+        scope.context.condition_names.add(line.name.text)
+        self.conditions.append(typed.Condition(at, line.name.text, test, reason))
+        self.counting.append(typed.Assign(at, used, binary("+", used, number(1, at))))
 
     def _require(
         self, scope: Scope, name: str, test: tree.Expression, why: tree.Text | None, at: Position

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shogun_rules.checker import failures, names, typed
+from shogun_rules.checker import failures, grids, names, numbered, typed
 from shogun_rules.checker.context import TablePart
 from shogun_rules.checker.conversions import (
     audience,
@@ -33,6 +33,9 @@ class Expressions:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.context = scope.context
+
+    def within(self, scope: Scope) -> Expressions:
+        return Expressions(scope)
 
     def as_type(self, node: tree.Expression, wanted: Type) -> typed.Expression:
         return convert(self.value(node, wanted), wanted)
@@ -88,6 +91,9 @@ class Expressions:
                 return self._list(node, item)
             case tree.BagOf():
                 return failures.note(self.context, self._bag(node, item))
+            case tree.Restricted():
+                how = "'x for x in xs', or with distance, group, groups or longest_trail"
+                raise SourceError(node.condition.at, f"'where' goes with {how}")
         raise AssertionError(node)
 
     def sides(
@@ -126,7 +132,12 @@ class Expressions:
             raise SourceError(node.key.at, "'by' goes with sorted, highest and lowest")
         inner = Expressions(scope)
         value = inner.value(node.value, item)
-        key = inner.if_given(node.key, INT)
+        if isinstance(node.key, tree.ListOf) and node.key.items:
+            key: typed.Expression | None = operation(
+                Op.LIST, list_of(INT), *(inner.as_type(each, INT) for each in node.key.items)
+            )
+        else:
+            key = inner.if_given(node.key, INT)
         return typed.Gather(node.at, _list_type(value), Reduction.LIST, value, loops, key)
 
     def text(self, node: tree.Text) -> typed.Format:
@@ -205,6 +216,8 @@ class Expressions:
 
     def _call(self, node: tree.Call) -> typed.Expression:
         name = node.name
+        if supplied := (self.scope.supplied or {}).get(name.text):
+            return supplied(*map(self.value, node.arguments))
         function = self.function(name)
         if function and function.kind == "def":
             assert function.result
@@ -234,6 +247,12 @@ class Expressions:
             )
             if symbol and indexed_state and not (local and local.type.collection):
                 return self._cell(symbol.meaning.get(subject.at), node)
+            if symbol and not local and (grid := grids.geometry(self.context, symbol.name, node.at)):
+                if len(node.indexes) != 2:
+                    raise SourceError(
+                        node.at, f"a grid finds a cell by its place, as in {subject.text}[x, y]"
+                    )
+                return grid.cell_at.call(node.at, *(self.as_type(index, INT) for index in node.indexes))
         if len(node.indexes) != 1:
             self.value(subject)
             raise SourceError(node.indexes[1].at, "only state takes more than one index")
@@ -254,8 +273,13 @@ class Expressions:
             form = f"{variable.name}[{', '.join(index.local.name for index in variable.indexes)}]"
             raise SourceError(node.at, f"{form} takes {due}, but is given {len(node.indexes)}")
         pairs = zip(node.indexes, variable.indexes, strict=True)
-        indexes = tuple(self.as_type(given, index.local.type) for given, index in pairs)
+        indexes = tuple(self._as_index(given, index.local.type) for given, index in pairs)
         return typed.Cell(node.at, variable.type, variable, indexes)
+
+    def _as_index(self, node: tree.Expression, row: Type) -> typed.Expression:
+        if row.table in self.context.number_ranges:
+            return numbered.row_for(self.context, self.as_type(node, INT), row)
+        return self.as_type(node, row)
 
     def _member(self, node: tree.Member) -> typed.Expression:
         context, subject, name = self.context, node.subject, node.name

@@ -32,6 +32,14 @@ def row(context: CheckContext, info: TableInfo, name: tree.Name) -> typed.Expres
     return typed.Literal(name.at, row_of(info.table.name), info.indexes[name.text])
 
 
+def value_of(context: CheckContext, local: typed.Local, at: Position) -> typed.Expression:
+    """An index such as `1..7` is held as a row, and reads as its number."""
+    value = typed.Read(at, local.type, local)
+    if numbers := context.number_ranges.get(local.type.table):
+        return typed.Operation(at, INT, Op.COLUMN, (typed.Fixed(at, numbers.value.type, numbers), value))
+    return value
+
+
 def _row_layer(context: CheckContext, info: TableInfo, name: tree.Name) -> int:
     return context.layers.of(info.declaration.rows[info.indexes[name.text]].at)
 
@@ -67,7 +75,9 @@ def resolve(scope: Scope, name: tree.Name, expected: Type | None) -> typed.Expre
         if local is None:
             raise Reported
         context.note(name, local)
-        return typed.Read(name.at, local.type, local)
+        return value_of(context, local, name.at)
+    if scope.supplied is not None and (built_in := _built_in(scope, name)):
+        return built_in
     wanted = context.tables.get(expected.table) if expected else None
     # A later variant's row must not take over a name that already had a meaning here.
     if (

@@ -6,15 +6,16 @@ from collections import defaultdict
 
 from attrs import evolve
 
-from shogun_rules.checker import effects, names, typed
+from shogun_rules.checker import effects, names, refills, typed
 from shogun_rules.checker.context import CheckContext, Symbol
-from shogun_rules.checker.conversions import convert, in_words
+from shogun_rules.checker.conversions import convert, in_words, read
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operators import binary
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.statements import block
 from shogun_rules.checker.types import BOOL, INT
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.naming import dotted
 from shogun_rules.syntax.source import Position, SourceError
 
 
@@ -33,6 +34,13 @@ class Routines:
         if isinstance(node, tree.Hook):
             if len(path) == 1 and name.text in ("setup", "round") and not routine:
                 self._attached[f"the {name.text}"].append(node)
+                return
+            if symbol and isinstance(symbol.declaration, tree.State) and dotted(path[1:]) == "refill":
+                if not symbol.declaration.refilled_from:
+                    raise SourceError(
+                        name.at, f"'{name.text}' has no 'refilled from', so it is never refilled"
+                    )
+                self._attached[refills.rule_name(symbol.name)].append(node)
                 return
             if len(path) > 1 or not routine:
                 if len(path) > 1 and context.namesakes(name.text) and not symbol:
@@ -107,6 +115,16 @@ class Routines:
                 typed.Assign(at, counter, binary("+", counter, typed.Literal(at, INT, 1))),
                 *function.body,
             )
+        self.context.functions.append(function)
+        return function
+
+    def refill(self, variable: typed.Variable) -> typed.Function | None:
+        """The rule that refills a bag, if anything is hooked on it."""
+        name = refills.rule_name(variable.name)
+        if name not in self._attached:
+            return None
+        function = refills.rule(variable)
+        self._hook(function, self._scope(function, name))
         self.context.functions.append(function)
         return function
 
@@ -198,7 +216,7 @@ class Routines:
         calls: dict[str, list[typed.Statement]] = {"before": [], "instead": [], "after": []}
         for node in hooks:
             with self.context.line(node.at):
-                calls[node.moment].append(self._hook_call(function, scope, node))
+                calls[node.moment] += self._hook_call(function, scope, node)
         body: typed.Block = (*reversed(calls["instead"]), *function.body)
         ending = []
         if calls["after"] and any(isinstance(node, typed.Return) for node in typed.walk_statements(*body)):
@@ -206,10 +224,11 @@ class Routines:
             body, ending = (run,), [_returning(run)]
         function.body = (*calls["before"], *body, *calls["after"], *ending)
 
-    def _hook_call(self, function: typed.Function, scope: Scope, node: tree.Hook) -> typed.Statement:
+    def _hook_call(self, function: typed.Function, scope: Scope, node: tree.Hook) -> typed.Block:
         instead = node.moment == "instead"
         inner = scope.renamed(function.parameters, node.parameters, node.at)
         inner.result = function.result if instead else None
+        inner.adjustable = frozenset(function.parameters if node.moment == "before" else ())
         checker = Expressions(inner)
         checker.described(node.description)
         if node.moment == "before" and node.body and isinstance(node.body[-1], tree.Return):
@@ -221,12 +240,32 @@ class Routines:
         name = node.name.text if node.name else f"{node.owner[1]} {name}" if node.owner else name
         part = self._part(function, name, node.at, self._body(inner, node.body, node))
         part.result = inner.result
+        changed = _hand_back_parameter(part, inner.adjustable)
         run = _passing_on(part)
-        steps = (run, _returning(run)) if instead else (run,)
+        steps: typed.Block = (run, _returning(run)) if instead else (run,)
+        if changed and run.result:
+            steps += (typed.Assign(node.at, changed, read(run.result, node.at)),)
         if not (instead or node.condition):
-            return run
+            return steps
         always = typed.Literal(node.at, BOOL, True)
-        return typed.If(node.at, checker.if_given(node.condition, BOOL) or always, steps)
+        return (typed.If(node.at, checker.if_given(node.condition, BOOL) or always, steps),)
+
+
+def _hand_back_parameter(hook: typed.Function, parameters: frozenset[typed.Local]) -> typed.Read | None:
+    """If a hook changes a parameter, make that its result."""
+    lines = list(typed.walk_statements(*hook.body))
+    targets = (line.target for line in lines if isinstance(line, typed.Assign))
+    changed = {t.local: t for t in targets if isinstance(t, typed.Read) and t.local in parameters}
+    if not changed:
+        return None
+    first, *others = sorted(changed.values(), key=lambda target: target.at)
+    if others:
+        raise SourceError(others[0].at, "a hook changes one parameter; give this one a 'before' of its own")
+    for line in lines:
+        if isinstance(line, typed.Return):
+            line.value = first
+    hook.result, hook.body = first.type, (*hook.body, typed.Return(hook.at, first))
+    return first
 
 
 def _changed_by(node: tree.Adjust | tree.Its) -> tree.Name:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from attrs import Factory, define, evolve
@@ -25,11 +26,15 @@ class Scope:
     locals: dict[str, typed.Local | None] = Factory(dict)
     """`None` marks a local whose declaration had a fault."""
     changeable: frozenset[typed.Local] = frozenset()
+    adjustable: frozenset[typed.Local] = frozenset()
+    """The parameters that a `before` hook may give new values."""
     loop_depth: int = 0
     can_stop: bool = False
+    supplied: Mapping[str, Callable[..., typed.Expression]] | None = None
+    """Set in a def of the library, which sees these functions and none of the game's names."""
 
     def find(self, name: tree.Name) -> Symbol | None:
-        return self.context.find(name, self.for_scenarios)
+        return None if self.supplied is not None else self.context.find(name, self.for_scenarios)
 
     def has_local(self, name: tree.Name) -> bool:
         """A variant's own declaration outranks a `let` of the rule that it adds to, which may be newer."""

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from shogun_rules.checker import effects, names, typed
+from shogun_rules.checker import effects, names, numbered, refills, typed
 from shogun_rules.checker.context import CheckContext, Symbol
-from shogun_rules.checker.conversions import operation
+from shogun_rules.checker.conversions import operation, read
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import holder
-from shogun_rules.checker.types import BOOL, INT
+from shogun_rules.checker.types import BOOL, INT, Type
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.source import SourceError
+from shogun_rules.syntax.source import Position, SourceError
 
 
 def declare(context: CheckContext, symbol: Symbol) -> typed.Variable:
@@ -24,12 +24,15 @@ def declare(context: CheckContext, symbol: Symbol) -> typed.Variable:
     indexes: list[typed.Loop] = []
     for index in node.indexes:
         context.spend(len(indexes) / 100, index.at)
-        row = context.type(index.type)
+        rows = index.numbers and numbered.rows_for(context, Expressions(Scope(context)).value(index.numbers))
+        row = rows.type.items if rows else context.type(index.type)
         if row.kind != "row" or row.optional:
-            raise SourceError(index.type.at, "state is indexed by a table, a subset or player")
+            raise SourceError(
+                index.type.at, "state is indexed by a table, a subset or player, or by a range such as 1..7"
+            )
         if any(other.local.name == index.name.text for other in indexes):
             raise SourceError(index.at, f"give each index its own name, as in [one: {row}, other: {row}]")
-        rows = names.resolve(Scope(context), index.type.name, None)
+        rows = rows or names.resolve(Scope(context), index.type.name, None)
         indexes.append(typed.Loop(index.at, typed.Local(index.name.text, row, index.at), rows))
     public = any(
         isinstance(clause.audience, tree.Name) and clause.audience.text == "all"
@@ -68,6 +71,9 @@ def define(context: CheckContext, variable: typed.Variable, node: tree.State) ->
         variable.refill = holder(checker, node.refilled_from)
         if type_.kind != "bag" or variable.refill.type != type_:
             raise SourceError(node.refilled_from.at, "a bag is refilled from another bag of the same items")
+        variable.refilled = refills.event(context, variable, variable.refill)
+    if node.reset:
+        context.resets.append((variable, node.reset))
     clauses = (variable.initial, variable.seers, variable.size_seers, variable.at_least, variable.at_most)
     context.state_clauses += filter(None, (*clauses, variable.only and variable.only[1], variable.refill))
 
@@ -111,3 +117,18 @@ def pools(context: CheckContext) -> list[typed.Pool]:
         if holders:
             found.append(typed.Pool(node.name.text, node.at, tuple(holders)))
     return found
+
+
+def for_each_player(context: CheckContext, name: str, at: Position, type_: Type) -> typed.Variable:
+    """Public state with a cell for each player, for `CheckContext.add_state`."""
+    index = typed.Loop(
+        at, typed.Local("player", context.player, at), names.fixed(context.players.get(at), at)
+    )
+    return typed.Variable(name, at, type_, (index,), secret=False, implicit=True)
+
+
+def keep_to_owner(variable: typed.Variable) -> None:
+    """Let each player see only their own cell."""
+    variable.secret = True
+    variable.seers = operation(Op.AUDIENCE_OF, INT, read(variable.indexes[0].local, variable.at))
+    variable.size_seers = typed.Literal(variable.at, INT, 0)

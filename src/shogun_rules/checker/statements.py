@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from shogun_rules.checker import decisions, failures, steps, typed
+from shogun_rules.checker import decisions, failures, several, steps, typed
 from shogun_rules.checker.conversions import collection, convert, in_words, operation, present
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.names import is_only_a_row
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.operators import binary
 from shogun_rules.checker.scope import Scope
-from shogun_rules.checker.targets import holder, receiver, target
+from shogun_rules.checker.targets import holder, receiver, target, target_or_item
 from shogun_rules.checker.types import BOOL, INT, TEXT, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import SourceError
@@ -90,6 +90,8 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
             return [typed.Draw(at, checker.as_type(node.count, INT), source, destination)]
         case tree.Roll():
             return _roll(scope, node)
+        case tree.Choose(amount=tree.Expression()):
+            return several.choose(scope, node, block)
         case tree.Choose():
             return decisions.choose(scope, node, block)
         case tree.Menu():
@@ -107,6 +109,10 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
             return []
         case tree.Section():
             return _lines(scope, node.body)
+        case tree.Require(condition=tree.Allowance()):
+            raise SourceError(
+                at, "this limit belongs at the top of an option, or under a line with 'chooses'"
+            )
         case tree.Require():
             raise SourceError(at, "'require' belongs at the top of an option, or under a line with 'chooses'")
         case tree.Label():
@@ -180,14 +186,20 @@ def _assign(scope: Scope, node: tree.Assign) -> Statements:
             how = f"a new local starts with 'let {name.text} = ...'"
             joint = " If not, " if error.message.endswith("?") else "; "
             raise SourceError(name.at, error.message + joint + how) from None
-    changed = target(scope, node.target)
+    assignable = evolve(scope, changeable=scope.changeable | scope.adjustable)
+    changed = target_or_item(assignable, node.target)
     one_item = node.operator != "=" and is_only_a_row(scope, node.value)
     before, value = _result(scope, node.value, changed.type.items if one_item else changed.type)
     if node.operator != "=":
         if changed.type.collection and not value.type.collection:
             value = operation(Op.LIST, changed.type, convert(value, changed.type.items))
         value = binary(node.operator[0], changed, value)
-    return [*before, typed.Assign(node.at, changed, convert(value, changed.type))]
+    value = convert(value, changed.type)
+    if isinstance(changed, typed.Operation):
+        whole, place = changed.operands
+        assert isinstance(whole, typed.Cell | typed.Read)
+        changed, value = whole, scope.context.library("with_item", node.at, whole.type, whole, place, value)
+    return [*before, typed.Assign(node.at, changed, value)]
 
 
 def _while(scope: Scope, condition: typed.Expression, node: tree.While | tree.Repeat) -> typed.Statement:
@@ -252,7 +264,7 @@ def _together(scope: Scope, node: tree.Together) -> typed.Statement:
     players = typed.Gather(loop.at, list_of(player), Reduction.LIST, member, (loop,))
     seconds = checker.if_given(node.seconds, INT)
     # Each part has its own copy of the locals, so a change to one would be lost.
-    inner = evolve(inner, changeable=frozenset(), result=None)
+    inner = evolve(inner, changeable=frozenset(), adjustable=frozenset(), result=None)
     return typed.Together(node.at, node.negotiated, loop.local, players, seconds, block(inner, node.body))
 
 

@@ -18,7 +18,19 @@ Receive = Callable[[Type], tuple[list[typed.Statement], typed.Target]]
 
 
 def target(scope: Scope, node: tree.Expression) -> typed.Target:
-    value = Expressions(scope).value(node)
+    return _changeable(scope, node, Expressions(scope).value(node))
+
+
+def target_or_item(scope: Scope, node: tree.Expression) -> typed.Target | typed.Operation:
+    """As `target`, or else one item of a list that may change."""
+    match value := Expressions(scope).value(node):
+        case typed.Operation(op=Op.ITEM, operands=(typed.Cell() | typed.Read() as whole, _)):
+            _changeable(scope, node, whole)
+            return value
+    return _changeable(scope, node, value)
+
+
+def _changeable(scope: Scope, node: tree.Expression, value: typed.Expression) -> typed.Target:
     if isinstance(value, typed.Cell):
         if scope.mode == "def":
             raise SourceError(node.at, "a def changes no state; make it a rule")
@@ -42,8 +54,7 @@ def _why_unchangeable(value: typed.Expression) -> str:
             if whole.type.kind == "bag":
                 cure = "use 'move', or add or take copies with '+= {item: 2}' or '-= {item: 2}'"
                 return f"'{name}' is a bag, and square brackets only count its copies; {cure}"
-            cure = "give it a whole new list with '=', or add or take items with '+=' or '-='"
-            return f"'{name}' is a list, and one item of a list cannot be changed; {cure}"
+            return f"'{name}' is a list, and only a line such as '{name}[2] = ...' changes one of its items"
         case typed.Progress(name=name):
             return f"the game keeps '{name}' itself, so this cannot change it; declare state of your own"
         case typed.Apply(function=typed.Function(name=name)):

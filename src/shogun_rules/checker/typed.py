@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import Literal as OneOf
 
 from attrs import Factory, define
 
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.step_kinds import StepKind
-from shogun_rules.checker.types import Domain, Template, Type
+from shogun_rules.checker.types import Domain, Goal, Template, Type
 from shogun_rules.errors import Diagnostic
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.syntax.source import Position
@@ -50,6 +51,10 @@ class Variable:
     at_most: Expression | None = None
     only: tuple[Local, Expression] | None = None
     refill: Cell | None = None
+    refilled: Announce | None = None
+    """The event of a refill."""
+    implicit: bool = False
+    """Whether the checker added it, with no `state` line."""
 
 
 Effect = OneOf["decision", "chance", "block", "end", "step"]
@@ -64,6 +69,8 @@ class Function:
     result: Type | None
     body: Block = ()
     for_scenarios: bool = False
+    implicit: bool = False
+    """Whether the checker added it, so that it is none of the author's rules."""
     # What it does, itself or through those that it calls.
     reads: set[Variable | None] = Factory(set)
     """`None` stands for the round and other progress of the game."""
@@ -277,6 +284,7 @@ class Announce(Statement):
     audience: Expression
     text: Format
     reveals: bool = False
+    automatic: bool = False
 
 
 @define(eq=False)
@@ -355,10 +363,10 @@ class Description(Node):
 @define(eq=False)
 class TypedRuleset:
     ruleset: Ruleset
-    player_counts: range
+    player_counts: Sequence[int]
     player_table: str
     players: Static
-    plays_for_score: bool
+    goal: Goal
     tables: dict[str, Table]
     constants: dict[str, Static]
     subsets: dict[str, Static]
@@ -384,3 +392,17 @@ _NODES = Walker(Node, holds_nodes)
 children, walk = _NODES.children, _NODES.walk_unordered
 walk_statements = Walker(Node, holds_statements).walk_unordered
 """As `walk`, but leaves out expressions, and so is much quicker."""
+
+
+def expand(function: Function, change: Callable[[Statement], Block]) -> None:
+    """Put what `change` gives in the place of each of the function's statements."""
+
+    def changed(block: Block) -> Block:
+        return tuple(new for old in block for new in change(old))
+
+    for node in list(walk_statements(*function.body)):
+        if isinstance(node, If):
+            node.then, node.otherwise = changed(node.then), changed(node.otherwise)
+        elif isinstance(node, For | While | Together | Option):
+            node.body = changed(node.body)
+    function.body = changed(function.body)

@@ -102,3 +102,13 @@ class Domain(NamedTuple):
     type: Type
     lowest: int
     size: int
+
+
+class Goal(NamedTuple):
+    """What the players aim at."""
+
+    for_score: bool = False
+    """Whether each plays for their score, rather than to win."""
+    sides: Literal["alone", "teams", "together"] = "alone"
+    total: int | None = None
+    """What the final scores are declared to add up to."""

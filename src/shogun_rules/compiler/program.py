@@ -7,10 +7,11 @@ takes the state and a frame, and returns the next frame, or `None` to wait.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, NewType
 
 from shogun_rules.checker.step_kinds import StepKind
-from shogun_rules.checker.types import Domain, Template, Type
+from shogun_rules.checker.types import Domain, Goal, Template, Type
 from shogun_rules.errors import Diagnostic
 from shogun_rules.syntax.source import Position
 
@@ -96,6 +97,8 @@ class VariableInfo(NamedTuple):
     """Gives the slot of the bag that refills this one."""
     clause_reads: tuple[str, ...]
     """The state that its bounds, `only if` and `at least` depend on."""
+    implicit: bool = False
+    """Whether the checker added it, for `once each` or the like. A resample may put it back to its start."""
 
 
 class FamilyInfo(NamedTuple):
@@ -235,10 +238,11 @@ class Program(NamedTuple):
     name: str
     title: str
     variants: tuple[str, ...]
-    player_counts: range
+    player_counts: Sequence[int]
     player_table: str
     players: StaticId
     plays_for_score: bool
+    goal: Goal
     slot_count: int
     static_count: int
     main: int

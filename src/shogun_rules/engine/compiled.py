@@ -14,6 +14,7 @@ from shogun_rules.engine.wording import joined
 from shogun_rules.errors import UsageError
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
+from shogun_rules.words import spanned
 
 
 class CompiledRules:
@@ -43,8 +44,8 @@ class CompiledRules:
         return self._program.variants
 
     @property
-    def players(self) -> range:
-        """The player counts."""
+    def players(self) -> Sequence[int]:
+        """The player counts: a `range`, or a tuple if some between them are left out."""
         return self._program.player_counts
 
     @property
@@ -102,8 +103,7 @@ class CompiledRules:
     def _machine(self, players: int) -> Machine:
         counts = self.players
         if isinstance(players, bool) or not hasattr(players, "__index__") or players not in counts:
-            span = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
-            raise UsageError(f"{self.name} is for {span} players, not {players!r:.40}")
+            raise UsageError(f"{self.name} is for {spanned(counts)} players, not {players!r:.40}")
         if players not in self._machines:
             machine = Machine(self._bundle, self._program, self._catalogue, int(players), self._probes)
             self._machines.setdefault(players, machine)

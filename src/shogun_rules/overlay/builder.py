@@ -48,6 +48,14 @@ class Item:
     holders: list[tree.Name] = Factory(list)
     positional: tuple[tree.Column, ...] = ()
     """The columns that a row lists in order. Those that an extension adds are not among them."""
+    loop_columns: tuple[tree.Column, ...] = ()
+    """Of a table that is declared by loops or as a grid, those that the loops fill."""
+    generated: dict[str, dict[str, tree.TableCell]] = Factory(dict)
+    """The cells that the loops give, for each row that they have made."""
+    given: dict[str, tree.Row] = Factory(dict)
+    """The lines under such a table, which give some of its rows their own cells."""
+    source: tree.Table | None = None
+    """Such a table, as it is written."""
 
 
 @define(eq=False)
@@ -110,6 +118,9 @@ class OverlayBuilder:
         self.namesakes: list[tuple[Item, Item]] = []
         self.former_homes: dict[Key, int] = {}
         self.placed: list[tree.Routine] = []
+        self.generated_tables: dict[Item, None] = {}
+        self.sizing_constants: set[str] = set()
+        """The constants that decide which rows those have."""
         self.confirmations: list[tree.Confirm] = []
         self.removals: dict[Key, list[Removal]] = defaultdict(list)
         self.changes: list[tuple[Order, Change]] = []

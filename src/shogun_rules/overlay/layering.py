@@ -33,6 +33,8 @@ class _Stage(IntEnum):
     COLUMNS = auto()
     ROWS = auto()
     DECLARATIONS = auto()
+    CONSTANTS = auto()
+    GENERATED_ROWS = auto()
     REMOVE_OPTIONS = auto()
     PARTS = auto()
     DETAILS = auto()
@@ -83,6 +85,7 @@ def overlay(bundle: Bundle, *, keep_sets: bool = True) -> Ruleset:
         bundle=bundle,
         layers=builder.layers,
         warnings=tuple(builder.warnings),
+        sizing_constants=frozenset(builder.sizing_constants),
         homes={
             item.node.at: item.home for item in builder.items if item.home != builder.layers.of(item.node.at)
         },
@@ -143,10 +146,17 @@ def _lineage(builder: OverlayBuilder, nodes: list[tree.Declaration]) -> frozense
 
 def _apply_layer(builder: OverlayBuilder, nodes: list[tree.Declaration], keep_sets: bool) -> None:
     stages: dict[_Stage, list[_Step]] = defaultdict(list)
-    for number, node in enumerate(nodes):
+    stages[_Stage.GENERATED_ROWS] = []
+    for number, node in enumerate(_with_play_entries(builder, nodes)):
         stages[_stage(node)].append(_Step(node, (builder.layer, number), (builder.layer, number)))
     while stages:
-        for step in sorted(stages.pop(min(stages)), key=lambda step: step.written):
+        stage = min(stages)
+        if stage is _Stage.GENERATED_ROWS:
+            tables.generate_rows(builder)
+        for step in sorted(stages.pop(stage), key=lambda step: step.written):
+            if stage is _Stage.ROWS and _is_for_generated_table(builder, step.node):
+                stages[_Stage.GENERATED_ROWS].append(step)
+                continue
             if isinstance(step.node, tree.Set) and builder.layer and not keep_sets:
                 continue
             builder.order = step.written
@@ -157,12 +167,48 @@ def _apply_layer(builder: OverlayBuilder, nodes: list[tree.Declaration], keep_se
                 builder.report(error)
 
 
+def _with_play_entries(builder: OverlayBuilder, nodes: list[tree.Declaration]) -> list[tree.Declaration]:
+    """Where a table is called `play`, the line `play together` is one of its entries."""
+    known = builder.find(("name", "play"), builder.layer)
+    declared = [*nodes, *([known.node] if known else [])]
+    if not any(isinstance(node, tree.Table) and node.name.text == "play" for node in declared):
+        return nodes
+
+    def as_entry(node: tree.Declaration) -> tree.Declaration:
+        if isinstance(node, tree.Replace):
+            return evolve(node, replacement=as_entry(node.replacement))
+        if not (isinstance(node, tree.Goal) and node.together and node.aim == "win"):
+            return node
+        table, row = tree.Name(node.at, "play"), tree.Name(node.at, "together")
+        return tree.Entry(
+            node.at,
+            table,
+            row,
+            (),
+            (),
+            description=node.description,
+            assumed=node.assumed,
+            private=node.private,
+        )
+
+    return list(map(as_entry, nodes))
+
+
+def _is_for_generated_table(builder: OverlayBuilder, node: tree.Declaration) -> bool:
+    match node.replacement if isinstance(node, tree.Replace) else node:
+        case tree.Entry(table=name) | tree.Extend(addition=tree.Table(name=name)):
+            return builder.find(("name", name.text), builder.layer) in builder.generated_tables
+    return False
+
+
 def _stage(node: tree.Declaration) -> _Stage:
     match node:
         case tree.Replace():
             return _stage(node.replacement)
         case tree.Remove(kind=tree.Name(text="option")):
             return _Stage.REMOVE_OPTIONS
+        case tree.Set(target=(_,)):
+            return _Stage.CONSTANTS
         case tree.Remove(kind=tree.Name(text="require" | "link")) | tree.Set():
             return _Stage.DETAILS
         case tree.Remove():

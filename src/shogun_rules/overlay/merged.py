@@ -40,6 +40,7 @@ class Ruleset:
 
     - A `Table` holds all its rows. Each row has one named `TableCell` for each column, in the columns' order,
       with defaults filled in and the table's, column's and row's `assumed` marks passed down to it.
+      Its `loops` have become columns and rows.
     - An entry's members stand where the entry stood, with `owner` set.
     - An added option stands at the end of its rule's `Menu`.
     - There is at most one `Players`, `Score` and `Goal`, and one `Schedule` for each part, which lists the
@@ -63,6 +64,8 @@ class Ruleset:
     namesakes: tuple[tuple[tree.Declaration, tree.Declaration], ...]
     """What a variant declares under a public name that it can already see, and what else has that name."""
     warnings: tuple[Diagnostic, ...] = ()
+    sizing_constants: frozenset[str] = frozenset()
+    """The constants that decide which rows a table or grid has."""
 
     @cached_property
     def names(self) -> Names:

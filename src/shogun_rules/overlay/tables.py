@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from shogun_rules.overlay import products
 from shogun_rules.overlay.builder import Item, OverlayBuilder, RowItem
-from shogun_rules.syntax import tree
+from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.naming import NAMESPACES, dotted, kind_of, label, name_of
 from shogun_rules.syntax.source import Position, SourceError
-from shogun_rules.syntax.walk import rewrite, walk
+from shogun_rules.syntax.walk import rewrite, substituted, walk
 
 MOST_CELLS = 500_000
 """In all tables together. Defaults count, since a short file can ask for very many of them."""
@@ -33,6 +34,19 @@ def built_table(item: Item) -> tree.Table:
 
 def fill_table(builder: OverlayBuilder, item: Item, table: tree.Table) -> None:
     """Give a new or replaced table its columns and rows. A row that remains keeps its members."""
+    is_generated = bool(table.loops or table.grid)
+    item.source, item.generated, item.given = table if is_generated else None, {}, {}
+    if is_generated:
+        builder.generated_tables[item] = None
+        kept = table.columns or [c for c in item.positional[len(item.loop_columns) :] if c.default]
+        item.loop_columns = products.columns_of(table)
+        for written in table.rows:
+            if (twin := item.given.setdefault(written.name.text, written)) is not written:
+                builder.report(builder.duplicate(label(table.name.text, twin.name.text), written.at, twin.at))
+        table = evolve(table, columns=(*item.loop_columns, *kept), loops=(), rows=())
+    else:
+        builder.generated_tables.pop(item, None)
+        item.loop_columns = () if table.columns else item.loop_columns
     item.positional = table.columns or tuple(evolve(column, assumed=False) for column in item.positional)
     # A replacement keeps the columns that have defaults, so that the base may gain some.
     given = {column.name.text for column in item.positional}
@@ -43,6 +57,11 @@ def fill_table(builder: OverlayBuilder, item: Item, table: tree.Table) -> None:
         first = item.columns.setdefault(column.name.text, column)
         if first is not column:
             builder.report(builder.duplicate(label("column", column.name.text), column.at, first.at))
+    if not is_generated:  # Otherwise the rows wait for the constants and tables that they follow from.
+        _fill_rows(builder, item, table)
+
+
+def _fill_rows(builder: OverlayBuilder, item: Item, table: tree.Table) -> None:
     remaining = {row.name.text for row in table.rows}
     for row in [row for name, row in item.rows.items() if name not in remaining]:
         builder.drop(row, table.at, by_name=False)
@@ -54,11 +73,92 @@ def fill_table(builder: OverlayBuilder, item: Item, table: tree.Table) -> None:
             builder.report(error)
             continue
         if kept := old.get(written.name.text):
-            row.order, row.members = kept.order, kept.members
-            for member in row.members:
-                member.owner = row
-            if row.members and row.node.description is None:
-                row.node = evolve(row.node, description=kept.node.description)
+            _inherit(row, kept)
+
+
+def _inherit(row: RowItem, old: RowItem) -> None:
+    row.order, row.members = old.order, old.members
+    for member in row.members:
+        member.owner = row
+    if row.members and row.node.description is None:
+        row.node = evolve(row.node, description=old.node.description)
+
+
+def generate_rows(builder: OverlayBuilder) -> None:
+    """Make the rows of each table with loops match the constants and tables as they now stand."""
+    finished: dict[Item, bool] = {}
+
+    def rows_of(item: Item) -> list[str]:
+        if item.source and not finished.get(item):
+            if item in finished or sum(not done for done in finished.values()) > limits.TABLE_LOOPS:
+                raise SourceError(
+                    item.source.at, "this table's rows depend on themselves, or on too many others"
+                )
+            finished[item] = False
+            try:
+                _match_rows(builder, item, products.Combinations(builder, item.source, rows_of).by_name())
+            finally:
+                finished[item] = True
+        return list(item.rows)
+
+    for item in builder.generated_tables:
+        try:
+            if item.alive:
+                rows_of(item)
+        except SourceError as error:
+            builder.report(error)
+
+
+def _match_rows(builder: OverlayBuilder, item: Item, wanted: dict[str, products.Values]) -> None:
+    """Rows that were made before stay as variants have left them, or removed."""
+    source, made = item.source, item.generated
+    assert source
+    is_new = builder.layers.of(source.at) == builder.layer
+    for name, row in list(item.rows.items()):
+        if name not in wanted and (name in made or is_new):
+            builder.drop(row, source.at, by_name=False)
+    item.generated = {name: made.get(name) or _loop_cells(item, values) for name, values in wanted.items()}
+    for name in (name for name in wanted if name not in made):
+        old = item.rows.pop(name, None)
+        row = _new_row(
+            builder, item, item.given.get(name) or tree.Row(source.at, tree.Name(source.at, name), ())
+        )
+        if old:
+            _inherit(row, old)
+        builder.removals.pop(row.key, None)
+    item.rows = {name: item.rows[name] for name in wanted if name in item.rows} | item.rows
+    for name, written in item.given.items():
+        if is_new and name not in wanted:
+            suggestion = builder.suggest(name, wanted) or "; 'extend table' adds other rows"
+            builder.fault(written.at, f"'{source.name.text}' has no row '{name}'{suggestion}")
+
+
+def _loop_cells(item: Item, values: products.Values) -> dict[str, tree.TableCell]:
+    cells = {}
+    for column in item.loop_columns:
+        at, value = column.at, values[column.name.text]
+        written: tree.Expression = (
+            tree.Name(at, value) if isinstance(value, str) else tree.Number(at, abs(value))
+        )
+        if isinstance(value, int) and value < 0:
+            written = tree.Unary(at, "-", written)
+        cells[column.name.text] = tree.TableCell(at, column.name, written, False)
+    return cells
+
+
+def _default(
+    builder: OverlayBuilder, table: Item, default: tree.Expression, cells: dict[str, tree.TableCell]
+) -> tree.Expression:
+    """In a table with loops, a default may use the loops' names for the row's own values."""
+    values: dict[str, tree.Expression] = {}
+    for column in table.loop_columns:
+        if cell := cells.get(column.name.text):
+            values[column.name.text] = value = cell.value
+            if isinstance(value, tree.Name) and column.type.name.text != "Int":
+                values[column.name.text] = tree.Member(value.at, column.type.name, value)
+    if values:
+        builder.budget.spend(sum(1 for _ in walk(default)), default.at)
+    return substituted(default, values) if values else default
 
 
 def add_columns(builder: OverlayBuilder, table: Item, addition: tree.Table) -> None:
@@ -79,7 +179,8 @@ def add_columns(builder: OverlayBuilder, table: Item, addition: tree.Table) -> N
         table.columns[column.name.text] = column
         for row in table.rows.values():
             marked = column.assumed or addition.assumed
-            row.cells[column.name.text] = tree.TableCell(column.at, column.name, column.default, marked)
+            default = _default(builder, table, column.default, row.cells)
+            row.cells[column.name.text] = tree.TableCell(column.at, column.name, default, marked)
         assert isinstance(table.node, tree.Table)
         table.node = evolve(table.node, columns=(*table.node.columns, column))
         builder.record("add", "column", name, column.at, None, column)
@@ -105,6 +206,12 @@ def cells_of(builder: OverlayBuilder, addition: tree.Table) -> list[tree.Set]:
 
 def add_row(builder: OverlayBuilder, table: Item, written: tree.Row) -> RowItem:
     kind, name = name_of(table.node), written.name.text
+    made = table.rows.get(name) if name in table.generated else None
+    if made and made.node.at == table.node.at and builder.layers.of(made.node.at) == builder.layer:
+        # An entry fills in one of the rows that its own game's loops make.
+        made.node, made.cells = _read_row(builder, table, written)
+        made.order = builder.order
+        return made
     if name not in table.rows:
         builder.claim(("name", kind, name), "add", label(kind, name), written.at, table.owner)
     row = _new_row(builder, table, written)
@@ -230,6 +337,7 @@ def _read_row(
         row, written = _cells_by_position(builder, table, row)
     else:
         written = _cells_by_name(builder, table, row)
+    written |= table.generated.get(row.name.text, {})
     # A table's marks speak of its own author's values, not of those that a variant writes into it.
     same_author = builder.layers.of(row.at) == builder.layers.of(table.node.at)
     assumed = row.assumed or (same_author and table.node.assumed)
@@ -240,7 +348,8 @@ def _read_row(
             cells[name] = tree.TableCell(cell.at, cell.column or column.name, cell.value, marked)
         elif column.default is not None:
             marked = assumed or column.assumed or table.node.assumed
-            cells[name] = tree.TableCell(row.at, column.name, column.default, marked)
+            default = _default(builder, table, column.default, written)
+            cells[name] = tree.TableCell(row.at, column.name, default, marked)
         else:
             lacking.append(f"'{name}'")
     if lacking and written.keys() <= table.columns.keys():
@@ -253,6 +362,8 @@ def _cells_by_position(
     builder: OverlayBuilder, table: Item, row: tree.Row
 ) -> tuple[tree.Row, dict[str, tree.TableCell]]:
     cells, columns = row.cells, table.positional
+    if row.name.text in table.generated:
+        columns = columns[len(table.loop_columns) :]
     if cells and row.description is None and isinstance(text := cells[-1].value, tree.Text):
         type_ = columns[len(cells) - 1].type if len(cells) <= len(columns) else None
         if type_ is None or type_.container or type_.name.text != "Text":
@@ -276,6 +387,8 @@ def _cells_by_name(builder: OverlayBuilder, table: Item, row: tree.Row) -> dict[
         name = cell.column.text
         if name not in table.columns:
             builder.report(_no_column(builder, table, cell.column))
+        elif name in table.generated.get(row.name.text, ()):
+            builder.fault(cell.at, f"the table's loops give '{row.name.text}' its '{name}'")
         elif name in written:
             builder.report(builder.duplicate(label("cell", name), cell.at, written[name].at))
         written.setdefault(name, cell)

@@ -105,7 +105,7 @@ def _callback(rule: Any, shape: Callable[[Any], Any], builders: Mapping[str, Cal
 
     def build(parts: list[Any], start: Position, last: Token) -> Any:
         built = builder(getattr(parts[0], "at", None) if parts else None, *shape(parts).children)
-        if isinstance(built, Node):
+        if isinstance(built, Node) and not (name == "keys" and built.span):  # A lone key has its own.
             set_span(built, Span(start.line, start.column, last.at.line, last.end))
         elif name in _PREFIXES and built[0].at.line == start.line:
             set_span(built[0], built[0].span._replace(column=start.column))

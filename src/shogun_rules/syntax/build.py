@@ -13,7 +13,7 @@ from attrs import evolve
 
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.lexer import Token
-from shogun_rules.syntax.source import Position, SourceError
+from shogun_rules.syntax.source import Position, SourceError, Span
 
 Builders = dict[str, Callable[..., Any]]
 
@@ -52,6 +52,25 @@ def _choose(at: Position, chooser: tree.Expression, verb: Token, *parts: Any) ->
     return tree.Choose(at, chooser, optional, target, items, condition, action, prompt, bool(forced), body)
 
 
+def _choose_several(
+    at: Position, chooser: tree.Expression, verb: Token, amount: tree.Expression, *parts: Any
+) -> tree.Choose:
+    target, items, condition, worth, action, prompt, body = parts
+    choice = _choose(at, chooser, verb, target, items, condition, action, prompt, None, body)
+    return evolve(choice, amount=amount, worth=worth)
+
+
+def _limit(at: Position, allowance: tree.Allowance, about: dict[str, Any]) -> tree.Require:
+    name = tree.Name(at, "at_most" if allowance.times else "once")
+    return tree.Require(at, name, allowance, **about, span=allowance.span)
+
+
+def _restricted(at: Position, *parts: tree.Expression) -> tuple[tree.Expression, ...]:
+    *others, last, condition = parts
+    span = last.span and condition.span and Span(*last.span[:2], *condition.span[2:])
+    return (*others, tree.Restricted(last.at, last, condition, span=span))
+
+
 def option(
     at: Position,
     name: tree.Name,
@@ -59,6 +78,8 @@ def option(
     about: dict[str, Any],
     body: tree.Block,
 ) -> tree.Option:
+    if allowance := about["allowance"]:
+        body = (_limit(allowance.at, allowance, {"description": None, "assumed": False}), *body)
     return tree.Option(at, name, choices or (), about["description"], about["assumed"], body)
 
 
@@ -88,6 +109,8 @@ EXPRESSIONS: Builders = {
     "bag_for": lambda at, item, *loops: tree.BagOf(at, (item,), loops),
     "bag_item": tree.BagItem,
     "comprehension": lambda at, value, *rest: tree.Comprehension(at, value, rest[:-1], rest[-1]),
+    "keys": lambda at, *keys: tree.ListOf(keys[0].at, keys) if keys[1:] else keys[0],
+    "restricted": _restricted,
     "loop": tree.Loop,
 }
 
@@ -100,7 +123,18 @@ STATEMENTS: Builders = {
     "menu": lambda at, chooser, prompt, forced, options: tree.Menu(
         at, chooser, prompt, bool(forced), options
     ),
+    "choose_several": _choose_several,
+    "amount_up_to": lambda at, most: tree.Binary(at, "..", tree.Number(at, 0), most),
+    "worth": lambda at, bound, total, value: tree.Worth(at, bound and bound.text, total, value),
     "option": option,
+    "option_end": lambda at, description, allowance, assumed: {
+        "description": description,
+        "allowance": allowance,
+        "assumed": bool(assumed),
+    },
+    "once_each": lambda at, period: tree.Allowance(at, None, period),
+    "times_each": tree.Allowance,
+    "limit": _limit,
     "at_once": lambda at, word, *parts: tree.Together(at, word.text == "negotiate", *parts),
     "let": tree.Let,
     "assign": lambda at, target, operator, value: tree.Assign(at, target, operator.text, value),

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from attrs import evolve
 
-from shogun_rules.syntax import tree
+from shogun_rules.syntax import limits, tree
 from shogun_rules.syntax.build import Builders, option
 from shogun_rules.syntax.lexer import Token
 from shogun_rules.syntax.source import Position, SourceError, Span
 
 _About = dict[str, Any]
 _Declared = tree.Declaration | tuple[tree.Declaration, ...]
-_CLAUSES = {"at_least": "at least", "at_most": "at most", "only": "only if", "refilled_from": "refilled from"}
+_CLAUSES = {
+    "at_least": "at least",
+    "at_most": "at most",
+    "only": "only if",
+    "refilled_from": "refilled from",
+    "reset": "reset each",
+}
 _CHANGES = (tree.Set, tree.Replace, tree.Remove, tree.Confirm, tree.Extend)
 
 
@@ -55,13 +62,38 @@ def _include(at: Position, path: tree.Text, about: _About) -> tree.Include:
     return tree.Include(at, path.parts[0], **about)
 
 
-def _players(at: Position, fewest: tree.Number, most: tree.Number | None, *parts: Any) -> tree.Players:
+def _players(
+    at: Position, counts: tuple[tuple[tree.Number, tree.Number | None], ...], *parts: Any
+) -> tree.Players:
     table, condition, about = parts
     if condition and not table:
         raise SourceError(
             condition.at, "'where' picks rows, so it needs a table, as in: players 2..4 from colour"
         )
-    return tree.Players(at, fewest.value, (most or fewest).value, table, condition, **about)
+    ranges = [range(low.value, (high or low).value + 1) for low, high in counts]
+    gaps: set[int] = set()
+    for earlier, later in pairwise(ranges):
+        if not (earlier and later and earlier.stop <= later.start <= limits.PLAYERS):
+            raise SourceError(at, f"a game has from 1 to {limits.PLAYERS} players, the lower count first")
+        gaps.update(range(earlier.stop, later.start))
+    return tree.Players(at, ranges[0].start, ranges[-1].stop - 1, table, condition, frozenset(gaps), **about)
+
+
+def _goal(at: Position, *parts: _About | None) -> tree.Goal:
+    fields: dict[str, Any] = {"aim": "win"}
+    for part in parts:
+        fields |= part or {}
+    return tree.Goal(at, **fields)
+
+
+def _grid(at: Position, hexagonal: Token | None, name: tree.Name, *parts: Any) -> tree.Table:
+    columns, grid, about, rows = parts
+    return tree.Table(at, name, columns or (), rows, (), evolve(grid, hexagonal=bool(hexagonal)), **about)
+
+
+def _number_index(at: Position, name: tree.Name | None, numbers: tree.Expression) -> tree.Parameter:
+    type_ = tree.TypeName(at, tree.Name(at, "Int"), None, False)
+    return tree.Parameter(at, name or tree.Name(at, "number"), type_, numbers)
 
 
 def _row(at: Position, name: tree.Name, *parts: Any) -> tree.Row:
@@ -153,10 +185,17 @@ DECLARATIONS: Builders = {
     "players": _players,
     "schedule": lambda at, part, phases, about: tree.Schedule(at, part.text, phases, **about),
     "score": lambda at, name, about: tree.Score(at, name, **about),
-    "play_to_win": lambda at, about: tree.Goal(at, "win", **about),
-    "play_for_score": lambda at, about: tree.Goal(at, "score", **about),
+    "goal": _goal,
+    "as_one": lambda at: {"together": True},
+    "in_teams": lambda at, name: {"teams": name},
+    "to_win": lambda at: {"aim": "win"},
+    "for_score": lambda at, total: {"aim": "score", "total": total},
     "const": lambda at, name, kind, value, about: tree.Const(at, name, kind, value, **about),
-    "table": lambda at, name, columns, about, rows: tree.Table(at, name, columns or (), rows, **about),
+    "table": lambda at, name, columns, loops, about, rows: tree.Table(
+        at, name, columns or (), rows, loops or (), **about
+    ),
+    "grid": _grid,
+    "extent": lambda at, width, height, condition: tree.Grid(at, False, width, height, condition),
     "column": lambda at, name, kind, default, assumed: tree.Column(at, name, kind, default, bool(assumed)),
     "row": _row,
     "entry": _entry,
@@ -167,6 +206,9 @@ DECLARATIONS: Builders = {
     "state": lambda at, *variables: _flat(variables),
     "variable": _variable,
     "index": lambda at, name, kind: tree.Parameter(at, name, kind or tree.TypeName(at, name, None, False)),
+    "number_index": _number_index,
+    "reset_each": lambda at, period: ("reset", period, at),
+    "period": tree.Period,
     "seen_by": lambda at, audience, condition: tree.SeenBy(at, False, audience, condition),
     "size_seen_by": lambda at, audience, condition: tree.SeenBy(at, True, audience, condition),
     "at_least": lambda at, value: ("at_least", value, at),

@@ -16,7 +16,7 @@ from shogun_rules.syntax.lexer import NAME, QUOTE, SYMBOL, Line, Token
 BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _LAST_WORDS = {"and", "or", "not", "in", "contains", "mod", "then", "else", "where"}
 _SCENARIO_WORDS = {"given", "when", "needs"}
-_CLAUSE_WORDS = {"when", "seen", "size", "at", "only", "refilled", "assumed"}
+_CLAUSE_WORDS = {"when", "seen", "size", "at", "only", "refilled", "reset", "assumed"}
 _FIRST_WORDS = {"and", "or", "then", "else", "where", *_CLAUSE_WORDS}
 # Taking back guesses may cost this many steps, and as many again for each token, so time stays linear.
 _SPARE_STEPS, _STEPS_PER_TOKEN = 1000, 20

@@ -54,6 +54,14 @@ def expression(node: tree.Node) -> str:
             return loop(node, "in")
         case tree.Comprehension():
             return f"[{_comprehension(node)}]"
+        case tree.Restricted():
+            return f"{value(node.value)} where {value(node.condition)}"
+        case tree.Allowance():
+            times = f"at most {_operand(node.times, _SUM)} times" if node.times else "once"
+            return f"{times} each {node.period.text}"
+        case tree.Worth():
+            bound = f"{node.bound} " if node.bound else ""
+            return f"worth {bound}{_operand(node.total, _SUM)}{optional(' by ', node.value)}"
         case tree.ListOf():
             return f"[{listed(node.items)}]"
         case tree.BagItem():
@@ -87,7 +95,13 @@ def loop(node: tree.Loop, word: str) -> str:
 
 
 def _comprehension(node: tree.Comprehension) -> str:
-    return f"{value(node.value)} for {listed(node.loops)}{optional(' by ', node.key)}"
+    key = node.key
+    keys = (
+        f" by {listed(key.items)}"
+        if isinstance(key, tree.ListOf) and key.items[1:]
+        else optional(" by ", key)
+    )
+    return f"{value(node.value)} for {listed(node.loops)}{keys}"
 
 
 def _operand(node: tree.Node, loosest: int) -> str:

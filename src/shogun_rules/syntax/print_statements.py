@@ -55,6 +55,8 @@ def statement(node: tree.Statement) -> str:
             return f"roll {value(count)} of {value(node.faces)} into {expression(node.target)}"
         case tree.Roll():
             return f"pick {expression(node.target)} from {value(node.faces)}"
+        case tree.Require(condition=tree.Allowance()):
+            return value(node.condition) + about(node.description, node.assumed)
         case tree.Require():
             return f"require {node.name.text}: {value(node.condition)}{about(node.description, node.assumed)}"
         case tree.Label():
@@ -63,8 +65,10 @@ def statement(node: tree.Statement) -> str:
             return f"assumed {value(node.ruling)}"
         case tree.Choose():
             verb = "may choose" if node.optional else "chooses"
+            verb += f" {_amount(node.amount)}" if node.amount else ""
             head = f"{term(node.chooser)} {verb} {expression(node.target)} from {value(node.items)}"
-            head += optional(" where ", node.condition) + (f" as {node.action.text}" if node.action else "")
+            head += optional(" where ", node.condition) + optional(" ", node.worth)
+            head += f" as {node.action.text}" if node.action else ""
             return block(head + _asking(node), node.body)
         case tree.Menu():
             return indented(f"{term(node.chooser)} chooses{_asking(node)}", map(option, node.options))
@@ -113,6 +117,12 @@ def _otherwise(body: tree.Block) -> str:
     if len(body) == 1 and isinstance(body[0], tree.If):
         return f"\nelse {statement(body[0])}"
     return "\n" + block("else", body) if body else ""
+
+
+def _amount(node: tree.Expression) -> str:
+    ends = (node.left, node.right) if isinstance(node, tree.Binary) and node.operator == ".." else (node,)
+    bare = tree.Number | tree.Name | tree.Call
+    return "..".join(term(end) if isinstance(end, bare) else f"({expression(end)})" for end in ends)
 
 
 def _asking(node: tree.Choose | tree.Menu) -> str:

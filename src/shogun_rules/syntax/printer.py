@@ -26,7 +26,11 @@ def show(node: tree.Node) -> str:
                 + about(None, node.assumed)
             )
         case tree.Parameter():
-            return f"{node.name.text}: {value(node.type)}"
+            return f"{node.name.text}: {value(node.numbers or node.type)}"
+        case tree.Period():
+            return node.rule.text + _renaming(node.arguments)
+        case tree.Grid():
+            return f"{value(node.width)} by {value(node.height)}{optional(' where ', node.condition)}"
         case tree.Links():
             return f"{node.start.text}: {listed(node.ends)}".rstrip()
         case tree.SeenBy():
@@ -42,7 +46,12 @@ def _declaration(node: tree.Declaration) -> str:
     match node:
         case tree.Table():
             columns = ", ".join(map(show, node.columns))
-            return indented(f"table {node.name.text}{columns and f'({columns})'}{end}", map(show, node.rows))
+            head = f"{node.name.text}{columns and f'({columns})'}"
+            if node.grid:
+                head = f"{'hex ' * node.grid.hexagonal}grid {head} {show(node.grid)}"
+            else:
+                head = f"table {head}{' for ' * bool(node.loops)}{listed(node.loops)}"
+            return indented(head + end, map(show, node.rows))
         case tree.Row():
             return " ".join([node.name.text, *(_cell(cell.value) for cell in node.cells)]) + end
         case tree.Entry():
@@ -98,12 +107,16 @@ def _one_line(node: tree.Declaration) -> str:
             return f"include {value(tree.Text(node.at, (node.path,)))}"
         case tree.Players():
             counts = str(node.fewest) if node.fewest == node.most else f"{node.fewest}..{node.most}"
+            counts = ", ".join(map(str, node.counts)) if node.gaps else counts
             table = f" from {node.table.text}" if node.table else ""
             return f"players {counts}{table}{optional(' where ', node.condition)}"
         case tree.Score():
             return f"score {node.name.text}"
         case tree.Goal():
-            return "play to win" if node.aim == "win" else "play for score"
+            sides = " together" * node.together + optional(" in teams by ", node.teams)
+            if node.aim == "win":
+                return f"play{sides or ' to win'}"
+            return f"play{sides} for score{optional(' summing to ', node.total)}"
         case tree.Schedule():
             return f"{node.part} {listed(node.phases)}"
         case tree.Const():
@@ -129,7 +142,8 @@ def _one_line(node: tree.Declaration) -> str:
 
 def _state(node: tree.State) -> str:
     indexes = ", ".join(
-        index.name.text if value(index.type) == index.name.text else show(index) for index in node.indexes
+        index.name.text if value(index.numbers or index.type) == index.name.text else show(index)
+        for index in node.indexes
     )
     head = f"state {node.name.text}{indexes and f'[{indexes}]'}: {value(node.type)}"
     clauses = [
@@ -138,6 +152,7 @@ def _state(node: tree.State) -> str:
         optional("at most ", node.at_most),
         optional("only if ", node.only),
         optional("refilled from ", node.refilled_from),
+        f"reset each {show(node.reset)}" if node.reset else "",
     ]
     line = f"{head}{optional(' = ', node.initial)}{optional(' ', node.description)} "
     return (line + ", ".join(filter(None, clauses))).rstrip() + about(None, node.assumed)

@@ -52,6 +52,8 @@ _FORMS = {
         "players 2..4",
         "const NAME = VALUE",
         "table NAME(COLUMN: TYPE, ...)",
+        "grid NAME WIDTH by HEIGHT",
+        "once each RULE",
         "subset NAME of TABLE where CONDITION",
         "graph NAME of TABLE",
         "pool NAME: BAG, BAG",

@@ -5,6 +5,7 @@ Nodes compare by meaning: positions and source text take no part in `==`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from attrs import field, frozen
@@ -118,9 +119,27 @@ class Loop(Node):
 
 @frozen
 class Comprehension(Expression):
+    """Several keys, as in `by a, b`, are one `ListOf`."""
+
     value: Expression
     loops: tuple[Loop, ...]
     key: Expression | None
+
+
+@frozen
+class Restricted(Expression):
+    """The last argument of a call, with the `where` that follows it."""
+
+    value: Expression
+    condition: Expression
+
+
+@frozen
+class Allowance(Expression):
+    """`once each period`, or `at most N times each period`. It is only ever the condition of a `Require`."""
+
+    times: Expression | None
+    period: Name
 
 
 @frozen
@@ -262,6 +281,15 @@ class Assumed(Statement):
 
 
 @frozen
+class Worth(Node):
+    """What the items of a choice must add up to. Without `value`, they are numbers themselves."""
+
+    bound: Literal["at least", "at most"] | None
+    total: Expression
+    value: Expression | None
+
+
+@frozen
 class Choose(Statement):
     """`body` holds `Require`, `Label` and `Assumed` lines."""
 
@@ -274,6 +302,9 @@ class Choose(Statement):
     prompt: Text | None
     skip_if_forced: bool
     body: Block
+    amount: Expression | None = None
+    """For a choice of several: a number, a range, or the name `any`."""
+    worth: Worth | None = None
 
 
 @frozen
@@ -434,6 +465,13 @@ class Players(Declaration):
     most: int
     table: Name | None
     condition: Expression | None
+    gaps: frozenset[int] = frozenset()
+    """The counts between `fewest` and `most` that are left out."""
+
+    @property
+    def counts(self) -> Sequence[int]:
+        counts = range(self.fewest, self.most + 1)
+        return tuple(count for count in counts if count not in self.gaps) if self.gaps else counts
 
 
 @frozen
@@ -444,6 +482,11 @@ class Score(Declaration):
 @frozen
 class Goal(Declaration):
     aim: Literal["win", "score"]
+    together: bool = False
+    teams: Name | None = None
+    """The state, def or column that gives each player's team."""
+    total: Number | None = None
+    """What the scores add up to at the end."""
 
 
 @frozen
@@ -483,10 +526,22 @@ class Row(Declaration):
 
 
 @frozen
+class Grid(Node):
+    hexagonal: bool
+    width: Expression
+    height: Expression
+    condition: Expression | None
+
+
+@frozen
 class Table(Declaration):
+    """With `loops` or a `grid`, the overlay makes the rows, and `rows` gives some of them their own cells."""
+
     name: Name
     columns: tuple[Column, ...]
     rows: tuple[Row, ...]
+    loops: tuple[Loop, ...] = ()
+    grid: Grid | None = None
 
 
 @frozen
@@ -530,6 +585,16 @@ class Parameter(Node):
 
     name: Name
     type: TypeName
+    numbers: Expression | None = None
+    """The range of a state index that is a number."""
+
+
+@frozen
+class Period(Node):
+    """Each run of a rule. Arguments that name indexes pick the cells of state that are meant."""
+
+    rule: Name
+    arguments: tuple[Name, ...] | None
 
 
 @frozen
@@ -552,6 +617,7 @@ class State(Declaration):
     at_most: Expression | None
     only: Expression | None
     refilled_from: Expression | None
+    reset: Period | None = None
 
 
 @frozen

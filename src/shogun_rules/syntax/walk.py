@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any, Generic, TypeVar, cast
 
@@ -91,3 +91,16 @@ def rewrite(node: Root, change: Callable[[tree.Node], tree.Node]) -> Root:
 def edited(node: Root, edit: Callable[[tree.Node], tree.Node | None]) -> Root:
     """Pass each statement and option inside the node through `edit`, outermost first. None drops one."""
     return cast(Root, _STEPS.with_children(node, lambda step: (new := edit(step)) and edited(new, edit)))
+
+
+def substituted(node: tree.Expression, values: Mapping[str, tree.Expression]) -> tree.Expression:
+    """The expression with these values in place of their names, unless a loop of its own takes the name."""
+    hidden = {inner.name.text for inner in walk(node) if isinstance(inner, tree.Loop)}
+
+    def change(part: tree.Node) -> tree.Node:
+        if isinstance(part, tree.Name) and part.text in values and part.text not in hidden:
+            return attrs.evolve(values[part.text], at=part.at)
+        name = part.name if isinstance(part, tree.Member | tree.Call) else None
+        return _NODES.with_children(part, lambda child: child if child is name else change(child))
+
+    return cast(tree.Expression, change(node))

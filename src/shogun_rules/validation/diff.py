@@ -172,6 +172,9 @@ def _options(old: tree.Routine, new: tree.Routine) -> Iterator[Difference]:
 
 def _table(old: tree.Table, new: tree.Table) -> Iterator[Difference]:
     table = new.name.text
+    shapes = ["a table" if not t.grid else "a hex grid" if t.grid.hexagonal else "a grid" for t in (old, new)]
+    if shapes[0] != shapes[1]:
+        yield Difference("changed", "table", table, shapes[0], shapes[1], new.at)
     columns = ({c.name.text: c for c in side.columns} for side in (old, new))
     for was, now in _pairs(*columns):
         column = now or was

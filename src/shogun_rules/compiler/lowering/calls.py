@@ -60,7 +60,7 @@ class CallGraph:
                 if isinstance(node, typed.Apply) and node.function not in found:
                     found.add(node.function)
                     pending.append(node.function)
-        return found - {self._rules.main}
+        return {function for function in found if not function.implicit} - {self._rules.main}
 
 
 def _closure(

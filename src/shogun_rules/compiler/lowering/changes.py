@@ -126,12 +126,31 @@ class Changes:
 
     def announce(self, node: typed.Announce) -> None:
         unit, values = self.unit, self.values
-        site = unit.event(node.kind, node.at, node.text.template, automatic=False, reveals=node.reveals)
+        site = unit.event(
+            node.kind, node.at, node.text.template, automatic=node.automatic, reveals=node.reveals
+        )
         if unit.probing is Probing.ALL and not node.reveals:
             self._probe_words(node)
         audience = values.of(node.audience)
         shown = tuple([values.metered(value, Meter.TELL) for value in node.text.values])
         unit.emit(ir.Tell(number(site), audience, shown))
+
+    def tell_of_refill(self, node: typed.Draw) -> None:
+        """Ahead of a draw that will need one. A game from a save of format 1 keeps the events that it had."""
+        unit, values, variable = self.unit, self.values, node.source.variable
+        if not (variable.refill and variable.refilled) or format1.applies(unit):
+            return
+        count, place = values.kept(node.count), values.locate(node.source)
+        left = arithmetic(Op.SIZE, ir.Load(variable.type, place.slot, size_only=True))
+        indexes = {index.local: given for index, given in zip(variable.indexes, place.indexes, strict=True)}
+        with unit.when(test(Op.GREATER, count, left)):
+            destination = unit.keep(values.load(node.destination).slot)
+            with values.bound(indexes):
+                discards = values.load(variable.refill, size_only=True)
+                has_any = test(Op.GREATER, arithmetic(Op.SIZE, discards), number(0))
+                with unit.when(test(Op.AND, has_any, test(Op.NOT_EQUAL, discards.slot, destination))):
+                    self.announce(variable.refilled)
+        unit.at(node.at)
 
     def _probe_words(self, node: typed.Announce) -> None:
         if secrets := tuple(sorted(v.name for v in reads_of(*node.text.values) if v and v.secret)):

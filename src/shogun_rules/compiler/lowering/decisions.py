@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 from shogun_rules.checker import typed
 from shogun_rules.checker.effects import reads_of
+from shogun_rules.checker.lengths import is_distinct
 from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import INT, NONE, Domain, list_of
 from shogun_rules.compiler import ir
 from shogun_rules.compiler.lowering.expressions import Expressions
 from shogun_rules.compiler.lowering.origins import Store
-from shogun_rules.compiler.lowering.sizes import is_distinct
 from shogun_rules.compiler.lowering.unit import arithmetic, number, read, strides, test
 from shogun_rules.compiler.program import ConditionInfo, Decision, FunctionId, OptionInfo
 

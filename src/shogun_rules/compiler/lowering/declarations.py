@@ -51,7 +51,8 @@ class _Declarations:
             player_counts=rules.player_counts,
             player_table=rules.player_table,
             players=unit.statics[rules.players],
-            plays_for_score=rules.plays_for_score,
+            plays_for_score=rules.goal.for_score,
+            goal=rules.goal,
             slot_count=unit.slot_count,
             static_count=len(unit.statics),
             main=unit.entries[rules.main].number,
@@ -168,6 +169,7 @@ class _Declarations:
             required=None if is_number else formula(variable.at_least),
             refill=formula(variable.refill and typed.Operation(at, INT, Op.SLOT, (variable.refill,))),
             clause_reads=_state_read(low, high, variable.only and variable.only[1]),
+            implicit=variable.implicit,
         )
 
     def _show(self, show: typed.Show) -> program.ShowInfo:

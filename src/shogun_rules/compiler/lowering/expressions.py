@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from shogun_rules.checker import typed
+from shogun_rules.checker.lengths import formula_of, is_distinct
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.types import BOOL, INT, NONE, TEXT, Type, list_of
 from shogun_rules.compiler import ir
 from shogun_rules.compiler.ir import Meter
 from shogun_rules.compiler.limits import ITEMS_BUILT_PER_STEP
-from shogun_rules.compiler.lowering.sizes import formula_of, is_distinct
 from shogun_rules.compiler.lowering.unit import Probing, Unit, arithmetic, number, read, strides, test
 from shogun_rules.compiler.program import ROUND, Line
 

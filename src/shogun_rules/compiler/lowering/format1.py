@@ -10,10 +10,10 @@ from functools import lru_cache
 
 from shogun_rules.checker import typed
 from shogun_rules.checker.effects import reads_of
+from shogun_rules.checker.lengths import formula_of
 from shogun_rules.checker.operations import Op
 from shogun_rules.compiler import ir
 from shogun_rules.compiler.lowering.expressions import Expressions
-from shogun_rules.compiler.lowering.sizes import formula_of
 from shogun_rules.compiler.lowering.unit import Unit, test
 
 _KEPT_OPERANDS = {

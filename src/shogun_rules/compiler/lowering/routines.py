@@ -232,6 +232,7 @@ class Routine:
                 site = after.chance_site = unit.event(
                     "drew", node.at, Template((), ("items",), (node.source.type,))
                 )
+                self.changes.tell_of_refill(node)
                 count, source = values.of(node.count), values.load(node.source).slot
                 unit.emit(ir.Draw(site, count, source, values.load(node.destination).slot, after))
                 self._begin(after)

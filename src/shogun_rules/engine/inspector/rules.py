@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
-from shogun_rules.checker.types import Type, row_of
+from shogun_rules.checker.types import Goal, Type, row_of
 from shogun_rules.compiler.program import FamilyInfo
 from shogun_rules.engine.game import Rules
 from shogun_rules.engine.inspector.declarations import (
@@ -17,6 +17,7 @@ from shogun_rules.engine.inspector.declarations import (
     Table,
 )
 from shogun_rules.engine.secrecy.flows import secret_flows
+from shogun_rules.engine.secrecy.views import Result
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
@@ -52,6 +53,26 @@ class RulesInspector:
     def score_name(self) -> str | None:
         """What the rules call the score, or `None` if they keep none."""
         return self._program.score_name if self._program.score is not None else None
+
+    @property
+    def goal(self) -> Goal:
+        """What the players aim at, and whether alone, in teams or together."""
+        return self._program.goal
+
+    def payoffs(self, result: Result) -> dict[str, float]:
+        """What a result is worth to each player.
+
+        That is their score, if they play for it. Otherwise the winners share 1 and the others -1, and a draw
+        is 0. A lone player, and each of those who play together, gets 1 for a win and -1 for a loss.
+        """
+        players, winners = result.scores, result.winners
+        if self.goal.for_score:
+            return {player: float(score) for player, score in players.items()}
+        if self.goal.sides == "together" or len(players) == 1:
+            return dict.fromkeys(players, 1.0 if winners else -1.0)
+        if len(winners) in (0, len(players)):
+            return dict.fromkeys(players, 0.0)
+        return {p: 1 / len(winners) if p in winners else -1 / (len(players) - len(winners)) for p in players}
 
     @property
     def has_standing(self) -> bool:

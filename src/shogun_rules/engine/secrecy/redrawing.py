@@ -57,7 +57,7 @@ def forgotten(machine: Machine, s: State, hidden: list[tuple[Cell, bool]]) -> It
         explained = variable.name in machine.program.pool_of or (
             variable.origins and s[slot + variable.origins]
         )
-        if not explained and s[slot] != machine.blank[slot]:
+        if not (explained or variable.implicit) and s[slot] != machine.blank[slot]:
             yield cell
 
 

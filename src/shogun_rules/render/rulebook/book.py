@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from attrs import Factory, define, evolve
 
-from shogun_rules.words import spaced
+from shogun_rules.words import spaced, spanned
 
 SECTIONS = ("chapter", "phase", "topic", "table", "variant")
 """The kinds of passage that have a heading."""
@@ -166,6 +166,5 @@ def heading(name: str) -> str:
     return capitalised(spaced(name))
 
 
-def player_counts(counts: range) -> str:
-    span = f"{counts[0]} to {counts[-1]}" if counts[1:] else str(counts[0])
-    return f"{span} player{'s' * (counts[-1] > 1)}"
+def player_counts(counts: Sequence[int]) -> str:
+    return f"{spanned(counts)} player{'s' * (counts[-1] > 1)}"

@@ -11,7 +11,7 @@ from shogun_rules.render.rulebook import components
 from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
 from shogun_rules.render.rulebook.context import BookContext
 from shogun_rules.render.rulebook.flow import Flow, Rule, own_nodes
-from shogun_rules.render.rulebook.paraphrase import Paraphrase
+from shogun_rules.render.rulebook.paraphrase import Paraphrase, aim
 from shogun_rules.render.rulebook.procedures import Procedures, ruling
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.walk import edited, walk
@@ -117,11 +117,7 @@ def _overview(
         described = next((state.prose for state in states if state.key == f"state-{name}"), ())
         yield evolve(passage, prose=passage.prose + words(" " * bool(described)) + described)
     for goal in ruleset.all(tree.Goal):
-        yield fact(
-            goal,
-            "Aim",
-            "Each player plays to win." if goal.aim == "win" else "Each player plays for their own score.",
-        )
+        yield fact(goal, "Aim", aim(goal))
     for part, title in (("setup", "Set-up"), ("round", "Each round")):
         for schedule in ruleset.all(tree.Schedule):
             if schedule.part == part and schedule.phases:

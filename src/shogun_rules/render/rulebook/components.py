@@ -51,7 +51,11 @@ def checks(context: BookContext) -> Iterator[Passage]:
 def states(context: BookContext) -> Iterator[Passage]:
     for node in context.ruleset.all(tree.State):
         paraphrase = Paraphrase(context, node)
-        each = f" for each {listed([spaced(i.name.text) for i in node.indexes])}" if node.indexes else ""
+        indexes = [
+            spaced(index.name.text) + (f" from {paraphrase.value(index.numbers)}" if index.numbers else "")
+            for index in node.indexes
+        ]
+        each = f" for each {listed(indexes)}" if indexes else ""
         limits = {
             "starting as": node.initial,
             "at least": node.at_least,
@@ -64,6 +68,10 @@ def states(context: BookContext) -> Iterator[Passage]:
             for label, value in limits.items()
             if value
         )
+        if node.reset:
+            named = [spaced(i.name.text) for i in node.indexes if i.name in (node.reset.arguments or ())]
+            own = f" of that {listed(named)}" if named else ""
+            clauses += f", and back to its start as each {spaced(node.reset.rule.text)}{own} begins"
         cells = [LabelledValue("seen by", _seers(context, node), usual=not node.seen_by)]
         if node.initial and (printed := context.printed(node.initial)):
             cells.insert(0, LabelledValue("at the start", printed.text, printed.assumed))

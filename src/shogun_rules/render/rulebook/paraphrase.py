@@ -64,6 +64,9 @@ _FUNCTIONS = {
     "distinct": "{}, without repeats",
     "reversed": "{}, backwards",
     "abs": "{}, without its sign",
+    "common": "the items common to {}",
+    "neighbours": "the cells next to {}",
+    "rays": "the straight runs of cells that lead away from {}",
     "clockwise": "the players clockwise from {}",
     "left_of": "the player to the left of {}",
     "right_of": "the player to the right of {}",
@@ -72,6 +75,10 @@ _FUNCTIONS_OF_SEVERAL = {
     "take": "the first {} of {}",
     "position": "the position of {} in {}",
     "distance": "the fewest links of {} from {} to {}",
+    "group": "all that can be reached along {} from {}",
+    "groups": "the groups that {} joins among {}",
+    "longest_trail": "the most links of {}, none used twice, in one trail from {}",
+    "lines": "the lines through {} that are {} cells long",
 }
 
 
@@ -134,7 +141,12 @@ class Paraphrase:
             case tree.Choose():
                 verb = "may choose" if node.optional else "chooses"
                 where = f" where {self.test(node.condition)}" if node.condition else ""
-                yield depth, f"{say(node.chooser)} {verb} {say(node.target)} from {say(node.items)}{where}."
+                what = f"{say(node.target)} from {say(node.items)}{where}"
+                if node.amount:
+                    amount = "any" if show(node.amount) == "any" else say(node.amount)
+                    among = say(node.items) + where + self._worth(node.worth)
+                    what = f"{amount} of {among}, as {say(node.target)}"
+                yield depth, f"{say(node.chooser)} {verb} {what}."
                 yield from self._block(node.body, depth + 1)
             case tree.Menu():
                 names = ", ".join(spaced(option.name.text) for option in node.options)
@@ -143,6 +155,14 @@ class Paraphrase:
                 pass
             case _:
                 yield depth, self._sentence(node)
+
+    def _worth(self, worth: tree.Worth | None) -> str:
+        if worth is None:
+            return ""
+        measure = f", counting {self.value(worth.value)}" if worth.value else ""
+        return (
+            f", together worth {f'{worth.bound} ' if worth.bound else ''}{self.value(worth.total)}{measure}"
+        )
 
     def _sentence(self, node: tree.Node) -> str:
         say = self.value
@@ -172,6 +192,8 @@ class Paraphrase:
                 return f"roll {say(count)} dice with the faces {say(node.faces)}, as {say(node.target)}."
             case tree.Roll():
                 return f"pick {say(node.target)} at random from {say(node.faces)}."
+            case tree.Require(condition=tree.Allowance() as limit):
+                return f"each player may do this {say(limit)}."
             case tree.Require():
                 return f"allowed only if {self.test(node.condition)}."
             case tree.Announce():
@@ -221,12 +243,21 @@ class Paraphrase:
                 named = f"the {spaced(node.name.text)} of {self._operand(node.subject)}"
                 value = None if show(node.subject) in self._locals else self._context.printed(node)
                 return f"{value.text} ({named})" if value else named
+            case tree.Index(indexes=(x, y)) if self._is_table(node.subject):
+                place = f"column {self._operand(x)} and row {self._operand(y)}"
+                return f"the {spaced(show(node.subject))} in {place}"
+            case tree.Restricted():
+                return f"{say(node.value)}, taking a step only if {self._step_test(node.condition)}"
+            case tree.Allowance():
+                times = f"at most {say(node.times)} times" if node.times else "once"
+                return f"{times} each {spaced(node.period.text)}"
             case tree.Index():
                 return self._item(node)
             case tree.Call():
                 return self._call(node)
             case tree.Comprehension():
-                ranked = f", ranked by {say(node.key)}" if node.key else ""
+                keys = node.key.items if isinstance(node.key, tree.ListOf) else filter(None, [node.key])
+                ranked = f", ranked by {', then by '.join(map(say, keys))}" if node.key else ""
                 return self._each(node) + ranked
             case tree.ListOf():
                 return listed([say(item) for item in node.items]) or "nothing"
@@ -246,6 +277,14 @@ class Paraphrase:
             case tree.Graph():
                 return f"what {subject} links to {indexes}"
         return f"the entry for {indexes} in {subject}"
+
+    def _step_test(self, condition: tree.Expression) -> str:
+        outer = self._locals
+        self._locals = (
+            {"previous": "the place left", "walked": "the steps so far"} | outer | {"it": "the place entered"}
+        )
+        text, self._locals = self.test(condition), outer
+        return text
 
     def _gap(self, gap: tree.Placeholder) -> str:
         if isinstance(gap.value, tree.Plural):
@@ -469,6 +508,19 @@ def _has_loop(node: tree.Node) -> bool:
 
 def _is_test(node: tree.Node) -> bool:
     return 0 < _binding(node) <= _COMPARISON or _is_quantifier(node)
+
+
+def aim(goal: tree.Goal) -> str:
+    """What the players play for."""
+    to_win = goal.aim == "win"
+    if goal.together:
+        text = "The players all win or lose together." if to_win else "The players all play for one score."
+    elif goal.teams:
+        shared = "win or lose together" if to_win else "play for one score"
+        text = f"Players with the same “{spaced(goal.teams.text)}” are partners, and {shared}."
+    else:
+        text = "Each player plays to win." if to_win else "Each player plays for their own score."
+    return text + (f" The final scores add up to {goal.total.value}." if goal.total else "")
 
 
 def _binding(node: tree.Node) -> int:
