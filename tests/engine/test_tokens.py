@@ -78,6 +78,17 @@ def test_a_token_survives_a_copy_and_a_save_and_serves_once_there(phase, undone)
         assert refusal_of(twin.apply, "p1", action, click) == "stale"
 
 
+def test_a_token_is_of_the_moment_of_its_prompt_whenever_it_is_read():
+    game = market("turns")
+    option, expected = game.prompt("p1").options[1], token(game.copy(), "p1", "work")
+    play(game, "work", "work")
+    newer = token(game, "p1", "work")
+    option.data["colour"] = "red"
+
+    assert pickle.loads(pickle.dumps(option)).token == option.token == expected
+    assert token(game, "p1", "work") == newer
+
+
 def test_a_token_is_for_one_option_of_one_player():
     game = market()
     click = token(game, "p1", "plan 1")

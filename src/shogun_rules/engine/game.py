@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 from types import EllipsisType
 from typing import Any, ClassVar, Literal
@@ -99,11 +99,11 @@ class Game:
     def _restore(self, history: History, state: State) -> None:
         self._history = history
         self._state = state
-        # How far each player's events have been read, counted for tokens, and packed for resamples.
+        # How far each player's events have been read, and packed for resamples.
         # Copies share these, so they are replaced and never changed.
         self._cursors: dict[int | None, Cursor] = {}
-        self._progress: dict[int, Progress] = {}
         self._told: dict[int | None, tuple[Cursor, Told]] = {}
+        self._progress: dict[int, Progress] = {}
         self._resampler: Resampler | None = None
 
     @property
@@ -158,19 +158,15 @@ class Game:
         asked = machine.asked(s, machine.seat(player))
         if asked is None:
             return None
-        prompt = questions.prompt(machine, s, asked, self._mint(asked, self._undos.get(asked[0], 0)))
-        if unavailable:
-            prompt = evolve(prompt, unavailable=unavailable_options(machine, s, asked))
-        if undoable:
-            options = (evolve(o, undoable=could_undo(machine, s, asked, o.action.id)) for o in prompt.options)
-            prompt = evolve(prompt, options=tuple(options))
-        return prompt
+        token = self._mint(asked).token
+        prompt = questions.prompt(
+            machine, s, asked, token, partial(could_undo, machine, s, asked) if undoable else None
+        )
+        return evolve(prompt, unavailable=unavailable_options(machine, s, asked)) if unavailable else prompt
 
-    def _mint(self, asked: Asked, undos: int) -> Mint:
-        machine, seat = self._machine, asked[0]
-        progress = self._progress.get(seat, Progress()).continued(machine, self._history, self._state, seat)
-        self._progress = self._progress | {seat: progress}
-        return Mint(machine, self._state, asked, progress, undos)
+    def _mint(self, asked: Asked, undos: int | None = None) -> Mint:
+        undos = self._undos.get(asked[0], 0) if undos is None else undos
+        return Mint(self._machine, self._history, self._state, asked, self._progress, undos)
 
     def actions(self, player: str | None) -> tuple[Action, ...]:
         """The player's legal actions, in a stable order."""
@@ -237,10 +233,9 @@ class Game:
                 return verdict
         return questions.stale(machine, s)
 
-    def _token(self, answer: Legal, undos: int) -> str:
-        seat, frame, _ = answer.asked
-        alone = (seat, frame, [answer.action_id])
-        return questions.prompt(self._machine, self._state, alone, self._mint(alone, undos)).options[0].token
+    def _token(self, answer: Legal, undos: int | None = None) -> str:
+        legal = self.actions(self._machine.names[answer.asked[0]])
+        return self._mint(answer.asked, undos).token(legal[answer.asked[2].index(answer.action_id)])
 
     def _rolled_back(self, logged: int, error: BaseException) -> BaseException:
         """Faults are rare, so no state is saved before each step: it is played again from a checkpoint."""
@@ -296,7 +291,7 @@ class Game:
         twin._machine = self._machine
         twin._history = self._history
         twin._cursors = self._cursors
-        twin._progress = self._progress
+        twin._progress = self._progress.copy()
         twin._told = self._told
         twin._undos = self._undos
         twin._resampler = None

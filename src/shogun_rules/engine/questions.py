@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import field, frozen
 
@@ -14,28 +14,50 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.log import EXPIRY, Entry
 from shogun_rules.engine.machine import Asked, Machine
-from shogun_rules.engine.tokens import Mint, digest
 from shogun_rules.engine.wording import MAX_WORDS, Json, too_many_words
 from shogun_rules.errors import Refusal, UsageError, printable
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.words import listed, spaced
 
 
+class _WithToken:
+    """A token is made when it is first read, since it costs more than all the rest of its option."""
+
+    __slots__ = ("_token",)
+    _token: str | Callable[[Action], str]
+
+
 @frozen
-class Option:
+class Option(_WithToken):
     """A legal action, with words for its button and the values that those words show."""
 
     action: Action
     text: str
     data: dict[str, Json] = field(hash=False)
-    token: str = field(default="", eq=False, repr=False)
-    """For `Game.apply`. It serves once, and only while the question and this option are as they are now."""
     undoable: bool | None = field(default=None, eq=False, repr=False)
     """Whether the step could be taken back at once. `None` unless the prompt was asked to say."""
+
+    @property
+    def token(self) -> str:
+        """For `Game.apply`. It serves once, and only while the question and this option are as they were."""
+        token = getattr(self, "_token", "")
+        return token if isinstance(token, str) else _with_token(self, token(self.action)).token
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.action, self.text, self.data, self.undoable, self.token)
 
     def to_json(self) -> dict[str, Json]:
         fields = {"action": self.action.to_json(), "text": self.text, "data": self.data, "token": self.token}
         return fields if self.undoable is None else fields | {"undoable": self.undoable}
+
+
+def _with_token(option: Option, token: str | Callable[[Action], str]) -> Option:
+    object.__setattr__(option, "_token", token)
+    return option
+
+
+def _unpickled(action: Action, text: str, data: dict[str, Json], undoable: bool | None, token: str) -> Option:
+    return _with_token(Option(action, text, data, undoable), token)
 
 
 @frozen
@@ -120,7 +142,13 @@ def outcomes(machine: Machine, s: State, asked: Asked) -> tuple[Action, ...]:
     return tuple(outcome(machine, due.site, v, Fraction(items.count(v), len(items))) for v in asked[2])
 
 
-def prompt(machine: Machine, s: State, asked: Asked, mint: Mint) -> Prompt:
+def prompt(
+    machine: Machine,
+    s: State,
+    asked: Asked,
+    token: Callable[[Action], str],
+    undoable: Callable[[int], bool] | None,
+) -> Prompt:
     with machine.running(s):
         question, words = shown_by_question(machine, s, asked)
     if asked[0] == CHANCE_SEAT:
@@ -129,9 +157,8 @@ def prompt(machine: Machine, s: State, asked: Asked, mint: Mint) -> Prompt:
     else:
         actions = tuple(machine.catalogue[action_id] for action_id in asked[2])
         line = machine.program.points[asked[1][0]].line
-    heading = digest(question)
     options = tuple(
-        Option(action, *shown, mint.token(action, [heading, shown]))
+        _with_token(Option(action, *shown, undoable(action.id) if undoable else None), token)
         for action, shown in zip(actions, words, strict=True)
     )
     return Prompt(*question, options, line.rule, str(line.at))

@@ -15,6 +15,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from hashlib import blake2b
 from itertools import compress, count
 from operator import is_not
@@ -28,7 +29,8 @@ from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History
 from shogun_rules.engine.log import ACTION, EXPIRY, RECOUNTED, Entry
-from shogun_rules.engine.machine import Asked, Machine
+from shogun_rules.engine.machine import Asked, Machine, copied
+from shogun_rules.engine.questions import shown_by_question
 from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.secrecy.tracking import ReadTracker
 
@@ -73,31 +75,56 @@ def _is_step(entry: Entry) -> bool:
 
 
 class Mint:
-    """Makes the tokens for one question."""
+    """Makes the tokens for one question, when they are wanted. It keeps its own copy of the state.
 
-    def __init__(self, machine: Machine, s: State, asked: Asked, progress: Progress, undos: int) -> None:
-        self._machine, self._undos = machine, undos
+    `progress` is the game's own record by seat, which this brings up to date.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        history: History,
+        s: State,
+        asked: Asked,
+        progress: dict[int, Progress],
+        undos: int,
+    ) -> None:
+        self._machine, self._history, self._state, self._undos = machine, history, copied(s), undos
         self._seat, self._frame, _ = asked
-        self._known: State | None = None
-        moment: list[object] = [machine.names[self._seat], undos, progress.steps, s[ROUND], s[PHASE]]
-        with machine.running(s):
-            if s[BLOCK] and s[BLOCK].negotiated:
-                # Not even the sizes of others' hands count, for any deal changes those.
-                masked = views.masked(machine, s, self._seat)
-                self._known = [() if type(value) is views.Unseen else value for value in masked]
-            else:
-                moment += [progress.cursor.seen, *map(str, events.all_told(machine, list(progress.latest)))]
-            if not s[BLOCK]:
-                moment.append(views.observed(machine, s, self._seat))
-        self._moment = digest(moment)
+        self._progress, self._earlier = progress, progress.get(self._seat, Progress())
 
-    def token(self, action: Action, shown: object) -> str:
-        """`shown` is the words and values of the question and the option."""
+    def token(self, action: Action) -> str:
+        machine, s = self._machine, self._state
+        with machine.running(s):
+            shown = shown_by_question(machine, s, (self._seat, self._frame, [action.id]))
         effect = self._known and self._effect(self._known, action)
         return f"{self._undos}.{action.id}.{digest([self._moment, str(action), shown, effect])}"
 
+    @cached_property
+    def _moment(self) -> str:
+        machine, s, seat = self._machine, self._state, self._seat
+        progress = self._progress[seat] = self._earlier.continued(machine, self._history, s, seat)
+        moment: list[object] = [machine.names[seat], self._undos, progress.steps, s[ROUND], s[PHASE]]
+        with machine.running(s):
+            if not (s[BLOCK] and s[BLOCK].negotiated):
+                moment += [progress.cursor.seen, *map(str, events.all_told(machine, list(progress.latest)))]
+            if not s[BLOCK]:
+                moment.append(views.observed(machine, s, seat))
+        return digest(moment)
+
+    @cached_property
+    def _known(self) -> State | None:
+        """In a negotiation, the state with all that the player cannot see made empty."""
+        machine, s = self._machine, self._state
+        if not (s[BLOCK] and s[BLOCK].negotiated):
+            return None
+        with machine.running(s):
+            masked = views.masked(machine, s, self._seat)
+        # Not even the sizes of others' hands count, for any deal changes those.
+        return [() if type(value) is views.Unseen else value for value in masked]
+
     def _effect(self, known: State, action: Action) -> object:
-        """What the action changes and tells, in a game where all that the player cannot see is empty."""
+        """What the action changes and tells, as far as the player can know."""
         cells, after = self._machine.cells.at, known[:]
         if not self._run(after, action.id):
             # It needs something hidden, such as the other side's cards. Its terms are then taken to be

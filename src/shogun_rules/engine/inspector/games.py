@@ -133,8 +133,7 @@ class GameInspector:
     def token_for(self, player: str, action: Action) -> str:
         """The token of one legal action, without the cost of the others'."""
         game = self._game
-        legal = game._judged(player, action, None)
-        return game._token(legal, game._undos.get(legal.asked[0], 0))
+        return game._token(game._judged(player, action, None))
 
     @property
     def undos(self) -> dict[str, int]:
