@@ -134,6 +134,15 @@ def test_a_second_click_on_undo_does_nothing():
     assert refusal_of(table.undo, "p2") == "undoable"
 
 
+def test_several_steps_are_taken_back_or_none():
+    table = click(table_at("turns"), "p1: gamble", "p1: muse", "p1: muse")
+
+    assert refusal_of(table.undo, "p1", steps=3) == "undoable"
+    assert len(table.draft("p1")) == 2
+    table.undo("p1", steps=2)
+    assert state(table.game, "p1")["doodles"]["p1"] == 0
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

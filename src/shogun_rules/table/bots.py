@@ -50,7 +50,9 @@ class BotTurn:
     """A decision that a bot owes. It has its own copy of the game, so any thread or process may `decide`."""
 
     player: str
-    _bot: Bot = field(repr=False)
+    bot: str
+    """The name that the seat gives it."""
+    _thinker: Bot = field(repr=False)
     _game: Game = field(repr=False)
     _luck: str = field(repr=False)
     _moment: Moment = field(repr=False)
@@ -62,7 +64,7 @@ class BotTurn:
             outcomes = game.actions(player)
             (action,) = rng.choices(outcomes, [float(outcome.probability or 0) for outcome in outcomes])
         else:
-            action = decide(self._bot, game, player, rng)
+            action = decide(self._thinker, game, player, rng)
         talk = None
         if inspect(game).block_kind == "negotiate":
             after = game.copy()
@@ -105,7 +107,7 @@ class Bots:
             self._made[key] = make_bot(bots[player])
         # A bot's luck follows its own steps, for a count of everyone's would hang on their secrets.
         luck = f"{self._seed}:{player}:{self._moves[player]}"
-        return BotTurn(player, self._made[key], game.copy(), luck, self._moment(player))
+        return BotTurn(player, bots[player], self._made[key], game.copy(), luck, self._moment(player))
 
     def accepts(self, move: BotMove, bots: Collection[str]) -> bool:
         """Whether the move still answers what its bot saw, and does not leave others talking."""

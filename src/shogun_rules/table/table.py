@@ -219,12 +219,14 @@ class Table:
         self._require_player(player)
         return acts.draft(self._game, player)
 
-    def undo(self, player: str, token: str | None = None) -> None:
-        """Take back the player's last step. With the update's `undo_token`, a second click does nothing."""
+    def undo(self, player: str, token: str | None = None, *, steps: int = 1) -> None:
+        """Take back the player's last steps. With the update's `undo_token`, a second click does nothing."""
         self._require_person(player)
+        if type(steps) is not int or steps < 1:
+            raise UsageError(f"'steps' is a number of steps to take back: 1 or more, not {steps!r:.40}")
         if token is not None and token != self._undo_token(player):
             raise acts.refused(self._game, "stale", "That undo is out of date: the game has moved on.")
-        self._take(Step("act", self._now(), player, undo=1))
+        self._take(Step("act", self._now(), player, undo=steps))
 
     def _require_person(self, player: str) -> None:
         self._require_player(player)
