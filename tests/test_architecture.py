@@ -20,6 +20,7 @@ LAYERS = [
     {"checker"},
     {"compiler"},
     {"engine"},
+    {"native"},
     {"validation", "lab"},
     {"table", "editor"},
     {"render", "sheets"},

@@ -83,12 +83,21 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def is_cached(kind: str, key: str) -> bool:
+    folder = _folder()
+    return folder is not None and _entry(folder, kind, key).exists()
+
+
+def _entry(folder: Path, kind: str, key: str) -> Path:
+    identity = "\0".join((_fingerprint(), kind, key)).encode("utf-8", "surrogatepass")
+    return folder / f"{kind}-{hashlib.sha256(identity).hexdigest()[:40]}{_SUFFIX}"
+
+
 def _fetch(kind: str, key: str, build: Callable[[], T], *, write: bool) -> T:
     folder = _folder()
     if folder is None:
         return build()
-    identity = "\0".join((_fingerprint(), kind, key)).encode("utf-8", "surrogatepass")
-    entry = folder / f"{kind}-{hashlib.sha256(identity).hexdigest()[:40]}{_SUFFIX}"
+    entry = _entry(folder, kind, key)
     # Unpickling can raise anything, and no failure here is the caller's concern.
     with suppress(Exception):
         return cast(T, _read(entry))

@@ -97,7 +97,7 @@ def _sum(checker: ArgumentChecker, call: tree.Call) -> typed.Expression:
         return operation(
             Op.TO_BAG if kind == "bag" else Op.CAST,
             gather.value.type,
-            _as(gather, Reduction.JOIN, gather.type),
+            _as(gather, Reduction.JOIN, list_of(gather.value.type.items)),
         )
     gather.value = convert(gather.value, INT)
     return _as(gather, Reduction.SUM, INT)

@@ -70,6 +70,20 @@ def default_of(type_: Type) -> object:
     return () if type_.collection else {"int": 0, "bool": False}.get(type_.kind)
 
 
+class Shape(NamedTuple):
+    """All that native code knows of a type: how many lists deep it is, and whether it ends in text."""
+
+    depth: int
+    text: bool
+
+
+def shape_of(type_: Type) -> Shape:
+    depth = 0
+    while type_.item:
+        type_, depth = type_.item, depth + 1
+    return Shape(depth, type_.kind == "text")
+
+
 class Plural(NamedTuple):
     """A word that agrees with one of a template's values."""
 

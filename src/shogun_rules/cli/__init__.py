@@ -11,6 +11,7 @@ except ModuleNotFoundError:  # The engine can be installed alone.
     raise SystemExit('The commands need the full install. In the checkout, run: pip install "."') from None
 
 from shogun_rules.cli.failures import reported, tolerant_streams
+from shogun_rules.cli.progress import notices_shown
 from shogun_rules.syntax.suggest import did_you_mean
 
 # Summed up here, so that `--help` imports none of them.
@@ -63,7 +64,7 @@ class _Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with reported(ctx):
+        with reported(ctx), notices_shown():
             return super().invoke(ctx)
 
 

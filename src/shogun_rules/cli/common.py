@@ -60,6 +60,13 @@ search_path_option = click.option(
 trusted_option = click.option(
     "--trusted", is_flag=True, help="Open the save however large it is, and however long that takes."
 )
+engine_option = click.option(
+    "--engine",
+    type=click.Choice(["auto", "native", "python"]),
+    default="auto",
+    show_default=True,
+    help="What plays the games. auto is native where that can be built, and is worth building.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
 
 

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from shogun_rules.cli.common import json_option, with_options
+from shogun_rules.cli.common import engine_option, json_option, with_options
 from shogun_rules.cli.experiment_output import Output
 from shogun_rules.cli.failures import FAULT, INTERRUPTED, WORKERS_LOST
 from shogun_rules.cli.outputs import OutputPath, Writes, guard_outputs
@@ -67,6 +67,7 @@ _OPTIONS = (
         metavar="J",
         help="Processes to play in.  [default: 0, one on each core]",
     ),
+    engine_option,
     click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster instead."),
     click.option(
         "--save",

@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _SECONDS_BETWEEN_LINES = 5
+
+
+@contextmanager
+def notices_shown() -> Iterator[None]:
+    """The library logs what takes long, such as compiling, and why it plays more slowly than it could."""
+    log, handler = logging.getLogger("shogun_rules"), logging.StreamHandler(sys.stderr)
+    level = log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
 
 
 @contextmanager

@@ -31,6 +31,8 @@ class Function:
     """If set, it also takes a frame at this point, whose locals it may read."""
     body: Block = Factory(list)
     line: int = 0
+    def_result: Type | None = None
+    """For a def, the type that it gives. A def changes nothing."""
     is_scenario: bool = False
     """Whether it hands steps to a scenario's runner."""
 
@@ -309,6 +311,7 @@ class Failure(Enum):
     UNLISTED_NUMBER = auto()
     """With the number, and the lowest and highest that have an action."""
     NOT_SEATED = auto()
+    NO_VALUE = auto()
     TOO_DEEP = auto()
 
 
@@ -448,7 +451,6 @@ class Begin(Exit):
 @define(eq=False)
 class Finish(Exit):
     site: int
-    reason: str
     winners: Expression
     """A list, or none for those with the highest score."""
     values: tuple[Expression, ...]

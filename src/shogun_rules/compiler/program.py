@@ -166,6 +166,8 @@ class EventSite(NamedTuple):
     automatic: bool
     reveals: bool = False
     """Whether it tells a secret on purpose."""
+    reason: str = ""
+    """The name of an ending."""
 
 
 class InvariantInfo(NamedTuple):

@@ -21,9 +21,11 @@ from shogun_rules.engine.inspector.declarations import (
 )
 from shogun_rules.engine.inspector.games import Breach, Question
 from shogun_rules.engine.inspector.history import EXPIRE, Input, ScoreChange
+from shogun_rules.engine.inspector.imagining import Imagination, with_fresh_luck
 from shogun_rules.engine.inspector.picking import best_actions, best_of
 from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
 from shogun_rules.engine.loading import load
+from shogun_rules.engine.luck import Luck, any_of, next_seed, shuffle, stream
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import CLOCK, Option, Prompt, Unavailable
 from shogun_rules.engine.secrecy.views import Result
@@ -43,8 +45,10 @@ __all__ = [
     "EventShape",
     "Game",
     "GameInspector",
+    "Imagination",
     "Input",
     "Json",
+    "Luck",
     "Option",
     "Parameter",
     "Prompt",
@@ -59,6 +63,7 @@ __all__ = [
     "StateVariable",
     "Table",
     "Unavailable",
+    "any_of",
     "best_actions",
     "best_of",
     "checked_seed",
@@ -66,4 +71,8 @@ __all__ = [
     "from_bundle",
     "inspect",
     "load",
+    "next_seed",
+    "shuffle",
+    "stream",
+    "with_fresh_luck",
 ]

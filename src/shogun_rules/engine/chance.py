@@ -25,6 +25,7 @@ from shogun_rules.compiler.python.metering import pay
 from shogun_rules.compiler.python.runtime import Code
 from shogun_rules.compiler.python.values import Items, held
 from shogun_rules.engine.cells import Cell, Cells
+from shogun_rules.engine.luck import QuickSeed, stream
 from shogun_rules.errors import UsageError
 
 CHANCE_SEAT = -1
@@ -59,6 +60,8 @@ def checked_seed(seed: Any) -> int | None:
 def below(s: State, count: int) -> int:
     """The game's next random number. Saves depend on this, so it never changes."""
     s[DRAWS] = number = s[DRAWS] + 1
+    if type(s[SEED]) is QuickSeed:
+        return (stream(s[SEED].value, number) >> 32) * count >> 32
     return int.from_bytes(sha256(b"%d:%d" % (s[SEED], number)).digest()[:8]) % count
 
 
@@ -78,7 +81,7 @@ class Chance:
             if s[SEED] is None:
                 return self._wait(s, Pending(CHANCE_POINT, then, site, count, got, faces))
             pay(s, STEPS_PER_NUMBER * count)
-            got = tuple([faces[below(s, len(faces))] for _ in range(count)])
+            got += tuple([faces[below(s, len(faces))] for _ in range(count)])
         s[RESULT] = tuple(sorted(got))
         return then
 
@@ -121,11 +124,14 @@ class Chance:
         """Take the caller's outcome."""
         due, outcome = Pending(*frame), s[ANSWER]
         s[LOG][-1] = (*s[LOG][-1][:-1], due.site)  # A save needs the site to name the outcome.
-        got = (*due.got, outcome)
+        if not due.faces:
+            _move_between_any(s, outcome, due.source, due.destination)
+        return self.go_on(s, due._replace(remaining=due.remaining - 1, got=(*due.got, outcome)))
+
+    def go_on(self, s: State, due: Pending) -> Frame | None:
         if due.faces:
-            return self.roll(s, due.caller, due.site, due.remaining - 1, due.faces, got)
-        _move_between_any(s, outcome, due.source, due.destination)
-        return self.draw(s, due.caller, due.site, due.remaining - 1, due.source, due.destination, got)
+            return self.roll(s, due.caller, due.site, due.remaining, due.faces, due.got)
+        return self.draw(s, due.caller, due.site, due.remaining, due.source, due.destination, due.got)
 
     def _cell(self, slot: int) -> Cell:
         if slot not in self._cells.at:

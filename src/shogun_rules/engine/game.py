@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from functools import lru_cache, partial
 from operator import itemgetter
+from random import Random
 from types import EllipsisType
 from typing import Any, ClassVar, Literal
 
@@ -322,7 +323,7 @@ class Game:
             told = told.extended(entries)
             self._told = self._told | {seat: (cursor, told)}
             self._resampler = Resampler(machine, self._history, self._state, seat, told)
-        guess = Game(self._rules, machine, *self._resampler.resample(checked_seed(seed)))
+        guess = Game(self._rules, machine, *self._resampler.resample(Random(checked_seed(seed))))
         if seat in self._undos:
             guess._undos = {seat: self._undos[seat]}
         return guess

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.limits import FREE_STEPS, ITEMS_BUILT_PER_STEP, SHORT_TEXT, STEP_LIMIT
 from shogun_rules.compiler.program import (
     ANSWER,
@@ -36,7 +37,7 @@ from shogun_rules.compiler.python.metering import pay, refuel
 from shogun_rules.compiler.python.runtime import Code, Host, Probes
 from shogun_rules.compiler.python.values import Items
 from shogun_rules.engine.actions import Catalogue
-from shogun_rules.engine.cells import Cells
+from shogun_rules.engine.cells import Cell, Cells
 from shogun_rules.engine.chance import CHANCE_SEAT, Chance
 from shogun_rules.engine.faults import FaultReporter
 from shogun_rules.engine.log import ACTION, CLOCK_STARTED, EXPIRY, PART, PARTS_DONE, SECRET_PARTS
@@ -91,7 +92,7 @@ class Machine:
         self.blank: State = [None] * program.slot_count
         for counter in (ROUND, DRAWS, TICKET, TOLD, GROWTH, WORK):
             self.blank[counter] = 0
-        chance = Chance(self.cells, code)
+        self.chance = chance = Chance(self.cells, code)
         host = Host(
             self._fill, self.cells.stored, chance.roll, chance.draw, self._begin, self._finish, _progress
         )
@@ -110,7 +111,16 @@ class Machine:
         self.seat_of = dict(zip(self.players, self.seats, strict=True)) | {CHANCE: CHANCE_SEAT}
         self.alone = [(name,) for name in self.names]
         self.spectator = 1 << len(rows)
+        self.stand_ins = cache(self._stand_ins)
         self.names_of = lru_cache(maxsize=4096)(lambda seats: tuple(self.names[seat] for seat in seats))
+
+    def stand_in(self, cell: Cell) -> object:
+        """What hints and drawings read in place of a hidden cell."""
+        type_ = cell.variable.type
+        return self.blank[cell.slot] if type_.kind == "row" and not type_.optional else default_of(type_)
+
+    def _stand_ins(self, variables: tuple[str, ...]) -> list[tuple[Cell, object]]:
+        return [(cell, self.stand_in(cell)) for name in variables for cell in self.cells.of[name]]
 
     def seat(self, player: object) -> int | None:
         """`None` for a spectator."""
@@ -269,14 +279,16 @@ class Machine:
         s[LOG].append((PARTS_DONE,))
         return block.then
 
-    def _finish(self, s: State, site: int, reason: str, named: Items | None, values: Items) -> None:
+    def _finish(self, s: State, site: int, named: Items | None, values: Items) -> None:
         if named is None:
             scores = self.scores(s)
             named = tuple(seat for seat, score in scores.items() if score == max(scores.values()))
         winners = tuple(seat for seat in self.seats if seat in named)
         event = self.program.events[site]
-        s[ENDING] = Ending(reason, self.wording.fill(event.template, values), str(event.line.at), winners)
-        s[LOG].append((site, EVERYONE, reason, winners, values))
+        s[ENDING] = Ending(
+            event.reason, self.wording.fill(event.template, values), str(event.line.at), winners
+        )
+        s[LOG].append((site, EVERYONE, event.reason, winners, values))
 
 
 def _progress(s: State, name: str) -> object:

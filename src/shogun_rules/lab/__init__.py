@@ -1,13 +1,14 @@
 """Let bots play many games, and measure what happens: `simulate` one ruleset, or `compare` two."""
 
 from shogun_rules.lab.bots import Bot, BotError, Turn, make_bot
-from shogun_rules.lab.experiments import compare, simulate
+from shogun_rules.lab.experiments import compare, playouts, simulate
 from shogun_rules.lab.results import (
     Comparison,
     Difference,
     Estimate,
     FailedGame,
     GameRow,
+    Playouts,
     Report,
     WorkersLost,
 )
@@ -24,10 +25,12 @@ __all__ = [
     "FailedGame",
     "GameRow",
     "Mishap",
+    "Playouts",
     "Report",
     "Turn",
     "WorkersLost",
     "compare",
     "make_bot",
+    "playouts",
     "simulate",
 ]

@@ -1,4 +1,4 @@
-"""The lab's two entry points."""
+"""The lab's entry points. What plays the games needs NumPy, which bots do not, so it is imported late."""
 
 from __future__ import annotations
 
@@ -6,24 +6,25 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import NoneType
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from shogun_rules.engine.api import Rules
+from shogun_rules.engine.api import Game, Rules
 from shogun_rules.errors import UsageError, require_type
-from shogun_rules.lab import reporting, workers
+from shogun_rules.lab import reporting
 from shogun_rules.lab.bots import Bot
+from shogun_rules.lab.bots.simple import GreedyBot, RandomBot
 from shogun_rules.lab.plan import (
     DEFAULT_BOT,
     DEFAULT_GAMES,
     MAX_DECISIONS,
+    Engine,
     Plan,
     checked_roles,
     checked_run_seed,
     lineup_for,
     whole_number,
 )
-from shogun_rules.lab.results import Comparison, Report, WorkersLost
-from shogun_rules.lab.running import run
+from shogun_rules.lab.results import Comparison, Playouts, Report, WorkersLost
 from shogun_rules.lab.tally import Tally
 
 _Result = TypeVar("_Result", Report, Comparison)
@@ -43,6 +44,7 @@ def simulate(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Callable[[int], object] | None = None,
+    engine: Engine = "auto",
 ) -> Report:
     """Let bots play, and measure the games. After Ctrl-C, it returns the games finished so far.
 
@@ -50,10 +52,11 @@ def simulate(
     `track` names state that holds a player, to follow that role. `rows` keeps a row for each game, and `save`
     is a folder for the games themselves. `jobs` is a number of processes, or 0 for one on each core, and
     `scheduler` is a Dask address; neither changes the result. `progress` is told how many games are done.
+    `engine` is "native", "python", or "auto" for native where that can be built and is worth building.
     If a worker is killed, it raises `WorkersLost`, whose `result` reports the finished games.
     """
     plan = _plan((rules,), games, players, bots, seed, track, rows, save, max_decisions)
-    return _run(plan, lambda tally: reporting.report(plan, tally, 0), save, jobs, scheduler, progress)
+    return _run(plan, lambda tally: reporting.report(plan, tally, 0), save, jobs, scheduler, progress, engine)
 
 
 def compare(
@@ -71,10 +74,33 @@ def compare(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: Callable[[int], object] | None = None,
+    engine: Engine = "auto",
 ) -> Comparison:
     """Play `games` seeds under each of two rulesets, and tell real differences from noise. See `simulate`."""
     plan = _plan((base, variant), games, players, bots, seed, track, rows, save, max_decisions)
-    return _run(plan, lambda tally: reporting.comparison(plan, tally), save, jobs, scheduler, progress)
+    return _run(
+        plan, lambda tally: reporting.comparison(plan, tally), save, jobs, scheduler, progress, engine
+    )
+
+
+def playouts(
+    game: Game,
+    count: int,
+    seed: int = 0,
+    policy: Literal["random", "hints"] = "random",
+    engine: Engine = "auto",
+) -> Playouts:
+    """Play `count` games on from this position, with fresh luck. The game itself is left as it is.
+
+    The secrets stay as they are, so pass a `resample` to see the game as one player does.
+    """
+    from shogun_rules.lab.rollouts import roll_out
+
+    require_type("game", game, Game)
+    if policy not in ("random", "hints"):
+        raise UsageError(f"policy is 'random' or 'hints', not {policy!r:.40}")
+    bot = RandomBot() if policy == "random" else GreedyBot(looks_ahead=False)
+    return roll_out(game, whole_number("count", count, 1), checked_run_seed(seed), bot, engine)
 
 
 def _plan(
@@ -110,7 +136,12 @@ def _run(
     jobs: int,
     scheduler: str | None,
     progress: Callable[[int], object] | None,
+    engine: Engine,
 ) -> _Result:
+    from shogun_rules.lab import workers
+    from shogun_rules.lab.engines import chosen_engine
+    from shogun_rules.lab.running import run
+
     require_type("save", save, (str, os.PathLike, NoneType))
     require_type("scheduler", scheduler, (str, NoneType))
     if not (progress is None or callable(progress)):
@@ -118,13 +149,17 @@ def _run(
     jobs = min(whole_number("jobs", jobs, 0) or workers.cores(), plan.games)
     if jobs > workers.MOST_JOBS:
         raise UsageError(f"jobs is at most {workers.MOST_JOBS}")
+    folder = None if save is None else _folder_for_saves(Path(save))
+    plan = plan._replace(
+        engine=chosen_engine(engine, plan.settings(), plan.games // jobs, build=scheduler is None)
+    )
     if scheduler is not None:
         pool = workers.cluster(plan, scheduler)
     else:
         pool = workers.processes(plan, jobs) if jobs > 1 else workers.this_process(plan)
     tally = Tally(len(plan.sides))
     try:
-        run(plan, tally, pool, None if save is None else _folder_for_saves(Path(save)), progress)
+        run(plan, tally, pool, folder, progress)
     except WorkersLost as lost:
         lost.result = summarise(tally)
         raise

@@ -9,8 +9,8 @@ WIN = 720_720
 
 Figure = tuple[str, str]
 """A measure's name, and a subject."""
-Counts = dict[Figure, tuple[int, int]]
-"""What one game adds to each figure's numerator and denominator."""
+
+OUTCOMES = ("one winner", "a shared win", "no winner", "no end", "a fault")
 
 FINISHED: Figure = ("", "finished")
 """Not reported: it counts the finished games, for the figures that a game may leave out."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from shogun_rules.engine.api import Rules, checked_seed, inspect
+from shogun_rules.engine.api import Game, Rules, checked_seed, inspect
 from shogun_rules.errors import UsageError, require_type
 from shogun_rules.lab.bots import Bot, make_bot
 from shogun_rules.syntax.suggest import did_you_mean
@@ -15,6 +15,24 @@ MAX_DECISIONS = 100_000
 DEFAULT_PLAYERS = 4
 DEFAULT_GAMES = 200
 DEFAULT_BOT = "greedy"
+
+Engine = Literal["auto", "native", "python"]
+
+
+class Setting(NamedTuple):
+    """What the games of one batch share."""
+
+    rules: Rules
+    lineup: tuple[Bot, ...]
+    """One bot for each seat, as they sit before the table has turned."""
+    max_decisions: int
+    roles: tuple[str, ...] = ()
+    start: Game | None = None
+    """If given, the games go on from here with fresh luck, and only their results are kept."""
+
+    def seating(self, turn_of_table: int) -> dict[str, Bot]:
+        players = inspect(self.rules).players(len(self.lineup))
+        return {player: self.lineup[seat - turn_of_table] for seat, player in enumerate(players)}
 
 
 class Plan(NamedTuple):
@@ -28,15 +46,20 @@ class Plan(NamedTuple):
     max_decisions: int
     rows: bool
     saves: bool
+    engine: Engine = "python"
 
     def seed_of(self, number: int) -> int:
         """A game's seed. It is hashed, so that runs share no games, and has 53 bits, to be exact in JSON."""
         return int.from_bytes(sha256(b"lab:%d:%d" % (self.seed, number)).digest()[:8]) >> 11
 
-    def seating(self, number: int) -> tuple[Bot, ...]:
-        """The bots in seat order for this game. Each moves one seat on after each game."""
-        shift = -(number - 1) % len(self.lineup)
-        return self.lineup[shift:] + self.lineup[:shift]
+    def settings(self) -> list[Setting]:
+        """One for each side. A role that only the other side has is left out."""
+        return [
+            Setting(
+                rules, self.lineup, self.max_decisions, tuple(r for r in self.track if r in roles_of(rules))
+            )
+            for rules in self.sides
+        ]
 
 
 def whole_number(name: str, value: object, least: int) -> int:

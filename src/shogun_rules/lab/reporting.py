@@ -9,8 +9,7 @@ from attrs import evolve
 
 from shogun_rules.engine.api import inspect
 from shogun_rules.lab import statistics
-from shogun_rules.lab.measures import MEASURES, Figure
-from shogun_rules.lab.observing import OUTCOMES
+from shogun_rules.lab.measures import MEASURES, OUTCOMES, Figure
 from shogun_rules.lab.plan import Plan
 from shogun_rules.lab.results import Comparison, Difference, Estimate, Report
 from shogun_rules.lab.tally import Tally
@@ -50,6 +49,7 @@ def report(plan: Plan, tally: Tally, index: int) -> Report:
         unfinished_games=tuple(side.unfinished),
         faults=tuple(side.faults),
         games=tuple(sorted(side.rows, key=lambda row: row.number)) if plan.rows else None,
+        engine="python" if "python" in (tally.engines or {plan.engine}) else "native",
     )
 
 
@@ -74,7 +74,7 @@ def _difference(tally: Tally, figure: Figure) -> Difference:
     before, after = (statistics.estimate(MEASURES[figure[0]], sums) for sums in (base, variant))
     if before is None or after is None:
         return Difference(before, after, None, None, "unmatched")
-    paired = (base, variant, tally.products(figure))
+    paired = (base, variant, tally.products_of(figure))
     change = statistics.change(MEASURES[figure[0]], before, after, *paired)
     if statistics.identical(*paired):
         return Difference(before, after, change, None, "identical")

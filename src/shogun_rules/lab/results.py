@@ -69,6 +69,8 @@ class Report:
     faults: tuple[FailedGame, ...] = field(repr=False)
     games: tuple[GameRow, ...] | None = field(repr=False)
     """The finished games in order, if rows were asked for."""
+    engine: Literal["native", "python"] = field(default="python", eq=False)
+    """Which one played. It is left out of comparisons, since both play the same games."""
 
     def to_json(self) -> dict[str, Any]:
         """The report as `simulate --json` prints it."""
@@ -126,6 +128,20 @@ class Comparison:
             "base": self.base.to_json(),
             "variant": self.variant.to_json(),
         }
+
+
+@frozen
+class Playouts:
+    """What came of playing on from one position. A shared win is divided among the winners."""
+
+    games: int
+    unfinished: int
+    """The games that were cut at the limit of decisions. Nobody wins them, and they have no scores."""
+    decisions: int
+    """In all the games together."""
+    wins: dict[str, float]
+    scores: dict[str, float]
+    engine: Literal["native", "python"] = field(eq=False)
 
 
 class WorkersLost(Error):

@@ -16,7 +16,7 @@ from shogun_rules.lab.workers import Workers
 
 BATCH_SECONDS = 0.25
 """Long enough that handing out costs little, and short enough that Ctrl-C loses little."""
-LARGEST_BATCH = 500
+LARGEST_BATCH = 5_000
 
 
 def run(
@@ -61,7 +61,7 @@ def _keep(batch: Batch, tally: Tally, folder: Path | None) -> None:
 
 def _next_size(size: int, batch: Batch) -> int:
     fitting = int(BATCH_SECONDS * batch.tally.played / max(batch.seconds, 1e-6))
-    return max(1, min(fitting, 2 * size, LARGEST_BATCH))
+    return max(1, min(fitting, 4 * size, LARGEST_BATCH))
 
 
 @contextmanager

@@ -165,8 +165,9 @@ class Changes:
 
     def end(self, node: typed.End) -> None:
         site = self.unit.event("ended", node.at, node.text.template)
+        self.unit.events[site] = self.unit.events[site]._replace(reason=node.reason)
         winners = self.values.or_nothing(node.winners)
-        self.unit.emit(ir.Finish(site, node.reason, winners, self.values.shown(node.text)))
+        self.unit.emit(ir.Finish(site, winners, self.values.shown(node.text)))
 
 
 def _takes_from_a_stock(node: typed.Assign) -> bool:

@@ -229,6 +229,7 @@ class Expressions:
             links = sum(1 + len(neighbours) for neighbours in graph.value.value)
             start = unit.temporary(graph.value.type.items.items)
             with unit.function((start,)) as self._searches[graph]:
+                self._searches[graph].def_result = list_of(INT.or_none)
                 unit.emit(ir.Charge(number(1 + links // ITEMS_BUILT_PER_STEP)))
                 operands = (unit.static(graph), read(start))
                 unit.emit(ir.Return(ir.Operation(list_of(INT.or_none), Op.DISTANCES, operands)))

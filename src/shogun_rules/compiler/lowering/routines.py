@@ -47,6 +47,7 @@ def declare(unit: Unit, function: typed.Function) -> None:
     else:
         unit.callables[function] = unit.new_function(parameters)
         unit.callables[function].is_scenario = function.kind == "fixture"
+        unit.callables[function].def_result = function.result if function.kind == "def" else None
 
 
 class Routine:
@@ -71,7 +72,16 @@ class Routine:
                 unit.emit(ir.Charge(number(steps)))
             if function in unit.probed:
                 unit.cover(line, function.kind)
-            self._block(function.body, _Context(self._parameters))
+            context = _Context(self._parameters)
+            self._block(function.body, context)
+            if function.result and not (unit.out and isinstance(unit.out[-1], ir.Return | ir.Exit)):
+                # It gets here if each row has its own version, and it is given none.
+                if function.result.optional:
+                    self._immediate(
+                        typed.Return(function.at, typed.Literal(function.at, NONE, None)), context
+                    )
+                else:
+                    unit.emit(ir.Fail(ir.Failure.NO_VALUE))
             if waits(function):
                 self._go_to(None)
 

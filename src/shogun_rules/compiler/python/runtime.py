@@ -35,7 +35,7 @@ class Host(NamedTuple):
     roll: Callable[[State, Frame, int, int, Items], Frame | None]
     draw: Callable[[State, Frame, int, int, int, int], Frame | None]
     begin: Callable[[State, bool, int | None, dict[int, Frame], Frame], Frame | None]
-    finish: Callable[[State, int, str, Items | None, Items], None]
+    finish: Callable[[State, int, Items | None, Items], None]
     progress: Callable[[State, str], object]
 
 

@@ -21,6 +21,7 @@ _FAILURES = {
     ir.Failure.OUT_OF_BOUNDS: "out_of_bounds",
     ir.Failure.UNLISTED_NUMBER: "unlisted",
     ir.Failure.NOT_SEATED: "not_seated",
+    ir.Failure.NO_VALUE: "missing",
     ir.Failure.TOO_DEEP: "too_deep",
 }
 _PAY = "s[FUEL] = fuel = s[FUEL] - steps\nif fuel < 0: exhausted()"
@@ -259,7 +260,7 @@ class _Statements:
                 self._return("begin", node.negotiated, of(node.seconds), "starts", self._frame(node.then))
             case ir.Finish():
                 shown = w.tuple_of(values.all(node.values))
-                self._return("finish", node.site, w.constant(node.reason), of(node.winners), shown)
+                self._return("finish", node.site, of(node.winners), shown)
             case _:
                 raise NotImplementedError(f"{type(node).__name__} has no Python")
 

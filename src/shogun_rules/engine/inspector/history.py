@@ -116,7 +116,7 @@ class HistoryInspector:
         machine = self._game._machine
         seat, sites, latest = machine.seat_of[player], machine.program.events, None
         for entry in self._backwards():
-            if entry[0] >= 0 and sites[entry[0]].kind == "phase":
+            if entry[0] >= 0 and sites[entry[0]].kind == "phase" and sites[entry[0]].automatic:
                 break
             if entry[0] == ACTION and entry[1] == seat and latest in (None, entry[2]):
                 latest, times = entry[2], times - 1

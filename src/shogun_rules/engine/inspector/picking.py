@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from random import Random
 
 from shogun_rules.engine.actions import Action
+from shogun_rules.engine.luck import any_of
 
 Ratings = Sequence[int] | Sequence[tuple[int, int]]
 
@@ -21,4 +22,4 @@ def best_actions(actions: Sequence[Action], ratings: Ratings) -> list[Action]:
 def best_of(actions: Sequence[Action], ratings: Ratings, rng: Random) -> Action:
     """The action with the highest rating. Only a tie uses up a random number."""
     best = best_actions(actions, ratings)
-    return best[0] if len(best) == 1 else rng.choice(best)
+    return best[0] if len(best) == 1 else any_of(rng, best)

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from shogun_rules.checker.types import Goal, Type, row_of
 from shogun_rules.compiler.program import FamilyInfo
 from shogun_rules.engine.game import Rules
+from shogun_rules.engine.inspector.counters import Counters
 from shogun_rules.engine.inspector.declarations import (
     ActionKind,
     Decision,
@@ -151,6 +152,10 @@ class RulesInspector:
                 places = tuple(option.at for option in point.decision.options)
                 decisions[number] = Decision(point.line.rule, point.line.at, types, kinds, places)
         return decisions
+
+    @cached_property
+    def counters(self) -> Counters:
+        return Counters(self.decisions, self._rules.actions, self._program.events)
 
     @cached_property
     def phases(self) -> tuple[str, ...]:

@@ -1,10 +1,15 @@
-"""Deals items at random into places that each take only some of them."""
+"""Deals items at random into places that each take only some of them.
+
+`native/library/dealing.c` does the same, draw for draw.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Container
 from random import Random
 from typing import NamedTuple
+
+from shogun_rules.engine.luck import below, shuffle
 
 
 class Place(NamedTuple):
@@ -15,7 +20,7 @@ class Place(NamedTuple):
 
 def deal(items: list[int], places: list[Place], rng: Random) -> list[list[int]] | None:
     """Fill each place exactly, or give `None` if that cannot be done. There is an item for each space."""
-    rng.shuffle(items)
+    shuffle(rng, items)
     if all(place.takes is None for place in places):
         return [[items.pop() for _ in range(place.room)] for place in places]
     homes = {
@@ -29,7 +34,7 @@ def deal(items: list[int], places: list[Place], rng: Random) -> list[list[int]] 
     dealt: list[list[int]] = [[] for _ in places]
     room = [place.room for place in places]
     for item in sorted(items, key=lambda item: len(homes[item])):
-        ticket = int(rng.random() * sum([room[index] for index in homes[item]]))
+        ticket = below(rng, sum([room[index] for index in homes[item]]))
         for index in homes[item]:
             ticket -= room[index]
             if ticket < 0:

@@ -1,14 +1,20 @@
-"""Draws afresh all the state that one player cannot see."""
+"""Draws afresh all the state that one player cannot see.
+
+`native/library/redrawing.c` does the same, draw for draw.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from random import Random
 
+from shogun_rules.checker.types import MAX_ITEMS
 from shogun_rules.compiler.program import State
-from shogun_rules.compiler.python.faults import Fault
+from shogun_rules.compiler.python.faults import FAULTS
+from shogun_rules.compiler.python.metering import refuel
 from shogun_rules.compiler.python.values import Items, held
 from shogun_rules.engine.cells import Cell, size_of
+from shogun_rules.engine.luck import any_of
 from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.secrecy.dealing import Place, deal
 from shogun_rules.words import listed
@@ -16,6 +22,11 @@ from shogun_rules.words import listed
 
 class Misdeal(Exception):
     """This try did not fit what the player knows."""
+
+
+_MISFITS = (Misdeal, *FAULTS)
+_SINGLE_CELL_ODDS = 0.9
+"""A cell for a single card is far more often full than a coin would make it."""
 
 
 def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Random, lenient: bool) -> None:
@@ -43,9 +54,10 @@ def redraw(machine: Machine, s: State, hidden: list[tuple[Cell, bool]], rng: Ran
     for _, cell, size in sorted(origins, key=lambda origin: origin[0]):
         try:
             _remake(machine, s, cell, size, rng)
-        except (Misdeal, Fault, TypeError):
+        except _MISFITS:
             if not lenient:
                 raise
+            refuel(s)
             if size is not None or cell.variable.type.required.kind == "row":
                 _fill_at_random(machine, s, cell, 1 if size is None else size, rng)
 
@@ -79,7 +91,8 @@ def _fill_at_random(machine: Machine, s: State, cell: Cell, size: int, rng: Rand
     allowed = _takes(machine, s, cell, kinds)
     if size and allowed == set():
         raise Misdeal(f"nothing fits in {cell.name}")
-    _put(s, cell, rng.choices(sorted(allowed or kinds), k=size))
+    choices = sorted(allowed or kinds)
+    _put(s, cell, [any_of(rng, choices) for _ in range(size)])
 
 
 def _deal_pool(
@@ -123,9 +136,8 @@ def _deal_pool(
         ]
         if not free:
             raise Misdeal("an item has nowhere to go")
-        # A cell for a single card is far more often full than a coin would make it.
         single = [cell for cell in free if not cell.variable.type.collection]
-        given[rng.choice(single if single and rng.random() < 0.9 else free).slot].append(item)
+        given[any_of(rng, single if single and rng.random() < _SINGLE_CELL_ODDS else free).slot].append(item)
     for cell, _ in holders:
         _put(s, cell, given[cell.slot])
 
@@ -140,11 +152,13 @@ def _remake(machine: Machine, s: State, cell: Cell, size: int | None, rng: Rando
         if not faces:
             raise Misdeal(f"there is nothing to roll for {cell.name}")
         count = count if count is None or size is None else size
-        s[cell.slot] = rng.choice(faces) if count is None else tuple(sorted(rng.choices(faces, k=count)))
+        if count is not None and count > MAX_ITEMS:
+            raise Misdeal(f"there are too many dice for {cell.name}")
+        _put(s, cell, [any_of(rng, faces) for _ in range(1 if count is None else count)])
         return
     stored = machine.functions[point.decision.stores[cell.variable.name]]
     values = [stored(s, frame, action) for action in machine.options(s, frame)]
     fitting = [value for value in values if size is None or size_of(value) == size]
     if not fitting:
         raise Misdeal(f"the choice of {cell.name} has no legal answer now")
-    s[cell.slot] = rng.choice(fitting)
+    s[cell.slot] = any_of(rng, fitting)

@@ -1,4 +1,7 @@
-"""Makes another game that looks the same to one player."""
+"""Makes another game that looks the same to one player.
+
+`native/library/resampling.c` does the same for imagined games, draw for draw.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +31,7 @@ from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import Pending
 from shogun_rules.engine.history import History, Origin, Told, rewound
 from shogun_rules.engine.log import SECRET_PARTS, Entry, is_input
+from shogun_rules.engine.luck import QuickSeed, any_of, below, next_seed
 from shogun_rules.engine.machine import Machine, copied
 from shogun_rules.engine.secrecy.redrawing import Misdeal, redraw
 from shogun_rules.engine.secrecy.views import observed
@@ -35,15 +39,20 @@ from shogun_rules.errors import ResampleError, RulesError
 
 MAX_TRIES = 200
 _MISFITS = (RulesError, *FAULTS)
-_STRICT_TRIES = 16
-_TRIES_FROM_BLOCK_START = 40
-_LONGEST_PART = 1_000
+STRICT_TRIES = 16
+TRIES_FROM_BLOCK_START = 40
+LONGEST_PART = 1_000
 
 
 class Resampler:
-    """All that one player knows of one position. It can give any number of games."""
+    """All that one player knows of one position. It can give any number of games.
 
-    def __init__(self, machine: Machine, history: History, s: State, seat: int | None, told: Told) -> None:
+    Without `told`, the player's events, its games are only imagined: they have no events, and quick luck.
+    """
+
+    def __init__(
+        self, machine: Machine, history: History, s: State, seat: int | None, told: Told | None
+    ) -> None:
         self._machine = machine
         self._now = copied(s)
         self.seat = seat
@@ -76,12 +85,12 @@ class Resampler:
             if is_input(entry):
                 yield entry
 
-    def resample(self, seed: int | None) -> tuple[History, State]:
-        rng, machine = Random(seed), self._machine
+    def resample(self, rng: Random) -> tuple[History, State]:
+        machine = self._machine
         for attempt in range(MAX_TRIES):
-            lenient = attempt >= _STRICT_TRIES
+            lenient = attempt >= STRICT_TRIES
             try:
-                if self._block_start is not None and attempt < _TRIES_FROM_BLOCK_START:
+                if self._block_start is not None and attempt < TRIES_FROM_BLOCK_START:
                     origin, s = self._from_block_start(
                         self._block_start, rng, lenient, progress=attempt % 2 == 1
                     )
@@ -108,7 +117,10 @@ class Resampler:
         s[LOG] = []
         s[DRAWS] = s[TOLD] = s[GROWTH] = s[WORK] = 0
         s[ANSWER] = s[RESULT] = s[CAUSE] = None
-        s[SEED] = None if real[SEED] is None else rng.getrandbits(128)
+        if self._told is None:
+            s[SEED] = QuickSeed(next_seed(rng))
+        elif real[SEED] is not None:
+            s[SEED] = rng.getrandbits(128)
         redraw(machine, s, hidden, rng, lenient)
         if s[BLOCK] and s[BLOCK].negotiated:
             parts = dict(s[PARTS])
@@ -139,7 +151,7 @@ class Resampler:
 
     def _from_now(self, rng: Random, lenient: bool) -> tuple[Origin, State]:
         s = self._redrawn(self._now, self._hidden, rng, lenient)
-        return Origin(s[SEED], s, self._told), copied(s)
+        return Origin(s[SEED], s, self._told or Told()), copied(s)
 
     def _from_block_start(
         self, real: State, rng: Random, lenient: bool, progress: bool
@@ -155,13 +167,17 @@ class Resampler:
         for seat in start[PARTS]:
             if seat != self.seat:
                 finished = seat not in self._now[PARTS]
-                for _ in range(_LONGEST_PART if finished else rng.randrange(4) * progress):
+                for _ in range(LONGEST_PART if finished else below(rng, 4) * progress):
                     if s[BLOCK] is not block or not (asked := machine.asked(s, seat)):
                         break
-                    machine.answer(s, seat, asked[1], rng.choice(asked[2]))
+                    machine.answer(s, seat, asked[1], any_of(rng, asked[2]))
+        if s[BLOCK] is not block:
+            raise Misdeal("the block ended")
+        if self._told is None:
+            return Origin(start[SEED], start), s
         again, _ = events.read(machine, History(Origin(None)), s, self.seat, events.Cursor())
         earlier, lately = self._told.split(len(again))
-        if s[BLOCK] is not block or lately != again:
+        if lately != again:
             raise Misdeal("the player's events differed")
         return Origin(start[SEED], start, earlier), s
 
@@ -175,8 +191,10 @@ class Resampler:
             raise Misdeal(f"{next(cell.name for cell, now, real in cells if now != real)} looked different")
         for seat in s[PARTS] or ():
             machine.asked(s, seat)
+        refuel(s)
         for breach in audit.broken_invariants(machine, s):
             if self._excused is None:  # What the real game breaks, no deal can mend.
+                refuel(self._now)
                 self._excused = {real.name for real in audit.broken_invariants(machine, self._now)}
             if breach.name not in self._excused:
                 raise Misdeal(f"{breach.at}: {breach.message}")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from attrs import field, frozen
 
-from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.program import BLOCK, ENDING, PHASE, ROUND, State
+from shogun_rules.compiler.python.metering import refuel
 from shogun_rules.engine.cells import Cell, size_of
 from shogun_rules.engine.machine import Machine
 from shogun_rules.engine.wording import Json
@@ -106,10 +106,9 @@ def masked(machine: Machine, s: State, seat: int | None, among: list[Cell] | Non
         if sized and type_.collection and s[cell.slot]:
             unseen = known[cell.slot] = Unseen()
             unseen.size = len(s[cell.slot])
-        elif type_.kind == "row" and not type_.optional:
-            known[cell.slot] = machine.blank[cell.slot]
         else:
-            known[cell.slot] = default_of(type_)
+            known[cell.slot] = machine.stand_in(cell)
+    refuel(known)
     return known
 
 

@@ -41,6 +41,11 @@ def bot_files(specs: str) -> Iterator[str]:
         yield from filter(None, (getattr(sys.modules.get(name), "__file__", None) for name in modules))
 
 
+def is_built_in(bot: Bot) -> bool:
+    """Only these bots can play on the native engine."""
+    return type(bot) in (RandomBot, GreedyBot, IsmctsBot)
+
+
 def _iterations(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 20 and 1 <= int(text) <= MOST_ITERATIONS):
         raise UsageError(

@@ -1,12 +1,13 @@
-"""Plays imagined games on, and says what they are worth to each player."""
+"""Plays imagined games on, and says what they are worth to each player.
+
+`native/library/search.c` does the same to the last bit, so only + - * / and sqrt are used on fractions.
+"""
 
 from __future__ import annotations
 
-from math import exp
 from random import Random
-from statistics import fmean
 
-from shogun_rules.engine.api import CHANCE, Game, best_of, inspect
+from shogun_rules.engine.api import Game, any_of, best_of, inspect
 
 Payoffs = dict[str, float]
 
@@ -15,11 +16,11 @@ Payoffs = dict[str, float]
 RATING_WORK = 12
 
 LONGEST_PLAYOUT = 2_000
-_STEPS_BEFORE_STANDING = 30
-_STEPS_BEFORE_SCORE = 200
-_LONGEST_WITH_STANDING = 400
-_DECISIVE_LEAD = 0.15
-"""A lead of this share of the mean standing is read as odds of e to 1."""
+STEPS_BEFORE_STANDING = 30
+STEPS_BEFORE_SCORE = 200
+LONGEST_WITH_STANDING = 400
+DECISIVE_LEAD = 0.15
+"""A lead of this share of the mean standing is read as odds of about e to 1."""
 
 
 class Playouts:
@@ -30,16 +31,17 @@ class Playouts:
         self.work = 0
         self._player = player
         self._for_score = root.rules.plays_for_score
-        self._longest = _LONGEST_WITH_STANDING if declared.has_standing else LONGEST_PLAYOUT
+        self._longest = LONGEST_WITH_STANDING if declared.has_standing else LONGEST_PLAYOUT
         self._shortest = (
-            _STEPS_BEFORE_STANDING
+            STEPS_BEFORE_STANDING
             if declared.has_standing
-            else _STEPS_BEFORE_SCORE
-            if declared.score_name is not None
+            else STEPS_BEFORE_SCORE
+            if declared.score_name
             else self._longest
         )
         self._last_round: int | None = None
-        self._lead = max(1.0, _DECISIVE_LEAD * fmean(map(abs, _standings(root).values())))
+        total = float(sum(map(abs, _standings(root).values())))
+        self._lead = max(1.0, DECISIVE_LEAD * total / len(root.players))
 
     def is_finished(self, game: Game) -> bool:
         return game.over or (self._last_round is not None and game.round > self._last_round)
@@ -64,12 +66,10 @@ class Playouts:
         self.work += 1
         if len(actions) == 1:
             action = actions[0]
-        elif player == CHANCE:
-            action = rng.choices(actions, [float(outcome.probability or 0) for outcome in actions])[0]
         elif ratings := self.ratings(game, player):
             action = best_of(actions, ratings, rng)
         else:
-            action = rng.choice(actions)
+            action = any_of(rng, actions)
         game.apply(player, action)
 
     def play(self, game: Game, rng: Random) -> Payoffs:
@@ -85,15 +85,23 @@ class Playouts:
         """Scores in a game played for score; else each player's chance of winning."""
         result = game.result
         if self._for_score:
-            return dict(result.scores if result else _standings(game))
+            return {player: float(n) for player, n in (result.scores if result else _standings(game)).items()}
         if result:
             winners = result.winners or game.players
             return {player: (player in winners) / len(winners) for player in game.players}
         standings = _standings(game)
-        top = max(standings.values())
-        odds = {player: exp((standing - top) / self._lead) for player, standing in standings.items()}
-        total = sum(odds.values())
+        top, total = max(standings.values()), 0.0
+        odds = {player: _rough_exp((standing - top) / self._lead) for player, standing in standings.items()}
+        for share in odds.values():  # `sum` rounds in other ways in other Pythons.
+            total += share
         return {player: share / total for player, share in odds.items()}
+
+
+def _rough_exp(negative: float) -> float:
+    power = 1 / (1 - negative / 16)
+    for _ in range(4):
+        power *= power
+    return power
 
 
 def _standings(game: Game) -> dict[str, int]:
