@@ -53,7 +53,15 @@ def test_a_file_is_known_by_the_names_that_programs_give_it(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "expected"),
-    [("1 000", 1000), ("1'000", 1000), ("1,000,000", 10**6), ("1.000,00", 1000), ("−7", -7), ("１２", 12)],
+    [
+        ("1 000", 1000),
+        ("1'000", 1000),
+        ("1,000,000", 10**6),
+        ("1.000,00", 1000),
+        ("−7", -7),
+        ("1.200E+03", 1200),
+        ("１２", 12),
+    ],
 )
 def test_numbers(cell, expected, tmp_path):
     result = imported(tmp_path, constants=f"name;value\ngoal;{cell}\n")
@@ -117,6 +125,7 @@ def test_letters_lost_in_saving_change_nothing(tmp_path):
     [
         ("good", GOOD.replace("5", "1.000"), "cell B2: '1.000' could be 1000 or"),
         ("good", GOOD.replace("5", "2.5"), "cell B2: '2.5' is not a whole number"),
+        ("good", GOOD.replace("5", "1.2E+05"), "cell B2: '1.2E+05' is not a whole number"),
         ("good", GOOD.replace("5", "9" * 5000), "cell B2: this number is over the limit"),
         ("good", GOOD.replace("5", ""), "cell B2: this is empty, and needs a whole number"),
         ("good", GOOD.replace("no", "maybe"), "cell C2: 'maybe' is not yes or no"),
@@ -166,6 +175,13 @@ def test_a_value_that_is_worked_out_follows_what_it_uses(tmp_path):
 
     assert changes(result) == ["set minutes = 3"]
     assert "seconds follows minutes * 60, and so becomes 180" in notes(result)
+
+
+def test_an_emptied_cell_takes_its_default_and_says_so(tmp_path):
+    result = imported(tmp_path, town=TOWN.replace(",4", ","))
+
+    assert changes(result) == ["set town.ash.size = 1"]
+    assert notes(result) == ["this is now empty, so '4' becomes 1"]
 
 
 def test_a_removed_row_takes_its_links_and_says_so(tmp_path):

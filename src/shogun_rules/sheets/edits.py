@@ -212,6 +212,10 @@ class _Comparison:
                     if new := self._new_value(line.name, column, value, entry, defaults.get(column)):
                         edits.changed.append(new)
                         changed.add(column)
+                        if not entry.text:
+                            self._note(
+                                entry.place, f"this is now empty, so '{value.shown}' becomes {new.text}"
+                            )
         if (entry := record.cells.get(sheet.label("confirmed"))) and entry.text:
             with self._at(entry.place):
                 columns = _confirmed_columns(entry.text, list(old))

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from decimal import Decimal
 
 from shogun_rules.checker.types import MAX_ITEMS, MAX_NUMBER, Type
 from shogun_rules.engine.api import Json
@@ -183,6 +184,8 @@ def whole_number(text: str) -> int:
         raise BadValue(f"'{text}' could be {digits} or a number with decimals; write it without the mark")
     if grouped := _THOUSANDS.fullmatch(plain):
         digits = grouped[1].replace(grouped[2], "")
+    elif _is_exact_exponent(plain):
+        digits = str(int(Decimal(plain.replace(",", "."))))
     elif _WHOLE.fullmatch(plain):
         digits = re.split("[.,]", plain)[0]
     else:
@@ -190,6 +193,12 @@ def whole_number(text: str) -> int:
     if len(digits) > 100 or abs(int(digits)) > MAX_NUMBER:
         raise BadValue(f"this number is over the limit of {MAX_NUMBER:,}")
     return int(digits)
+
+
+def _is_exact_exponent(text: str) -> bool:
+    """Whether it is a whole number like 1.40E+02. With fewer decimals than that, it may have been rounded."""
+    found = re.fullmatch(r"[+-]?[0-9][.,]([0-9]{1,20})[Ee]\+?([0-9]{1,2})", text)
+    return found is not None and len(found[1].rstrip("0")) <= int(found[2]) <= len(found[1])
 
 
 def _items(text: str, item: Type, tables: Mapping[str, RowNames]) -> list[str]:

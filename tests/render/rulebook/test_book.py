@@ -40,7 +40,7 @@ phase frost after harvest "The weather turns."
 
     text = as_text(rulebook(orchard(tmp_path, game=game)))
 
-    ending = " ".join(text.partition("How the game ends")[2].partition("=====")[0].split())
+    ending = " ".join(text.partition("How the game ends")[2].partition("\nTables\n")[0].split())
     assert "If the round is 9: the game ends" in ending and "The trees freeze." in ending
     assert "cold" not in ending
 
@@ -125,3 +125,25 @@ def test_a_shipped_game_loses_no_description_or_ruling(name):
     wanted = {filled[text.at] for text in texts if "‹" not in filled[text.at]}
     assert len(wanted) > 3
     assert {text for text in wanted if not any(text in passage for passage in told)} == set()
+
+
+def test_the_chapters_come_in_a_rulebooks_order(book):
+    assert [chapter.title for chapter in book.parts][:6] == [
+        *("The aim", "Components", "Setting up", "Playing a round", "How the game ends", "Tables")
+    ]
+    assert book.parts[0].parts[0].text == "Have the highest score (coins) at the end."
+    assert book.parts[1].parts[0].text == "What grows. (Apple, Pear and Plum)"
+
+
+def test_a_long_round_is_outlined_before_the_end_and_detailed_after_it(tmp_path):
+    options = "".join(
+        f'option job_{n} in market "Job"\n  require late: round > 1 "Too soon for {n}."\n  work_{n}()\n'
+        f'rule work_{n} "Work brings {n} coins."\n  coins[p1] += {n}\n'
+        for n in range(7)
+    )
+    text = as_text(rulebook(orchard(tmp_path, game=ORCHARD + options)))
+
+    outline, _, rest = text.partition("How the game ends")
+    assert "Job 3: Work brings 3 coins." in outline
+    assert "Too soon" not in outline
+    assert "Too soon for 3." in rest.partition("The round in detail")[2]

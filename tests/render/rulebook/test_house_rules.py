@@ -7,7 +7,7 @@ from shogun_rules.engine.api import inspect
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.render.rulebook import rulebook
 from shogun_rules.render.rulebook.aid import player_aid
-from shogun_rules.render.rulebook.text import as_text
+from shogun_rules.render.rulebook.text import as_json, as_text
 from shogun_rules.sources.catalogue import shipped
 from support.orchard import ORCHARD, orchard
 
@@ -155,4 +155,73 @@ def test_every_change_of_a_shipped_variant_is_in_its_summary(game, variant):
     names = [c.name.split(".")[-1] for c in changes if c.kind not in ("scenario", "fixture", "hint", "show")]
     assert names
     assert [name for name in names if name not in keys] == []
-    assert book.parts[1].parts[-1].parts
+    assert book.find("house-rules").parts[-1].parts
+
+
+def summary_of(book):
+    return [line for variant in book.parts[0].parts for line in variant.parts]
+
+
+def test_the_book_opens_on_what_differs_and_tells_a_number_once(tmp_path):
+    book = rulebook(orchard(tmp_path, "set goal = 4"))
+
+    assert book.parts[0].title == "What differs tonight"
+    assert [line.key for line in summary_of(book)] == ["rule-check_goal"]
+    assert "someone has 4 (was 10) coins. [changed]" in as_text(book).partition("The aim")[0]
+
+
+def test_many_changes_are_counted_or_named_so_that_they_fit(tmp_path):
+    rows = "extend table fruit\n" + "".join(f"  f{n} 1\n" for n in range(30))
+    hooks = "".join(f'after plant as gift_{n} "Gift {n}."\n  coins[p1] += 1\n' for n in range(60))
+
+    assert [line.text for line in summary_of(rulebook(orchard(tmp_path, rows)))] == [
+        "30 rows added. Each is marked in its table."
+    ]
+    *told, rest = summary_of(rulebook(orchard(tmp_path, hooks)))
+    assert rest.text.endswith(f"and {60 - len(told) - 3} more.")
+
+
+def test_to_confirm_is_no_house_rule_and_clears_the_marks(tmp_path):
+    book = rulebook(orchard(tmp_path, "confirm const basket\nconfirm table fruit\nconfirm rule harvest"))
+
+    assert not any(passage.change for passage in book.walk())
+    assert "Ruling: Trees never run out." in as_text(book)
+    assert "(assumed)" not in as_text(book)
+
+
+YIELDING = ORCHARD.replace("{kind: basket}", "{kind: load}").replace(
+    "takes fruit of one kind", "takes {basket} fruit of one kind"
+) + ('def load = basket "A load is {basket} fruit."\n')
+
+
+@pytest.mark.parametrize(
+    ("game", "variant", "amended"),
+    [
+        (ORCHARD, "after pay_out\n  coins[p] += 1", {"rule-pay_out"}),
+        (ORCHARD, "instead of check_goal when round < 3", {"rule-check_goal"}),
+        (ORCHARD, "before market.sell\n  require late: round > 1", {"rule-market.sell"}),
+        # `worth` has no words of its own, so the sentences of the rules that use it are marked.
+        (ORCHARD, "adjust worth(kind) by +1", {"rule-pay_out", "rule-market.sell"}),
+        (ORCHARD, "replace def worth(kind: fruit): Int = 9", {"rule-pay_out", "rule-market.sell"}),
+        (YIELDING, "adjust load by +1", {"rule-load", "rule-pick_fruit"}),
+        (ORCHARD.replace("{goal} coins", "10 coins"), "set goal = 4", {"rule-check_goal"}),
+        (ORCHARD, "set goal = 4", set()),
+    ],
+    ids=range(8),
+)
+def test_a_sentence_is_marked_where_a_house_rule_elsewhere_changes_what_it_says(
+    tmp_path, game, variant, amended
+):
+    book = rulebook(orchard(tmp_path, variant, game=game))
+
+    assert {passage.key for passage in book.walk() if passage.amended_by == ("house1",)} == amended
+    assert ("[HOUSE RULE: amended by house1]" in " ".join(as_text(book).split())) == bool(amended)
+
+
+def test_an_amended_sentence_carries_the_house_rule_wherever_it_is_repeated(tmp_path):
+    book = rulebook(orchard(tmp_path, 'instead of check_goal when round < 3 "Nobody wins early."'))
+
+    ending = as_text(book).partition("How the game ends")[2]
+    assert "10 coins. [HOUSE RULE: amended by house1]\n    House rule: Nobody wins early." in ending
+    (told,) = as_json(book.find("winning"))["parts"]
+    assert (told["house_rule"]["variants"], told["amended_by"]) == (["house1"], ["rule-instead-check_goal"])

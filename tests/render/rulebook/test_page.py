@@ -50,7 +50,7 @@ def test_links_and_controls_work_with_no_error_and_no_request(shipped_page, open
     page.locator("nav").get_by_role("link", name="Numbers").click()
     assert 0 <= page.locator("#numbers").bounding_box()["y"] < 50
 
-    fold = page.locator("#rounds details.wording").first
+    fold = page.locator("#round-details details.wording").first
     assert not fold.locator("pre").is_visible()
     fold.locator("summary").click()
     assert fold.locator("pre").inner_text().startswith("phase ")
@@ -77,6 +77,16 @@ def test_nothing_runs_off_the_side(shipped_page, open_page, size):
 def test_the_player_aid_prints_on_one_page(shipped_page, open_page):
     page = open_page(shipped_page).page
     assert [pages_of_the_aid(page, paper) for paper in ("A4", "Letter")] == [1, 1]
+
+
+def test_what_differs_prints_on_the_first_page(shipped_page, tmp_path, open_page):
+    hooks = "".join(
+        f'after plant as gift_{n} "{"A long gift. " * (n % 12)}"\n  coins[p1] += 1\n' for n in range(60)
+    )
+    for path in (shipped_page, written(orchard(tmp_path, hooks), tmp_path / "many.html")):
+        page = open_page(path).page
+        page.add_style_tag(content="main > :not(#house-rules) { display: none }")
+        assert pages(page, "Letter") == 1
 
 
 def test_after_the_aid_is_printed_the_whole_book_prints_again(tmp_path, open_page):

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from shogun_rules.engine.api import Rules, from_bundle, inspect
 from shogun_rules.errors import RulesError, require_type
 from shogun_rules.render.rulebook import house_rules
-from shogun_rules.render.rulebook.book import Passage, heading, words
+from shogun_rules.render.rulebook.book import Passage
 from shogun_rules.render.rulebook.chapters import chapters
 from shogun_rules.render.rulebook.context import BookContext
+from shogun_rules.render.rulebook.differences import differences
+from shogun_rules.render.rulebook.outline import add_outlines
 from shogun_rules.render.rulebook.small_print import move_small_print
 from shogun_rules.sources.bundle import Bundle
-from shogun_rules.syntax.naming import plain
 
 
 def rulebook(rules: Rules) -> Passage:
@@ -23,18 +24,9 @@ def rulebook(rules: Rules) -> Passage:
     if rules.variants:
         house_rules.mark(list(_books_by_layer(rules, book)))
     move_small_print(book)
-    if rules.variants:
-        sections = [
-            Passage(
-                f"variant-{header.name.text}",
-                "variant",
-                heading(header.name.text),
-                words(plain(header.description)),
-                parts=list(house_rules.summary(book, header.name.text)),
-            )
-            for header in context.ruleset.variants
-        ]
-        book.parts.insert(1, Passage("house-rules", "chapter", "House rules", parts=sections))
+    opening = [differences(book, context.ruleset.variants)] if rules.variants else []
+    add_outlines(book)
+    book.parts[:0] = opening
     return book
 
 

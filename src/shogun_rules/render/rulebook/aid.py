@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from textwrap import wrap
 from typing import NamedTuple
@@ -11,8 +10,9 @@ from typing import NamedTuple
 from attrs import evolve
 from rich.cells import cell_len
 
-from shogun_rules.render.rulebook.book import Passage, words
+from shogun_rules.render.rulebook.book import LONGEST_STEPS, Passage, words
 from shogun_rules.render.rulebook.grid import Grid
+from shogun_rules.render.rulebook.outline import effect_of, menu_of, turn_menu
 
 # Two columns of 8-point text on A4 or Letter, in the widest common typeface. See rulebook.css.
 _LINES = 134
@@ -20,8 +20,6 @@ _CHARACTERS = 56
 _HEADING_LINES = 2.2
 _MOST_HOUSE_LINES = 30
 _SMALL_TABLE = 8
-_LONG_MENU = 5
-_LONGEST_STEPS = 200
 _AMENDMENTS = ("rule-before-", "rule-after-")
 
 _MUST, _CHOICES, _TABLES, _HOUSE_RULES, _OPENINGS, _NUMBERS, _DETAILS = range(7)
@@ -38,35 +36,33 @@ class _Entry(NamedTuple):
 
 def player_aid(book: Passage) -> Passage:
     """The player aid, as a passage with one part for each line or heading."""
-    chapters = {chapter.key: chapter for chapter in book.parts}
-    nothing = Passage("", "chapter")
-    overview, house, setup, rounds, components, numbers = (
-        chapters.get(key, nothing)
-        for key in ("overview", "house-rules", "setting-up", "rounds", "components", "numbers")
+    ending, house, setup, components, numbers = map(
+        book.find, ("winning", "house-rules", "setting-up", "tables", "numbers")
     )
+    rounds = book.find("round-details") if book.find("round-details").parts else book.find("rounds")
     entries = [
-        *_ending(overview),
+        *_ending(ending),
         *_house_rules(house),
         *_round(rounds),
         *_tables(components, rounds),
         *_numbers(numbers),
     ]
     kept: set[int] = set()
-    given = {name for passage in setup.walk() for name in _values(passage)}
+    given = {name for passage in setup.walk() for name in passage.shown_values}
     told, left, cut = set(), float(_LINES), False
     # The longer description tends to be the one that holds a rule worth looking up.
     for entry in sorted(entries, key=lambda e: (e.rank, -len(e.passage.text) * (e.rank >= _NUMBERS))):
         passage = entry.passage
         if passage.verb == "removed" or (passage.text in told and passage.kind in ("rule", "row")):
             continue
-        if entry.rank == _NUMBERS and _values(passage) <= given:
+        if entry.rank == _NUMBERS and passage.shown_values <= given:
             continue
         new = [line for line in (*entry.under, passage) if id(line) not in kept]
         if (cost := sum(map(_lines, new))) <= left:
             left -= cost
             kept |= set(map(id, new))
             told.add(passage.text)
-            given |= _values(passage)
+            given |= passage.shown_values
         else:
             cut = cut or entry.rank == _MUST
     lines = {
@@ -74,13 +70,6 @@ def player_aid(book: Passage) -> Passage:
     }
     note = "Some rules have no room here: see the rulebook." if cut else "The rulebook has the rest."
     return Passage("player-aid", "chapter", "Player aid", words(note), parts=list(lines.values()))
-
-
-def _values(passage: Passage) -> set[str]:
-    """The names of the constants and cells whose values the passage shows."""
-    if passage.kind == "number":
-        return {passage.key.removeprefix("const-")}
-    return {span.source for span in passage.prose if span.role == "value"}
 
 
 def _lines(passage: Passage) -> float:
@@ -104,11 +93,13 @@ def _line(passage: Passage, kind: str = "") -> Passage:
     prose = passage.prose
     if cells := [f"{cell.label} {cell.text or 'none'}" for cell in passage.cells if passage.former(cell)]:
         prose += words(f" Now {', '.join(cells)}.")
-    elif prose and (passage.told_steps or passage.unexplained or _has_new_terms(passage)):
+    elif prose and (
+        passage.told_steps or passage.unexplained or passage.amendments or _has_new_terms(passage)
+    ):
         prose += words(" (Changed: see the rulebook.)")
     elif not prose and passage.steps:
         steps = " ".join(step.text for step in passage.steps)
-        told = steps if len(steps) <= _LONGEST_STEPS else "See the rulebook."
+        told = steps if len(steps) <= LONGEST_STEPS else "See the rulebook."
         prose = words(f"{passage.title}. " * (passage.kind == "rule") + told)
     change = passage.change and evolve(passage.change, before=None)
     return evolve(passage.echoed(), prose=prose, cells=(), kind=kind or passage.kind, change=change)
@@ -119,14 +110,13 @@ def _has_new_terms(passage: Passage) -> bool:
     return not passage.change and any(part.change for part in terms)
 
 
-def _ending(overview: Passage) -> Iterator[_Entry]:
-    for topic in overview.parts:
-        under = _heading(topic.title)
-        yield from (_Entry(_MUST, _line(part), under) for part in topic.parts)
+def _ending(chapter: Passage) -> Iterator[_Entry]:
+    under = _heading(chapter.title)
+    yield from (_Entry(_MUST, _line(part), under) for part in chapter.parts)
 
 
 def _house_rules(chapter: Passage) -> Iterator[_Entry]:
-    under, used = _heading(chapter.title), 0.0
+    under, used = _heading("House rules"), 0.0
     for variant in chapter.parts:
         used += _lines(variant)
         if used > _MOST_HOUSE_LINES:
@@ -153,11 +143,7 @@ def _round(chapter: Passage) -> Iterator[_Entry]:
             continue
         under = (*top, _line(phase))
         yield _Entry(_MUST, under[1], top)
-        menus = Counter(_menu(passage) for passage in phase.walk() if passage.kind == "option")
-        # A phase's longest menu is its turn.
-        turn = next((menu for menu, count in menus.most_common(1) if count >= _LONG_MENU), None)
-        if re.search(r"^ +negotiate for ", phase.wording, re.MULTILINE):
-            turn = None  # At a table, people simply talk.
+        turn = turn_menu(phase)
         for part in phase.parts:
             if part.kind == "row":
                 yield _Entry(_CHOICES, _line(part), under)
@@ -170,12 +156,8 @@ def _round(chapter: Passage) -> Iterator[_Entry]:
 
 
 def _told(passage: Passage, under: tuple[Passage, ...], turn: str | None, rank: int) -> Iterator[_Entry]:
-    if passage.kind == "option" and _menu(passage) == turn:
-        # What it does says more than its button.
-        rule = next(
-            (part for part in passage.parts if part.kind == "rule" and part.acts and part.prose), None
-        )
-        if rule:
+    if passage.kind == "option" and menu_of(passage) == turn:
+        if rule := effect_of(passage):
             line = _line(evolve(rule, parts=[*passage.parts, *rule.parts]), "option")
             line = evolve(line, title=passage.title, change=line.change or _line(passage).change)
             yield _Entry(_CHOICES, line, under)
@@ -187,7 +169,7 @@ def _told(passage: Passage, under: tuple[Passage, ...], turn: str | None, rank: 
     if passage.kind == "rule" and (passage.prose or passage.change):
         if passage.change:
             rank = _HOUSE_RULES
-        elif _values(passage):
+        elif passage.shown_values:
             rank = min(rank, _NUMBERS)
         if rank != _DETAILS or len(passage.text) >= _SHORTEST_DETAIL:
             yield _Entry(rank, _line(passage), under)
@@ -195,10 +177,6 @@ def _told(passage: Passage, under: tuple[Passage, ...], turn: str | None, rank: 
         yield _Entry(_HOUSE_RULES, _line(passage), under)
     for part in passage.parts:
         yield from _told(part, under, turn, _DETAILS)
-
-
-def _menu(option: Passage) -> str:
-    return option.key.rpartition(".")[0]
 
 
 def _tables(chapter: Passage, rounds: Passage) -> Iterator[_Entry]:

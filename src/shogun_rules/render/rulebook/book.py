@@ -12,6 +12,8 @@ from shogun_rules.words import spaced, spanned
 
 SECTIONS = ("chapter", "phase", "topic", "table", "variant")
 """The kinds of passage that have a heading."""
+LONGEST_STEPS = 200
+"""In characters. Longer steps are not repeated where there is room for one line."""
 
 
 class Span(NamedTuple):
@@ -75,6 +77,10 @@ class Passage:
     echo: bool = False
     """It repeats the passage with this key, which stands elsewhere."""
     change: Change | None = None
+    bears_on: tuple[str, ...] = ()
+    """The keys of the passages whose words also tell what this one does."""
+    amendments: list[Passage] = Factory(list)
+    """The house rules, told elsewhere, after which its words may no longer be the whole truth."""
 
     @property
     def text(self) -> str:
@@ -83,6 +89,30 @@ class Passage:
     @property
     def verb(self) -> str:
         return self.change.verb if self.change else ""
+
+    @property
+    def amended_by(self) -> tuple[str, ...]:
+        """The variants behind its amendments."""
+        changes = (amendment.change for amendment in self.amendments)
+        return tuple(dict.fromkeys(name for change in changes if change for name in change.variants))
+
+    @property
+    def distant_amendments(self) -> list[Passage]:
+        """Those that do not stand right under it."""
+        near = {part.key for part in self.parts}
+        return [amendment for amendment in self.amendments if amendment.key not in near]
+
+    @property
+    def gist(self) -> str:
+        """What a house rule does, in a sentence."""
+        if self.verb == "removed":
+            return f"“{self.title}” no longer applies."
+        steps = " ".join(step.text for step in self.steps)
+        told = self.text or (steps if len(steps) <= LONGEST_STEPS else "")
+        if self.kind == "number":
+            return f"{self.title} is now {self.cells[0].text}."
+        is_outdated = self.before is not None and self.prose and self.before.text == self.text
+        return told if told and not is_outdated else f"See “{self.title}”."
 
     @property
     def before(self) -> Passage | None:
@@ -112,7 +142,7 @@ class Passage:
         was = self.before
         if was is None or any(step.change for step in self.told_steps):
             return False
-        if (was.title, was.text, was.assumed, was.cells) == (self.title, self.text, self.assumed, self.cells):
+        if (was.title, was.text, was.cells) == (self.title, self.text, self.cells):
             return True
         return was.meaning != self.meaning and was.text == self.text and was.cells == self.cells
 
@@ -131,10 +161,21 @@ class Passage:
         if self.before is None:
             return None
         old = next((c for c in self.before.cells if c.label == cell.label), LabelledValue(cell.label, ""))
-        return old if (old.text, old.assumed) != (cell.text, cell.assumed) else None
+        return old if old.text != cell.text else None
 
     def echoed(self) -> Passage:
         return evolve(self, parts=[], see_also=[], echo=True, quiet=False)
+
+    def find(self, key: str) -> Passage:
+        """The part with this key, or an empty passage."""
+        return next((part for part in self.parts if part.key == key), Passage(key, "chapter"))
+
+    @property
+    def shown_values(self) -> set[str]:
+        """The names of the constants and cells whose values it shows."""
+        if self.kind == "number":
+            return {self.key.removeprefix("const-")}
+        return {span.source for span in self.prose if span.role == "value"}
 
     def walk(self) -> Iterator[Passage]:
         """Itself and all within it, in reading order, without echoes."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from attrs import evolve
 
+from shogun_rules.engine.api import inspect
 from shogun_rules.render.rulebook import components
 from shogun_rules.render.rulebook.book import Passage, heading, player_counts, words
 from shogun_rules.render.rulebook.context import BookContext
@@ -17,6 +19,7 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.walk import edited, walk
 from shogun_rules.words import listed, spaced
 
+_WINS = re.compile(r"\b(wins?|winners?|won|victory)\b", re.IGNORECASE)
 _MOST_ROWS_REPEATED = 8
 """A choice among more rows than this is not spelled out where it is made."""
 
@@ -47,10 +50,11 @@ def chapters(context: BookContext) -> Passage:
     states = list(components.states(context))
     unused = [evolve(procedures.passages[rule], quiet=True, unused=True) for rule in flow.unused]
     parts = [
-        _chapter("overview", "The game in brief", _overview(context, flow, procedures, states)),
+        _chapter("overview", "The aim", _overview(context, flow, procedures, states)),
         *play.values(),
+        _chapter("winning", "How the game ends", _endings(context, flow, procedures)),
         general,
-        _chapter("components", "Components", tables),
+        _chapter("tables", "Tables", tables),
         _chapter("state", "On the table", states),
         _chapter("numbers", "Numbers", components.constants(context)),
         _chapter("checks", "What always holds", components.checks(context)),
@@ -66,7 +70,9 @@ def _chapter(key: str, title: str, parts: Iterator[Passage] | list[Passage] | tu
 def _place_rulings(context: BookContext, procedures: Procedures, general: Passage) -> None:
     """Puts each ruling that is outside any rule with its entry, or with most of the rules in its file."""
     for node in context.ruleset.all(tree.Ruling):
-        passage = ruling(context, node.description, "-".join(("game", *(node.owner or ()))))
+        passage = ruling(
+            context, node.description, "-".join(("game", *(node.owner or ()))), assumed=node.assumed
+        )
         if node.owner:
             procedures.of_rows[node.owner].append(passage)
             continue
@@ -106,6 +112,7 @@ def _overview(
         passage = components.declared(context, node)
         return evolve(passage, title=title, prose=words(text + " " * bool(passage.prose)) + passage.prose)
 
+    yield from _victory(flow, procedures, spaced(inspect(rules).score_name or ""))
     for players in ruleset.all(tree.Players):
         text = f"The game is for {player_counts(rules.players)}."
         if players.table:
@@ -117,14 +124,32 @@ def _overview(
         described = next((state.prose for state in states if state.key == f"state-{name}"), ())
         yield evolve(passage, prose=passage.prose + words(" " * bool(described)) + described)
     for goal in ruleset.all(tree.Goal):
-        yield fact(goal, "Aim", aim(goal))
+        yield fact(goal, "Goal", aim(goal))
     for part, title in (("setup", "Set-up"), ("round", "Each round")):
         for schedule in ruleset.all(tree.Schedule):
             if schedule.part == part and schedule.phases:
                 names = listed([spaced(name.text) for name in schedule.phases])
                 again = " Rounds repeat until the game ends." * (part == "round")
                 yield fact(schedule, title, heading(f"{names}.{again}"))
-    yield Passage("winning", "topic", "How the game ends", parts=list(_endings(context, flow, procedures)))
+
+
+def _victory(flow: Flow, procedures: Procedures, score: str) -> Iterator[Passage]:
+    """The author's own sentence on who wins, or else what the `end` lines imply."""
+    ends = [
+        (rule, node)
+        for rule in flow.rules
+        for node in own_nodes(rule.node)
+        if isinstance(node, tree.End) and rule not in flow.unused
+    ]
+    tellers: dict[Rule, None] = {}
+    for rule, node in ends:
+        named = flow.used_by(node.winners)[:1] if node.winners else []
+        candidates = [*named, rule]
+        tellers |= dict.fromkeys([r for r in candidates if _WINS.search(procedures.passages[r].text)][:1])
+    for rule in tellers:
+        yield evolve(procedures.passages[rule].echoed(), kind="rule", title="To win")
+    if not tellers and score and all(node.winners is None for _, node in ends):
+        yield Passage("to-win", "rule", "To win", words(f"Have the highest score ({score}) at the end."))
 
 
 def _endings(context: BookContext, flow: Flow, procedures: Procedures) -> Iterator[Passage]:
@@ -134,10 +159,9 @@ def _endings(context: BookContext, flow: Flow, procedures: Procedures) -> Iterat
             if isinstance(node, tree.End) and rule not in flow.unused:
                 hooks = [c for c in rule.callers if isinstance(c.node, tree.Hook) and c.node.description]
                 found |= dict.fromkeys([*hooks, rule])
-                if node.winners:
-                    found |= dict.fromkeys(
-                        r for r in flow.used_by(node.winners) if r.node.description and r.file == rule.file
-                    )
+                # Final scoring, and who wins.
+                used = [r for step in _last_steps(rule, node) for r in flow.used_by(step)]
+                found |= dict.fromkeys(r for r in used if r.node.description and r.file in (rule.file, ""))
     for rule in found:
         passage = evolve(procedures.passages[rule].echoed(), kind="rule")
         if _ends_among_other_things(rule):
@@ -147,6 +171,15 @@ def _endings(context: BookContext, flow: Flow, procedures: Procedures) -> Iterat
                 passage, prose=(), steps=Paraphrase(context, rule.node, rule.routine).steps(ending)
             )
         yield passage
+
+
+def _last_steps(rule: Rule, end: tree.End) -> list[tree.Node]:
+    """An `end`, after the steps that stand with it under one condition."""
+    for node in own_nodes(rule.node):
+        for block in (node.then, node.otherwise) if isinstance(node, tree.If) else ():
+            if any(step is end for step in block):
+                return list(block)
+    return [end]
 
 
 def _ends(node: tree.Node) -> bool:

@@ -50,6 +50,12 @@ class BookContext:
         titles = {self.words.title(self.names.compiled(table), row) for table, _ in self._rows.get(row, ())}
         return spaced(row) if len(titles) > 1 else min(titles, default=None)
 
+    def row_prose(self, owner: tuple[str, str]) -> Prose:
+        """The description of the row that an entry's members belong to."""
+        table_name, name = owner
+        rows = (row for table, row in self._rows.get(name, ()) if table.name.text == table_name)
+        return next((self.prose(row.description) for row in rows), ())
+
     def cell(self, table: tree.Table, row: str, column: str) -> str:
         name = self.names.compiled(table)
         type_ = self._declared.tables[name].columns[column]

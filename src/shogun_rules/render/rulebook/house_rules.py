@@ -5,11 +5,15 @@ So a sentence is marked when a number in it changes, however far away that was s
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 
 from attrs import evolve
 
 from shogun_rules.render.rulebook.book import Change, Passage
+
+_ATTACHED = ("rule-before-", "rule-after-", "rule-instead-", "rule-adjust-")
 
 
 def mark(books: Sequence[tuple[tuple[str, ...], Passage]]) -> None:
@@ -38,13 +42,51 @@ def mark(books: Sequence[tuple[tuple[str, ...], Passage]]) -> None:
     removed = {key for key, change in changes.items() if change.verb == "removed"}
     for passage in list(book.walk()):
         passage.parts = [part for part in passage.parts if part.key not in removed]
-    _restore(base, _index(book) | {p.key: p for p in book.walk() if _is_frame(p)}, removed)
+    _restore(base, _index(book) | {p.key: p for p in book.walk() if is_frame(p)}, removed)
+    for passage in book.walk():
+        passage.change = changes.get(passage.key)
+    amendments = _amendments(book)
     for passage in book.walk():
         for each in (passage, *(part for part in passage.parts if part.echo)):
             each.change = changes.get(each.key)
+            if each.verb not in ("added", "removed") and (each.prose or not each.quiet):
+                each.amendments = amendments.get(each.key, [])
 
 
-def _is_frame(passage: Passage) -> bool:
+def _amendments(book: Passage) -> dict[str, list[Passage]]:
+    """By the key of each passage, the house rules elsewhere that change what its words say."""
+    found: dict[str, list[Passage]] = defaultdict(list)
+    for parent in book.walk():
+        for part in parent.parts:
+            if part.echo or not part.change:
+                continue
+            if part.kind == "number" and part.before:
+                keys = tuple(p.key for p in book.walk() if _spells_out(p, part.before))
+            elif part.before:
+                keys = part.bears_on if part.before.meaning != part.meaning else ()
+            else:  # A rule that comes or goes by itself changes the rule that calls it, which is marked.
+                keys = part.bears_on if part.key.startswith(_ATTACHED) else ()
+            # A row's description tells what its own rules do.
+            told = (
+                parent if parent.kind == "row" and parent.change and parent.prose and not part.prose else part
+            )
+            for key in keys:
+                if key != told.key and all(other.key != told.key for other in found[key]):
+                    found[key].append(told.echoed())
+    return found
+
+
+def _spells_out(passage: Passage, number: Passage) -> bool:
+    """Whether it uses a constant, and its words give that constant's value as plain text."""
+    plain = " ".join(span.text for span in passage.prose if span.role == "words")
+    return (
+        passage.kind != "number"
+        and number.cells[0].text in re.findall(r"\w+", plain)
+        and not number.shown_values.isdisjoint(re.findall(r"\w+", passage.meaning))
+    )
+
+
+def is_frame(passage: Passage) -> bool:
     """Whether it is only a heading for other passages."""
     return passage.kind in ("book", "chapter", "topic") or (passage.kind == "phase" and not passage.wording)
 
@@ -52,7 +94,7 @@ def _is_frame(passage: Passage) -> bool:
 def _index(book: Passage) -> dict[str, Passage]:
     found = {}
     for passage in book.walk():
-        if not _is_frame(passage):
+        if not is_frame(passage):
             found[passage.key] = passage
         if passage.unused:
             for part in passage.parts:
@@ -74,8 +116,9 @@ def _differs(was: Passage | None, now: Passage | None) -> bool:
 def _said(passage: Passage) -> Hashable:
     # Where steps are shown, the numbers in them count too.
     steps = () if passage.prose or passage.quiet else passage.steps
-    cells = tuple(cell[:3] for cell in passage.cells)
-    return passage.title, passage.text, passage.assumed, passage.meaning, cells, steps, passage.unused
+    # To confirm what was assumed changes no rule.
+    cells = tuple((cell.label, cell.text) for cell in passage.cells)
+    return passage.title, passage.text, passage.meaning, cells, steps, passage.unused
 
 
 def _restore(old: Passage, new: dict[str, Passage], removed: set[str]) -> None:
@@ -86,7 +129,7 @@ def _restore(old: Passage, new: dict[str, Passage], removed: set[str]) -> None:
             present = [other.key for other in place.parts]
             if part.key in present:
                 position = present.index(part.key) + 1
-            elif part.key in removed or (_is_frame(part) and any(p.key in removed for p in part.walk())):
+            elif part.key in removed or (is_frame(part) and any(p.key in removed for p in part.walk())):
                 ghost = evolve(part, parts=[], see_also=[])
                 place.parts.insert(position, ghost)
                 position += 1
@@ -97,19 +140,3 @@ def _restore(old: Passage, new: dict[str, Passage], removed: set[str]) -> None:
     if place is None:
         # Its heading is gone, so it is told among the general rules.
         new["general"].parts += [part for part in old.parts if part.key in removed and not part.echo]
-
-
-def summary(passage: Passage, variant: str) -> Iterator[Passage]:
-    """What one variant changed, each thing once, under a title that makes sense on its own."""
-    for part in passage.parts:
-        if part.echo:
-            continue
-        stands_alone = part.verb == "changed" or (part.verb == "added" and part.kind in ("rule", "ruling"))
-        came_with_it = part.change == passage.change and not stands_alone
-        if part.change and variant in part.change.variants and not came_with_it:
-            loose = _is_frame(passage) or (passage.kind == "phase" and part.kind == "rule")
-            context = "" if loose or passage.title.lower() in part.title.lower() else passage.title
-            title = ": ".join(filter(None, [context, part.title])) or part.kind.capitalize()
-            title += " (nothing uses it)" * (part.unused and part.verb != "removed")
-            yield evolve(part.echoed(), kind="number" if part.kind == "number" else "rule", title=title)
-        yield from summary(part, variant)

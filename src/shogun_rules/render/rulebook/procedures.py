@@ -24,9 +24,9 @@ _LEAST_FOR_BOILERPLATE = 4
 """A condition that this many options of one menu repeat is treated as bookkeeping."""
 
 
-def ruling(context: BookContext, text: tree.Text | None, within: str) -> Passage:
+def ruling(context: BookContext, text: tree.Text | None, within: str, *, assumed: bool) -> Passage:
     digest = sha256(plain(text).encode("utf-8", "replace")).hexdigest()[:8]
-    return Passage(f"{within}.ruling-{digest}", "ruling", prose=context.prose(text), assumed=True)
+    return Passage(f"{within}.ruling-{digest}", "ruling", prose=context.prose(text), assumed=assumed)
 
 
 class Procedures:
@@ -41,6 +41,8 @@ class Procedures:
         )
         self._files_of_phases = {stage.phase.file for stage in flow.stages if stage.phase}
         self.passages = {rule: self._passage(rule) for rule in flow.rules}
+        for rule, passage in self.passages.items():
+            passage.bears_on = tuple(dict.fromkeys(self._tellers(rule)))
         self.of_rows: dict[tuple[str, str], list[Passage]] = defaultdict(list)
         self.sections_of_files: dict[str, list[Passage]] = defaultdict(list)
         """The section in which each of a file's rules is told."""
@@ -49,7 +51,7 @@ class Procedures:
         node, context = rule.node, self._context
         paraphrase = Paraphrase(context, node, rule.routine)
         is_option = isinstance(node, tree.Option)
-        bare = node if is_option else evolve(node, description=None)
+        bare = evolve(node, assumed=False, description=node.description if is_option else None)
         told_apart = (tree.Option, tree.Require, tree.Assumed)
         passage = Passage(
             rule.key,
@@ -69,11 +71,35 @@ class Procedures:
         passage.parts = list(self._notes(rule, paraphrase))
         return passage
 
+    def _tellers(self, rule: Rule) -> Iterator[str]:
+        """The keys of the passages from which a reader learns what this rule, or its target, does."""
+        subject = rule.host if isinstance(rule.node, tree.Hook | tree.Adjust) else rule
+        pending, seen = [subject] if subject else [], {rule}
+        while pending:
+            current = pending.pop()
+            passage = self.passages[current]
+            if current is not rule:
+                yield passage.key
+            if passage.quiet:
+                pending += [caller for caller in current.callers if caller not in seen]
+                seen.update(current.callers)
+            elif isinstance(current.node, tree.Routine) and current.node.kind == "def":
+                # "Draw 2 cards" tells what a def works out, if both sentences show the same constant.
+                yield from (key for caller in current.callers for key in self._showing(caller, passage))
+
+    def _showing(self, caller: Rule, told: Passage) -> Iterator[str]:
+        if caller.owner:
+            prose = self._context.row_prose(caller.owner)
+            if told.shown_values & {span.source for span in prose}:
+                yield f"row-{'.'.join(caller.owner)}"
+        elif told.shown_values & self.passages[caller].shown_values:
+            yield caller.key
+
     def _notes(self, rule: Rule, paraphrase: Paraphrase) -> Iterator[Passage]:
         names: Counter[str] = Counter()
         for line in own_nodes(rule.node):
             if isinstance(line, tree.Assumed):
-                yield ruling(self._context, line.ruling, rule.key)
+                yield ruling(self._context, line.ruling, rule.key, assumed=not line.confirmed)
             elif isinstance(line, tree.Require):
                 name = line.name.text
                 names[name] += 1
