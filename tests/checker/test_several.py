@@ -75,6 +75,13 @@ def test_a_variants_condition_leads_to_no_dead_end():
     assert sorted(outcomes(game)) == [("one", "one"), ("one", "two")]
 
 
+def test_a_limit_counts_whole_choices():
+    line = "p1 may choose 2 cards from hand\n    once each game"
+    game = rules_of(f"{CARDS}state hand: bag of card = {{one, two}}\nphase play\n  {line}").new_game(2)
+    assert texts(play(game, "pass", "cards one"), "p1") == ["cards two"]
+    assert texts(play(game, "cards two"), "p1") == ["pass"]
+
+
 def test_refusals_say_why_and_the_prompt_holds_the_whole_form():
     game = game_of("chooses 2 cards from hand as give")
     assert game.why_not("p1", "give five").condition == "can_finish"

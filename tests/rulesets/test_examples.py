@@ -9,6 +9,7 @@ from itertools import takewhile
 import pytest
 
 import shogun_rules as sr
+from support.games import play_on, texts
 
 
 def children(game):
@@ -104,3 +105,11 @@ def test_an_example_is_under_50_lines_without_its_scenarios(name):
     rules = takewhile(lambda line: not line.startswith(("scenario", "fixture")), text.splitlines())
 
     assert len(list(rules)) < 50
+
+
+def test_a_resample_of_hearts_leaves_the_two_of_clubs_with_its_leader():
+    game = play_on(sr.load("hearts").new_game(4, 3), until=lambda game: game.phase == "trick")
+    (leader,) = game.to_act
+    viewer = next(player for player in game.players if player != leader)
+    for seed in range(10):
+        assert texts(game.resample(viewer, seed), leader) == ["play clubs_two"]

@@ -247,7 +247,8 @@ class Expressions:
             )
             if symbol and indexed_state and not (local and local.type.collection):
                 return self._cell(symbol.meaning.get(subject.at), node)
-            if symbol and not local and (grid := grids.geometry(self.context, symbol.name, node.at)):
+            grid = symbol and grids.geometry(self.context, symbol.name, node.at)
+            if grid and not (local and local.type.collection):
                 if len(node.indexes) != 2:
                     raise SourceError(
                         node.at, f"a grid finds a cell by its place, as in {subject.text}[x, y]"

@@ -63,7 +63,7 @@ def run_in_draws(context: CheckContext, rules: dict[typed.Variable, typed.Functi
         )
         return (
             typed.Assign(at, due, draw.count, declares=True),
-            typed.If(at, runs_out, refilling),
+            typed.If(at, runs_out, refilling, implicit=True),
             typed.Draw(at, due, bag, draw.destination),
         )
 

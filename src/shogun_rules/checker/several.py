@@ -68,7 +68,8 @@ class _Choice:
         at, node, chosen = self._at, self._node, self._chosen
         nothing = typed.Literal(at, self.bag, ())
         has_begun = binary(">", self._size, number(0, at))
-        counting = (typed.If(at, has_begun, tuple(self._checker.counting)),) * bool(self._checker.counting)
+        counts = tuple(self._checker.counting)
+        counting = (typed.If(at, has_begun, counts, implicit=True),) if counts else ()
 
         def finishing() -> typed.Block:
             return (
@@ -103,9 +104,8 @@ class _Choice:
         asking: typed.Statement = typed.While(at, typed.Literal(at, BOOL, True), (question,))
         most = self._amount.high
         if not isinstance(most, typed.Literal) or literal_of(most) <= 0:
-            asking = typed.If(
-                at, binary(">", most, number(0, at)), (asking,), (typed.Assign(at, into, nothing),)
-            )
+            taking_none = (typed.Assign(at, into, nothing),)
+            asking = typed.If(at, binary(">", most, number(0, at)), (asking,), taking_none, implicit=True)
         # A time limit may have cut an earlier choice short.
         return typed.Assign(at, chosen, nothing), asking
 
@@ -195,7 +195,11 @@ class _Choice:
         self._context.condition_names.update(each.name for each in option.conditions)
         hooks = (line for line in option.body if line not in self._checker.counting)
         is_full = binary(">=", self._size, self._amount.high)
-        option.body = (typed.Assign(at, chosen, with_item), *hooks, typed.If(at, is_full, finishing))
+        option.body = (
+            typed.Assign(at, chosen, with_item),
+            *hooks,
+            typed.If(at, is_full, finishing, implicit=True),
+        )
         if option.hint:
             rating = {"rating": closures.of_value(self._context, "rating", [self._item], option.hint)}
             arguments = (item, self._among, chosen, *self._amount)

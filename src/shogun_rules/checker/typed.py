@@ -188,6 +188,8 @@ class If(Statement):
     condition: Expression
     then: Block
     otherwise: Block = ()
+    implicit: bool = False
+    """Whether the checker added it, so that its branches are none of the author's."""
 
 
 @define(eq=False)

@@ -140,8 +140,8 @@ class Routine:
         else:
             yield context
 
-    def _branch(self, nodes: typed.Block, context: _Context) -> None:
-        if nodes and self.function in self.unit.probed:
+    def _branch(self, nodes: typed.Block, context: _Context, *, implicit: bool = False) -> None:
+        if nodes and not implicit and self.function in self.unit.probed:
             self.unit.cover(self.unit.at(nodes[0].at), "branch")
         self._block(nodes, context)
 
@@ -154,9 +154,9 @@ class Routine:
                 self._call(node)
             case typed.If():
                 with unit.when(values.of(node.condition)) as branch:
-                    self._branch(node.then, context)
+                    self._branch(node.then, context, implicit=node.implicit)
                 with unit.into(branch.otherwise):
-                    self._branch(node.otherwise, context)
+                    self._branch(node.otherwise, context, implicit=node.implicit)
             case typed.For():
                 stops = any(isinstance(inner, typed.Stop) for inner in typed.walk_statements(*node.body))
                 with values.loops(node.loops, node.body, stops):
@@ -249,9 +249,9 @@ class Routine:
                 self.changes.wrote()
             case typed.If():
                 with unit.when(values.of(node.condition)), self._arm(after):
-                    self._branch(node.then, context)
+                    self._branch(node.then, context, implicit=node.implicit)
                 with self._arm(after):
-                    self._branch(node.otherwise, context)
+                    self._branch(node.otherwise, context, implicit=node.implicit)
                 self._begin(after)
             case typed.While():
                 head = self._new_point("loop", node.at, context)

@@ -15,7 +15,7 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of, name_of
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.walk import walk
-from shogun_rules.words import listed, spaced
+from shogun_rules.words import counted, listed, spaced
 
 
 def declared(context: BookContext, node: tree.Declaration, kind: str = "rule") -> Passage:
@@ -133,8 +133,13 @@ def tables(
         passage.parts = [spelled(context, s) for s in ruleset.all(tree.Subset) if table_under(s) is node]
         # Each row tells its own links.
         passage.parts += [evolve(declared(context, graph), meaning="") for graph in graphs]
+        if node.grid:
+            passage.cells = (LabelledValue("layout", _layout(context, node)),)
         for row in node.rows:
-            told = _row(context, node, row, drawing, of_rows.get((node.name.text, row.name.text), []))
+            own = of_rows.get((node.name.text, row.name.text), [])
+            if node.grid and len(node.columns) == 2 and not (own or graphs or row.description):
+                continue  # Its name says all that there is to say.
+            told = _row(context, node, row, drawing, own)
             for graph in graphs:
                 others = context.words.graphs[context.names.compiled(graph)].get(row.name.text, ())
                 names = ", ".join(context.words.title(context.names.compiled(node), o) for o in others)
@@ -142,11 +147,20 @@ def tables(
             passage.parts.append(told)
         defaults = {cell.label: cell.text for row in passage.parts for cell in row.cells if cell.usual}
         if usual := [f"{label} {text}" for label, text in defaults.items() if text not in ("", "0", "no")]:
-            passage.cells = (LabelledValue("unless shown", "; ".join(usual)),)
+            passage.cells += (LabelledValue("unless shown", "; ".join(usual)),)
         yield passage
     for part in ruleset.declarations:
         if isinstance(part, tree.Subset | tree.Graph) and table_under(part) is None:
             yield spelled(context, part)
+
+
+def _layout(context: BookContext, table: tree.Table) -> str:
+    assert table.grid
+    names = [row.name.text for row in table.rows]
+    columns, rows = (len({context.cell(table, name, axis) for name in names}) for axis in "xy")
+    shape = "hexagon" if table.grid.hexagonal else "square"
+    extent = f"{counted(columns, 'lettered column')} and {counted(rows, 'numbered row')}"
+    return f"{counted(len(names), shape)} in {extent}"
 
 
 def _row(
