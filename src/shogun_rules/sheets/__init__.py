@@ -12,6 +12,7 @@ from shogun_rules.errors import UsageError, require_type
 from shogun_rules.sheets import variant
 from shogun_rules.sheets.edits import ReadSheet, find_edits
 from shogun_rules.sheets.files import read_sheets, write_sheets
+from shogun_rules.sheets.generated import beyond_what_follows
 from shogun_rules.sheets.grid import Place, Remark, SheetError
 from shogun_rules.sheets.layout import Layout
 from shogun_rules.sheets.records import records
@@ -65,7 +66,12 @@ def import_sheets(
     if problems:
         raise SheetError(problems)
     edits = find_edits(layout, sheets, notes)
-    lines = variant.variant_lines(layout, edits, name, Place(str(source)))
+    place = Place(str(source))
+    if any(e.sheet.is_generated and (e.changed or e.added_rows or e.removed_rows) for e in edits):
+        plain = [each for each in edits if not each.sheet.is_generated]
+        followed = variant.loaded(layout, name, variant.variant_lines(layout, plain, name, place))
+        edits = [beyond_what_follows(e, followed) if e.sheet.is_generated else e for e in edits]
+    lines = variant.variant_lines(layout, edits, name, place)
     changed = variant.verified(layout, edits, name, lines, notes)
     counts = {
         "values changed": sum(len(each.changed) for each in edits),

@@ -159,7 +159,8 @@ class _Comparison:
         edits.removed_rows = [name for name in lines if name not in rows]
         for name, record in rows.items():
             if line := lines.get(name):
-                self._compare_line(edits, line, record, defaults)
+                # A generated row's default may use the loops' names, which `set` cannot.
+                self._compare_line(edits, line, record, {} if sheet.is_generated else defaults)
             else:
                 edits.added_rows.append(self._new_row(sheet, name, record, defaults))
         order = [*(name for name in lines if name in rows), *(row.name for row in edits.added_rows)]
@@ -231,7 +232,8 @@ class _Comparison:
         self, row: str, column: str, old: Value, entry: Entry, default: tree.Expression | None
     ) -> NewValue | None:
         was = str(old.shown)
-        if _reads_as(entry.text, was) and old.type.items.kind != "row":
+        # An untouched cell is looked up again, as the row that it names may be gone.
+        if _reads_as(entry.text, was) and (old.type.items.kind != "row" or old.expression.span is None):
             return None
         if old.type.kind == "text" and _lost_letters(entry.text, was):
             self._note(entry.place, f"'{entry.text}' is taken for '{was}', saved without its letters")

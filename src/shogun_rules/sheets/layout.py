@@ -81,6 +81,11 @@ class Sheet:
         """Whether its rows are assumed all together, and carry no marks of their own."""
         return self.kind == "rulings" or (isinstance(self.node, tree.Graph) and self.node.assumed)
 
+    @property
+    def is_generated(self) -> bool:
+        """Whether loops or a grid make its rows. The columns of those stand for no text in a file."""
+        return isinstance(self.node, tree.Table) and any(column.span is None for column in self.node.columns)
+
     def label(self, role: str) -> str:
         """The label of the heading with this role, or nothing."""
         return next((heading.label for heading in self.headings if heading.role == role), "")

@@ -80,8 +80,8 @@ def _confirms_all(edits: Edits) -> bool:
 
 def _rows(layout: Layout, edits: Edits, table: tree.Table) -> Iterator[VariantLine]:
     name = table.name.text
-    # A row can list its cells in order only while the table has the columns that it was declared with.
-    in_order = not any(
+    # A row can list its cells in order only in a plain table that has the columns it was declared with.
+    in_order = not edits.sheet.is_generated and not any(
         change.name.partition(".")[0] == name and (change.kind, change.verb) in _COLUMN_CHANGES
         for change in layout.ruleset.changes
     )
@@ -91,7 +91,8 @@ def _rows(layout: Layout, edits: Edits, table: tree.Table) -> Iterator[VariantLi
     if not in_order:
         for row in edits.added_rows:
             yield VariantLine(f"{name} {row.name} {_description(row)}".rstrip(), row.place)
-            yield from (VariantLine(f"  {cell.column} {cell.text}", cell.place) for cell in row.cells)
+            typed = [cell for cell in row.cells if not cell.is_default]
+            yield from (VariantLine(f"  {cell.column} {cell.text}", cell.place) for cell in typed)
     elif replaces or edits.added_rows:
         head = f"replace table {name}{_about(table)}" if replaces else f"extend table {name}"
         yield VariantLine(head, edits.place)
@@ -134,18 +135,22 @@ def verified(
     layout: Layout, edits: Sequence[Edits], name: str, lines: Sequence[VariantLine], notes: list[Remark]
 ) -> Rules:
     """The rules under the variant. Raises `SheetError` unless they load, and hold every edit."""
-    bundle = inspect(layout.rules).bundle
-    file = SourceFile(f"<{name}>", f"<{name}>", "".join(f"{line.text}\n" for line in lines))
-    try:
-        rules = from_bundle(bundle._replace(layers=(*bundle.layers, Layer(name, (file,)))))
-    except RulesError as error:
-        raise SheetError(_located(error, file, lines)) from None
-    after = Layout(rules)
+    after = Layout(rules := loaded(layout, name, lines))
     problems = [problem for each in edits for problem in _unmet(each, after)]
     if problems:
         raise SheetError(problems)
     notes += _side_effects(layout, after, edits, lines[0].place)
     return rules
+
+
+def loaded(layout: Layout, name: str, lines: Sequence[VariantLine]) -> Rules:
+    """The rules with these lines laid over them. Raises `SheetError`."""
+    bundle = inspect(layout.rules).bundle
+    file = SourceFile(f"<{name}>", f"<{name}>", "".join(f"{line.text}\n" for line in lines))
+    try:
+        return from_bundle(bundle._replace(layers=(*bundle.layers, Layer(name, (file,)))))
+    except RulesError as error:
+        raise SheetError(_located(error, file, lines)) from None
 
 
 def _located(error: RulesError, file: SourceFile, lines: Sequence[VariantLine]) -> Iterator[Remark]:
@@ -190,6 +195,14 @@ def _side_effects(before: Layout, after: Layout, edits: Sequence[Edits], source:
         if path in old and path not in typed and old[path].value != value.value:
             now = shown(value.value, value.type)
             yield Remark(source, f"{path} follows {show(value.expression)}, and so becomes {now}")
+    for table, rows in after.tables.items():
+        own = [each for each in edits if (each.sheet.kind, each.sheet.name) == ("table", table)]
+        expected = {*before.tables.get(table, ()), *(row.name for each in own for row in each.added_rows)}
+        expected -= {row for each in own for row in each.removed_rows}
+        if rows.keys() != expected:
+            yield Remark(
+                source, f"the rows of '{table}' follow from your edits, and it now has {len(rows):,}"
+            )
     owners = {node.owner for node in before.ruleset.declarations}
     for each in edits:
         for row in each.removed_rows:
