@@ -4,8 +4,9 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.table import Table
-from support.games import play, rules_of, seen_by_all, state
+from support.games import SHIPPED, play, play_on, rules_of, seen_by_all, state
 from support.market import click, refusal_of, table_at, token, winter
+from support.settings import budget
 
 
 def test_a_deal_in_senji_is_one_act():
@@ -86,6 +87,8 @@ def test_a_preview_does_not_close_a_block():
         "shown = true\n  p1 chooses x from 0..1",
         'p1 chooses x from 0..1\n    label "{it + secret}"',
         'p1 chooses x from 0..1\n    require no: it == 0 "It is {secret}."',
+        'announce told "It was {kept}."\n  p1 chooses x from 0..1',
+        'p1 chooses x from 0..1 "It was {kept}."',
     ],
 )
 def test_no_preview_depends_on_a_secret(then):
@@ -93,6 +96,7 @@ def test_no_preview_depends_on_a_secret(then):
   secret: Int = SECRET  seen by nobody, seen by all when shown
   shown: Bool
 phase play
+  let kept = {"secret" if "kept" in then else 0}
   p1 chooses go from [true]
   {then}
 """
@@ -177,3 +181,17 @@ def test_only_a_token_acts():
 
     assert refusal_of(table.act, "p1", "plan 1") == "stale"
     assert refusal_of(table.act, "p1", token(table.game, "p2", "plan 1")) == "stale"
+
+
+@pytest.mark.parametrize("name", [name for name, variants in SHIPPED if not variants])
+def test_in_every_game_a_preview_is_the_same_whatever_the_secrets_and_the_dice(name):
+    rules = sr.load(name)
+    game = rules.new_game(rules.players[0], 1)
+    for number in range(budget(5, 60)):
+        if play_on(game, number, decisions=23 if number else 0).over:
+            break
+        player, steps = game.to_act[0], []
+        real, other = Table(game.copy()), Table(game.resample(player, number))
+        while (ahead := real.preview(player, steps))["prompt"] and len(steps) < 3:
+            steps.append(ahead["prompt"]["options"][-1]["token"])
+        assert other.preview(player, steps) == ahead

@@ -7,6 +7,7 @@ from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.machine import Asked, Machine
 from shogun_rules.engine.questions import shown_by_question
 from shogun_rules.engine.secrecy.tracking import ReadTracker
+from shogun_rules.engine.secrecy.undoing import uses_a_kept_secret
 from shogun_rules.engine.unavailable import failures
 
 
@@ -17,7 +18,7 @@ def teaches_nothing(machine: Machine, s: State, asked: Asked, action_id: int) ->
     gives nothing away either.
     """
     seat, frame, _ = asked
-    if seat == CHANCE_SEAT:
+    if seat == CHANCE_SEAT or uses_a_kept_secret(machine, frame, action_id):
         return False
     after = ReadTracker(s)
     after[LOG] = []

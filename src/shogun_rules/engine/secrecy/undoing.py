@@ -104,7 +104,7 @@ def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | N
     after = list.copy(tracker)
     if after[DRAWS] != before[DRAWS] or _reveals(machine, after):
         return None
-    if _uses_a_kept_secret(machine, frame, action):
+    if uses_a_kept_secret(machine, frame, action):
         return None
     values, sizes = tracker.values, tracker.sizes
     if after[ASKED] and after[ASKED][0] != CHANCE_SEAT:  # Listing the next options shows them to nobody else.
@@ -130,7 +130,7 @@ def _reveals(machine: Machine, s: State) -> bool:
     return any(entry[0] >= 0 and machine.program.events[entry[0]].reveals for entry in s[LOG])
 
 
-def _uses_a_kept_secret(machine: Machine, frame: Frame, action: int) -> bool:
+def uses_a_kept_secret(machine: Machine, frame: Frame, action: int) -> bool:
     """Whether the answer may read a secret that a local holds, which watching the state would miss."""
     flows = secret_flows(machine.bundle)
     answer = Answer(machine.program.points[frame[0]].line.at, machine.catalogue.family(action).name)
