@@ -24,7 +24,8 @@ LAYERS = [
     {"validation", "lab"},
     {"table", "editor"},
     {"render", "sheets"},
-    {"adapters", "server"},
+    {"adapters"},
+    {"server"},
     {"cli"},
     {"__main__"},
 ]

@@ -148,7 +148,7 @@ class _Definer:
             case "rolled":
                 return _record(result=self._value(event.types[0]), to=or_null(cell))
         shown = {key: self._value(type_) for key, type_ in zip(event.keys, event.types, strict=True)}
-        if event.is_automatic:  # The ending.
+        if event.is_automatic and event.kind == "ended":
             shown |= {"reason": STRING, "winners": ListOf(player)}
         return _record(**shown)
 
