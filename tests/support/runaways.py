@@ -1,5 +1,7 @@
 """Rules that ask for too much work or memory. Each meets its limit at the line marked `# here`."""
 
+import re
+
 BIG = """state
   n: Int
   xs: list of Int = 1..5000
@@ -69,3 +71,14 @@ RUNAWAYS = {
         STEPS,
     ),
 }
+
+
+def all_in_one():
+    """One ruleset in which chance picks one of the runaways, since compiling each would take long."""
+    declarations, choice = {}, f"phase play\n  pick case from 1..{len(RUNAWAYS)}\n"
+    for number, (text, _) in enumerate(RUNAWAYS.values(), 1):
+        own, _, body = text.removeprefix(BIG).replace("rule r", f"rule r{number}x").partition("phase play\n")
+        own, body = (re.sub(r"\br(\d+)\(", rf"r{number}x\1(", part) for part in (own, body))
+        declarations[f"{own}rule case{number}\n{body}"] = None
+        choice += f"  if case == {number} then case{number}()\n"
+    return BIG + "".join(declarations) + choice

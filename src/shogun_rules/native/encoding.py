@@ -39,7 +39,8 @@ class Encoder:
         words = [*self._ranks, *(row for table in program.tables.values() for row in table.rows)]
         self._list(machine.seats)
         self._list([machine.seats.index(row) if row in machine.seats else -1 for row in range(len(rows))])
-        self._add(program.main, program.score, program.standing, program.plays_for_score, False)
+        self._add(program.main, program.score, program.standing, program.plays_for_score)
+        self._add(program.goal.sides == "together" or len(machine.seats) == 1)
         self._add(max([_LONGEST_NUMBER, *map(len, words)]), len(program.branches))
         self._add(len(counters.options), len(counters.events), len(counters.score_rules))
         self._add(len(self._constants))

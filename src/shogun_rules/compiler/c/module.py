@@ -15,7 +15,7 @@ _MOST_KEYS = 4
 """A def with more parameters than this is never remembered."""
 
 _CACHING = """if (!m->epoch) return {call};
-Memo *memo = memo_for(m, {key});
+Memo *memo = &m->cache[memo_hash({key}) % CACHE_SIZE];
 if (memo->epoch == m->epoch && is_about(memo, {key}) && memo->steps <= m->fuel)
     return m->fuel -= memo->steps, memo->value;
 Value fuel = m->fuel, value = {call};
@@ -23,7 +23,7 @@ Value fuel = m->fuel, value = {call};
 return value;"""
 _ON_SPARE_FUEL = "Value fuel = begin_recall(m), value = {call};\nend_recall(m, fuel);\n"
 _REMEMBERING = (
-    "Memo *memo = memo_for(m, {key});\nif (is_about(memo, {key})) return memo->value;\n"
+    "Memo *memo = &m->memos[memo_hash({key}) % MEMO_SIZE];\nif (is_about(memo, {key})) return memo->value;\n"
     + _ON_SPARE_FUEL
     + "remember(m, memo, (Memo){{{number}, 0, 0, {{{arguments}}}, value}}, {depth});\n"
 )

@@ -43,13 +43,15 @@ class Expressions:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._bound: dict[typed.Local | typed.Expression, ir.Expression] = {}
-        self._once: dict[typed.Apply, typed.Local] = {}
+        self._once: dict[typed.Expression, typed.Local] = {}
         self._inline_sizes: dict[typed.Function, int] = {}
         self._searches: dict[typed.Static, ir.Function] = {}
 
     def of(self, node: typed.Expression) -> ir.Expression:
         if node in self._bound:
             return self._bound[node]
+        if node in self._once:
+            return self._first_time_only(node)
         match node:
             case typed.Read():
                 return self._bound.get(node.local) or read(node.local)
@@ -147,13 +149,17 @@ class Expressions:
 
     @contextmanager
     def unchanging(self, loops: tuple[typed.Loop, ...], tests: list[typed.Expression]) -> Iterator[None]:
-        """While loops change no state, a def that does not depend on their items is worked out once."""
+        """While loops change no state, a def or loop that does not depend on their items runs only once."""
         nodes = list(typed.walk(*tests)) if loops else []
         varying = {loop.local for loop in (*loops, *nodes) if isinstance(loop, typed.Loop)}
         for node in nodes:
-            if isinstance(node, typed.Apply) and node.function.reads and not self._is_inlined(node.function):
-                reads = (inner.local for inner in typed.walk(node) if isinstance(inner, typed.Read))
-                if varying.isdisjoint(reads):
+            is_call = (
+                isinstance(node, typed.Apply) and node.function.reads and not self._is_inlined(node.function)
+            )
+            if isinstance(node, typed.Expression) and (is_call or isinstance(node, typed.Gather)):
+                inner = list(typed.walk(node))
+                own = {part.local for part in inner if isinstance(part, typed.Loop)}
+                if (varying - own).isdisjoint(part.local for part in inner if isinstance(part, typed.Read)):
                     self._once[node] = self.unit.temporary(node.type.or_none)
                     self.unit.emit(ir.Let(self._once[node], NOTHING))
         try:
@@ -276,12 +282,12 @@ class Expressions:
         if not function.reads:
             arguments = [unit.keep(self.metered(argument, Meter.BUILD)) for argument in node.arguments]
             return read(unit.emit(ir.Recall(unit.temporary(node.type), callee, tuple(arguments))).local)
-        call = ir.Call(node.type, callee, self.all(node.arguments))
-        if node not in self._once:
-            return call
-        result = self._once[node]
-        with unit.when(test(Op.EQUAL, read(result), NOTHING)):
-            unit.emit(ir.Let(result, call))
+        return ir.Call(node.type, callee, self.all(node.arguments))
+
+    def _first_time_only(self, node: typed.Expression) -> ir.Expression:
+        result = self._once.pop(node)
+        with self.unit.when(test(Op.EQUAL, read(result), NOTHING)):
+            self.unit.emit(ir.Let(result, self.of(node)))
         return ir.Read(node.type, result)
 
     def _is_inlined(self, function: typed.Function) -> bool:

@@ -60,6 +60,10 @@ class RulesInspector:
         """What the players aim at, and whether alone, in teams or together."""
         return self._program.goal
 
+    def has_one_side(self, players: int) -> bool:
+        """Whether all win or lose as one, against the game."""
+        return self.goal.sides == "together" or players == 1
+
     def payoffs(self, result: Result) -> dict[str, float]:
         """What a result is worth to each player.
 
@@ -69,7 +73,7 @@ class RulesInspector:
         players, winners = result.scores, result.winners
         if self.goal.for_score:
             return {player: float(score) for player, score in players.items()}
-        if self.goal.sides == "together" or len(players) == 1:
+        if self.has_one_side(len(players)):
             return dict.fromkeys(players, 1.0 if winners else -1.0)
         if len(winners) in (0, len(players)):
             return dict.fromkeys(players, 0.0)

@@ -40,7 +40,9 @@ class Playouts:
             else self._longest
         )
         self._last_round: int | None = None
-        total = float(sum(map(abs, _standings(root).values())))
+        self._together = declared.has_one_side(len(root.players))
+        self._opening = _standings(root)
+        total = float(sum(map(abs, self._opening.values())))
         self._lead = max(1.0, DECISIVE_LEAD * total / len(root.players))
 
     def is_finished(self, game: Game) -> bool:
@@ -86,6 +88,13 @@ class Playouts:
         result = game.result
         if self._for_score:
             return {player: float(n) for player, n in (result.scores if result else _standings(game)).items()}
+        if self._together:
+            if result:
+                return {player: float(player in result.winners) for player in game.players}
+            gains = {
+                p: (standing - self._opening[p]) / self._lead for p, standing in _standings(game).items()
+            }
+            return {player: 0.5 + 0.5 * gain / (1 + abs(gain)) for player, gain in gains.items()}
         if result:
             winners = result.winners or game.players
             return {player: (player in winners) / len(winners) for player in game.players}

@@ -87,5 +87,6 @@ def _outcome(game: Game, player: str, action: Action) -> tuple[int, int]:
     if game.rules.plays_for_score:
         return 0, own
     winners = game.result.winners if game.result else ()
-    verdict = 1 if player in winners else -1 if winners else 0
-    return verdict, own * max(1, len(scores)) - sum(scores.values())
+    if inspect(game.rules).has_one_side(len(game.players)):
+        return 1 if player in winners else -1 if game.over else 0, own
+    return 1 if player in winners else -1 if winners else 0, own * len(scores) - sum(scores.values())

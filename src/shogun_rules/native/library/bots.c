@@ -67,7 +67,7 @@ static Value outcome(Machine *m, int player) {
     if (m->rules.plays_for_score) return scores[player];
     Value winners = is_over(m) ? m->progress.winners : 0;
     Value verdict = has(winners, player) ? 1 : winners || (is_over(m) && m->rules.plays_together) ? -1 : 0;
-    Value lead = m->rules.plays_together ? scores[player] : scores[player] * (rivals ? rivals : 1) - others;
+    Value lead = m->rules.plays_together ? scores[player] : scores[player] * rivals - others;
     return verdict * ((Value)1 << 60) + lead;
 }
 

@@ -19,7 +19,7 @@ static Value cell_size(const Machine *m, const Cell *cell) {
     return value == NONE ? 0 : is_bag(cell) ? size_of(value) : 1;
 }
 
-static bool is_hidden(Machine *m, const Cell *cell, Value viewer, bool *sized) {
+INLINE bool is_hidden(Machine *m, const Cell *cell, Value viewer, bool *sized) {
     const Variable *variable = cell->variable;
     if ((cell->fixed ? cell->sees : clause(m, variable->seers, cell)) & viewer) return false;
     *sized = viewer & (cell->fixed ? cell->sizes : variable->size_seers ? clause(m, variable->size_seers, cell) : 0);

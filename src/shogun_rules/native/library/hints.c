@@ -1,11 +1,5 @@
 /* What the rules' hints make of the legal actions. */
 
-/* What a hint reads in place of a hidden cell, if it sees no size. */
-static Value stand_in(const Machine *m, const Cell *cell) {
-    const Variable *variable = cell->variable;
-    return variable->optional ? NONE : is_bag(cell) ? EMPTY : variable->is_row ? m->rules.blank[cell->slot] : 0;
-}
-
 typedef struct Covered {
     struct Covered *next;
     int slot;
@@ -26,10 +20,14 @@ static Covered *stand_ins(Machine *m, const Point *point, int player) {
     refuel(m);
     for (int v = 0; v < point->hint_reads->count; v++) {
         const Variable *variable = &m->rules.variables[point->hint_reads->items[v]];
-        for (const Cell *cell = variable->cells; cell < variable->cells + variable->cell_count; cell++) {
-            Value value = m->s[cell->slot], blank = stand_in(m, cell);
-            bool sized, has_items = is_bag(cell) && value != NONE && AS_LIST(value)->count;
-            if (value == blank || (blank == EMPTY && !has_items) || !is_hidden(m, cell, (Value)1 << player, &sized)) continue;
+        const Cell *cell = variable->cells, *end = cell + variable->cell_count;
+        const bool is_list = variable->shape.depth, is_row = variable->is_row && !variable->optional;
+        const Value nothing = variable->optional ? NONE : is_list ? EMPTY : 0;
+        for (; cell < end; cell++) {
+            Value value = m->s[cell->slot], blank = is_row ? m->rules.blank[cell->slot] : nothing;
+            if (value == blank) continue;
+            bool sized, has_items = is_list && AS_LIST(value)->count;
+            if ((blank == EMPTY && !has_items) || !is_hidden(m, cell, (Value)1 << player, &sized)) continue;
             if (sized && has_items) {
                 List *unseen = new_list(m, 0);
                 unseen->hidden = AS_LIST(value)->count;

@@ -143,6 +143,7 @@ static void read_rules(Machine *m, void *in) {
 
     m->history.at_block_start = allocate_in(m, &m->permanent, snapshot_size(m));
     m->memos = memset(KEEP(m, Memo, MEMO_SIZE), 0xFF, sizeof(Memo) * MEMO_SIZE);
+    m->cache = memset(KEEP(m, Memo, CACHE_SIZE), 0xFF, sizeof(Memo) * CACHE_SIZE);
 }
 
 /* A stack is its depth, and then each frame from the outermost. */

@@ -27,7 +27,40 @@ static uint32_t sha_start[8], sha_rounds[64];
 
 static uint32_t fraction(double root) { return (uint32_t)((root - floor(root)) * 0x1p32); }
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
+static bool has_sha_instructions;
+
+/* As `sha256_of_block`, several times as fast. The instructions keep the eight words as ABEF and CDGH. */
+__attribute__((target("sha,sse4.1"))) static uint64_t sha256_by_instructions(const uint32_t *words) {
+    typedef int Lanes __attribute__((vector_size(16)));
+    typedef unsigned Sums __attribute__((vector_size(16), aligned(4)));
+    const uint32_t *h = sha_start;
+    Lanes abef = (Lanes)(Sums){h[5], h[4], h[1], h[0]}, cdgh = (Lanes)(Sums){h[7], h[6], h[3], h[2]};
+    Sums w[4];
+    memcpy(w, words, sizeof w);
+#pragma GCC unroll 16
+    for (int i = 0; i < 16; i++) {
+        Sums *now = &w[i & 3], before = w[(i + 2) & 3], latest = w[(i + 3) & 3];
+        if (i >= 4) {
+            Sums partial = (Sums)__builtin_ia32_sha256msg1((Lanes)*now, (Lanes)w[(i + 1) & 3]);
+            partial += (Sums){before[1], before[2], before[3], latest[0]};
+            *now = (Sums)__builtin_ia32_sha256msg2((Lanes)partial, (Lanes)latest);
+        }
+        Sums sums = *now + *(const Sums *)(sha_rounds + 4 * i);
+        cdgh = __builtin_ia32_sha256rnds2(cdgh, abef, (Lanes)sums);
+        abef = __builtin_ia32_sha256rnds2(abef, cdgh, (Lanes)(Sums){sums[2], sums[3], 0, 0});
+    }
+    return (uint64_t)((uint32_t)abef[3] + h[0]) << 32 | (uint32_t)((uint32_t)abef[2] + h[1]);
+}
+#endif
+
 __attribute__((constructor)) static void prepare_sha(void) {
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) /* So that the tests run the plain code too. */
+    unsigned a, b, c, d;
+    has_sha_instructions = __get_cpuid_count(7, 0, &a, &b, &c, &d) && b >> 29 & 1;
+#endif
     for (int found = 0, number = 2; found < 64; number++) {
         int factor = 2;
         while (number % factor) factor++;
@@ -43,6 +76,9 @@ static uint32_t rotated(uint32_t word, int bits) { return word >> bits | word <<
 static uint64_t sha256_of_block(const unsigned char *block) {
     uint32_t w[64], v[8];
     for (int i = 0; i < 16; i++, block += 4) w[i] = (uint32_t)block[0] << 24 | block[1] << 16 | block[2] << 8 | block[3];
+#ifdef __x86_64__
+    if (has_sha_instructions) return sha256_by_instructions(w);
+#endif
     for (int i = 16; i < 64; i++) {
         uint32_t x = w[i - 15], y = w[i - 2];
         w[i] = w[i - 16] + w[i - 7] + (rotated(x, 7) ^ rotated(x, 18) ^ x >> 3) +

@@ -184,6 +184,7 @@ typedef struct {
 
 #define MOST_KEYS 4
 #define MEMO_SIZE 16384
+#define CACHE_SIZE 512 /* Of the memos for defs that read state, which are soon out of date. */
 /* A def's remembered value. `epoch` is 0 if the def reads no state. */
 typedef struct {
     int32_t function, steps;
@@ -196,7 +197,7 @@ struct Machine {
     Value fuel;
     const Value *constants; /* The statics, and then the lists and texts that the code names. */
     Value *covered;
-    Memo *memos;
+    Memo *memos, *cache;
     int64_t epoch; /* Nonzero while the state cannot change, and different each time. */
     int64_t epochs;
     Value spare_fuel; /* NONE while a remembered def is worked out. */

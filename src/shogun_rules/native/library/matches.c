@@ -85,20 +85,24 @@ static void count_round(Machine *m, const Match *match) {
     counts->round_count++;
 }
 
+/* Two options of one decision may share a counter. */
+INLINE void count_once(Value *counts, Value *counted_at, Value counter, Value now) {
+    counts[counter] += counted_at[counter] != now;
+    counted_at[counter] = now;
+}
+
 static void count_choice(Machine *m, const Match *match, int player, Value action) {
     const Point *point = point_of(m, m->progress.frame);
     const List *legal = m->progress.legal;
     Value *offered = match->counts->offered + match->index * m->rules.option_counters;
     Value *chosen = match->chosen_by + player * m->rules.option_counters, now = m->history.count;
-    const Option *option = NULL;
-    for (int i = 0; i < legal->count; i++) {
-        Value id = legal->items[i];
-        if (!option || (uint64_t)(id - option->first_id) >= (uint64_t)option->size) option = option_of(point, id);
-        Value counters[] = {option->counter, item_counter(option, id)};
-        for (int c = 0; c < 2 && counters[c] != NONE; c++) {
-            offered[counters[c]] += match->offered_at[counters[c]] != now;
-            match->offered_at[counters[c]] = now;
-        }
+    const Option *option;
+    for (int i = 0; i < legal->count;) {
+        option = option_of(point, legal->items[i]);
+        count_once(offered, match->offered_at, option->counter, now);
+        const List *by_item = option->item_counters;
+        for (uint64_t place; i < legal->count && (place = legal->items[i] - option->first_id) < (uint64_t)option->size; i++)
+            if (by_item->count) count_once(offered, match->offered_at, by_item->items[place], now);
     }
     option = option_of(point, action);
     chosen[option->counter]++;
@@ -181,7 +185,7 @@ static void play_match(Machine *m, void *context) {
             match->holders[i] = row == NONE ? -1 : player_at(m, row);
         }
         bool is_a_choice = legal_for(m, player)->count > 1;
-        const Bot *bot = &plan->lineup[(player + players - match->turn_of_table) % players];
+        const Bot *bot = &plan->lineup[player - match->turn_of_table + (player < match->turn_of_table ? players : 0)];
         Luck luck = stream(match->seed, ((uint64_t)player + 1) << 40 | (uint64_t)turns[player]++);
         Value action = decide(m, bot, &plan->settings, player, &luck);
         if (plan->counted && is_a_choice) count_choice(m, match, player, action);

@@ -120,6 +120,11 @@ INLINE Value last(Value list) {
 INLINE Value column(Machine *m, Value list, Value row) {
     return AS_LIST(list)->items[checked(m, row, AS_LIST(list)->count)];
 }
+INLINE bool holds(Value list, Value item) {
+    for (const Value *at = AS_LIST(list)->items, *end = at + AS_LIST(list)->count; at < end; at++)
+        if (*at == item) return true;
+    return false;
+}
 INLINE Value item_at(Machine *m, Value list, Value position, int line) {
     if (RARELY((uint64_t)position - 1 >= (uint64_t)AS_LIST(list)->count)) fault(m, line);
     return AS_LIST(list)->items[position - 1];
@@ -128,7 +133,6 @@ INLINE Value item_at(Machine *m, Value list, Value position, int line) {
 Value list_of(Machine *m, const Value *items, Value count);
 Value single(Machine *m, Value item);
 bool same(Value a, Value b, int depth);
-bool holds(Value list, Value item);
 Value position_of(Value item, Value list, int depth);
 Value copies(Value list, Value item);
 bool contains(Value bag, Value wanted);
@@ -184,9 +188,9 @@ Value known_texts(Machine *m, Value texts, int depth);
 
 /* Remembered defs. `begin_recall` gives what `end_recall` needs in order to put the fuel back. */
 
-INLINE Memo *memo_for(Machine *m, int function, Value a, Value b, Value c, Value d) {
+INLINE uint64_t memo_hash(int function, Value a, Value b, Value c, Value d) {
     uint64_t hash = function * 0x2F1u + (uint64_t)a * 0x1Du + (uint64_t)b * 0x3B9u + (uint64_t)c * 0x7A7u;
-    return &m->memos[(hash + (uint64_t)d * 0x1337u) % MEMO_SIZE];
+    return hash + (uint64_t)d * 0x1337u;
 }
 INLINE bool is_about(const Memo *memo, int function, Value a, Value b, Value c, Value d) {
     const Value *key = memo->arguments;

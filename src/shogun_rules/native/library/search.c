@@ -38,6 +38,7 @@ typedef struct {
     Value work, deal_work, node_work;
     Value shortest, longest, last_round;
     double lead;
+    Value opening[MOST_PLAYERS]; /* The standings in the first deal. */
 } Search;
 
 /* The tree lives in the spare heap, since the heap itself is released after each iteration. */
@@ -55,6 +56,8 @@ static double rough_exp(double negative) {
     for (int i = 0; i < 4; i++) power *= power;
     return power;
 }
+
+static double rough_chance(double gain) { return 0.5 + 0.5 * gain / (1 + fabs(gain)); }
 
 static Node *new_node(Machine *m, Search *search, int player, const Value *ratings) {
     const List *legal = m->progress.legal;
@@ -151,6 +154,7 @@ static void find_payoffs(Machine *m, const Search *search, double *payoffs) {
     for (int p = 0; p < count; p++) {
         if (m->rules.plays_for_score) payoffs[p] = (double)values->items[p];
         else if (is_over(m) && m->rules.plays_together) payoffs[p] = has(winners, p);
+        else if (m->rules.plays_together) payoffs[p] = rough_chance((double)(values->items[p] - search->opening[p]) / search->lead);
         else if (is_over(m)) payoffs[p] = winners ? (double)has(winners, p) / size_of_set(winners) : 1.0 / count;
         else total += payoffs[p] = rough_exp((double)(values->items[p] - top) / search->lead);
     }
@@ -263,10 +267,9 @@ static void prepare_playouts(Machine *m, Search *search) {
                                        : search->longest;
     search->deal_work = 6 + 2 * rules->secret_count;
     search->node_work = 2 + rules->secret_count / 8;
-    Value standings[MOST_PLAYERS];
     double total = 0;
-    find_standings(m, standings);
-    for (int p = 0; p < rules->player_count; p++) total += fabs((double)standings[p]);
+    find_standings(m, search->opening);
+    for (int p = 0; p < rules->player_count; p++) total += fabs((double)search->opening[p]);
     search->lead = settings->decisive_lead * total / rules->player_count;
     search->lead = search->lead > 1 ? search->lead : 1;
 }

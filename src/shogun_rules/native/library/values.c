@@ -54,13 +54,6 @@ static uint64_t hashed(uint64_t hash, Value value, int depth) {
     return hash;
 }
 
-bool holds(Value list, Value item) {
-    const List *items = AS_LIST(list);
-    for (int i = 0; i < items->count; i++)
-        if (items->items[i] == item) return true;
-    return false;
-}
-
 Value position_of(Value item, Value list, int depth) {
     for (int i = 0; i < AS_LIST(list)->count; i++)
         if (same(item, AS_LIST(list)->items[i], depth)) return i + 1;
