@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo play test test-full lint docs bench
+.PHONY: demo play test test-full lint docs extension bench
 
 demo: $(VENV)/.installed
 	$(BIN)/shogun-rules play senji --players 4 --watch --seed 1
@@ -23,6 +23,9 @@ lint: $(VENV)/.installed-dev
 
 docs: $(VENV)/.installed-dev
 	$(BIN)/zensical build --clean --strict
+
+extension:
+	cd editors/vscode && npm ci --silent --no-audit --no-fund --ignore-scripts && npm run --silent package
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python benchmarks/speed.py

@@ -1,3 +1,4 @@
+# Zensical builds the manual from this file: `make docs`.
 site_name: shogun-rules
 theme:
   name: material
@@ -14,6 +15,7 @@ nav:
   - tutorial.md
   - Guides:
       - guides/house-rules.md
+      - guides/editor.md
       - guides/game-night.md
       - guides/your-own-box.md
       - guides/patterns.md
