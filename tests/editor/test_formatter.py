@@ -186,9 +186,13 @@ def test_the_layout():
 
 
 def test_spacing_that_check_warns_of_is_left_for_it_to_find():
-    text = "const a = [1,000]\ntable t(a: Int = 0, b: Int = 0)\n  x\t\t2\n"
+    text = "const a = [1,000]\ntable t(a: Int = 0, b: Int = 0)\n  x\t\t2\n  y 1 250\t# A tab.\n"
     assert format_text(text) == text
     assert misreadings(SourceFile("a", "a", text))
+
+
+def test_an_odd_space_in_a_margin_is_mended_at_once():
+    assert format_text("rule r\n  let a=1\n\u2003 let b=2\n") == "rule r\n  let a = 1\n  let b = 2\n"
 
 
 def test_one_huge_cell_does_not_widen_every_row():

@@ -231,6 +231,34 @@ def test_rename_refuses_what_would_break_the_rules(write, text, new, why):
         write(text).rename(new)
 
 
+@pytest.mark.parametrize("name", ["side", "shade", "dark", "turn"])
+def test_rename_reaches_made_tables_periods_and_confirmations(editor, tmp_path, name):
+    game = (
+        "game g\nplayers 2\nround turn\nconst side = 2 assumed\ntable shade(n: Int)\n  dark 1 assumed\n"
+        "grid cell side by side\ntable tile for s in shade\nstate used: Bool  reset each turn\n"
+        "phase turn\n  used = size(cell) > size(tile)\n  end over\n"
+    )
+    variant = "variant v of g\nconfirm const side\nconfirm cell shade.dark.n\n"
+    (tmp_path / "v.rules").write_text(variant)
+    (tmp_path / "g.rules").write_text(game)
+    renamed = editor.type(tmp_path / "g.rules", game.replace(name, HERE + name, 1)).rename("other")
+    assert {"v.rules": variant} | renamed == {
+        "g.rules": game.replace(name, "other"),
+        "v.rules": variant.replace(name, "other"),
+    }
+
+
+def test_a_base_is_checked_without_its_scenarios_and_hints_until_they_are_needed(editor, tmp_path):
+    (tmp_path / "game.rules").write_text(FARM + 'include "extras.rules"\n')
+    (tmp_path / "extras.rules").write_text(
+        "fixture rich = 9\nhint turn.work = 1\nscenario s\n  expect goal > 1\n"
+    )
+    for line in ("scenario t\n  expect rich == 9", "replace hint turn.work = 2", "retire s"):
+        assert editor.type(tmp_path / "mine.rules", HEADER + line).diagnostics() == []
+    editor.type(tmp_path / "mine.rules", HEADER + "remove const goal\nreplace phase night\n  end over")
+    editor.diagnostics(until=lambda found: any("scenario 's' is stale" in each.message for each in found))
+
+
 def test_a_variant_of_a_shipped_game_in_a_buffer_with_no_file(editor):
     editor.type("untitled:Untitled-1", "variant mine of tic_tac_toe\nadjust has_‸line to false\n")
     assert editor.diagnostics() == []

@@ -82,10 +82,12 @@ class _Completer:
             case ["variant", _, "of"]:
                 folders = map(first_files_in, shipped_folders())
                 return (Suggestion(name, "game") for folder in folders for name in folder)
-            case ["replace" | "remove" | "extend", kind] if kind in NAMESPACES:
+            case ["replace" | "remove" | "extend" | "confirm", kind] if kind in NAMESPACES:
                 return self._declared(kind)
-            case ["replace" | "remove", table]:
+            case ["replace" | "remove" | "confirm", table]:
                 return self._rows(self._table(table))
+            case [*_, "once" | "times" | "reset", "each"]:
+                return (*self._declared(*_RUNNABLE), Suggestion("round", "phase"))
             case ["retire"]:
                 return self._declared("scenario")
             case ["phase", _, "before" | "after"]:

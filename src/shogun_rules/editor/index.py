@@ -148,8 +148,8 @@ class Index:
                 yield from self._path(node.target, is_rule or len(node.target) > 1)
             case tree.Set():
                 yield from self._set(node)
-            case tree.Remove():
-                yield from self._removed(node)
+            case tree.Remove() | tree.Confirm():
+                yield from self._addressed(node)
             case tree.Entry():
                 table = self._table(node.table)
                 yield self._top(node.table)
@@ -187,8 +187,19 @@ class Index:
                 yield from (
                     Occurrence(r.name, Subject("row", r.name.text, own.subject), r) for r in node.rows
                 )
-                for column in node.columns:
+                columns: list[tree.Column | tree.Loop] = [*node.columns, *node.loops]
+                for column in columns:
                     yield Occurrence(column.name, Subject("column", column.name.text, own.subject), column)
+                # The overlay reads these as it makes the rows, so the checker never sees them.
+                sizes = (node.grid.width, node.grid.height) if node.grid else ()
+                parts = (
+                    part for value in (*sizes, *(loop.items for loop in node.loops)) for part in walk(value)
+                )
+                yield from (
+                    self._top(part)
+                    for part in parts
+                    if isinstance(part, tree.Name) and self._names.find(part)
+                )
             case tree.Graph():
                 yield self._top(node.table)
                 table = self._table(node.table)
@@ -222,9 +233,10 @@ class Index:
                 yield Occurrence(row, Subject("row", row.text, table))
                 yield Occurrence(column, Subject("column", column.text, table))
 
-    def _removed(self, node: tree.Remove) -> Iterator[Occurrence]:
+    def _addressed(self, node: tree.Remove | tree.Confirm) -> Iterator[Occurrence]:
+        """The names in `KIND PATH`."""
         kind, path = node.kind.text, node.target
-        if isinstance(self._names.find(node.kind), tree.Table):
+        if len(path) == 1 and isinstance(self._names.find(node.kind), tree.Table):
             yield self._top(node.kind)
             yield from (Occurrence(name, Subject("row", name.text, self._table(node.kind))) for name in path)
         elif kind in ("option", "require"):
@@ -234,9 +246,16 @@ class Index:
             yield from (
                 Occurrence(name, Subject("row", name.text, self._table(path[0]))) for name in path[1:]
             )
+        elif kind == "cell" and len(path) > 1:
+            *tables, row, column = path
+            yield from map(self._top, tables)
+            holding = (info.declaration.name for info in self.checked.context.rows.get(row.text, ()))
+            for table in map(self._table, (*tables, *holding)[:1]):
+                yield Occurrence(row, Subject("row", row.text, table))
+                yield Occurrence(column, Subject("column", column.text, table))
         elif kind == "hint":
             yield from self._path(path)
-        elif NAMESPACES.get(kind) in ("name", "fixture"):
+        elif kind == "ruling" or NAMESPACES.get(kind) in ("name", "fixture"):
             yield from (self._top(name, fixtures=kind == "fixture") for name in path)
         elif kind in NAMESPACES:
             yield from (Occurrence(name, Subject("label", name.text, NAMESPACES[kind])) for name in path)

@@ -13,6 +13,7 @@ from shogun_rules.editor.lexemes import written_lines
 from shogun_rules.errors import RulesError
 from shogun_rules.sources.including import SUFFIX, visible_entries
 from shogun_rules.syntax.parser import parse_file
+from shogun_rules.syntax.pasted import misreadings
 from shogun_rules.syntax.reading import clean, encoding_of, read_source
 from shogun_rules.syntax.source import Position, SourceFile
 
@@ -29,7 +30,9 @@ def format_text(text: str, path: str = "<rules>") -> str:
     before = parse_file(SourceFile(path, path, clean(text)))
     # Not cleaned, so that accents and no-break spaces stay as the author typed them.
     source = SourceFile(path, path, re.sub("\r\n?", "\n", text.removeprefix(mark)))
-    result = "".join(line + "\n" for line in _laid_out(source))
+    result = _laid_out(source)
+    if misreadings(source):  # A line that was passed over may be in no doubt once its margin is plain.
+        result = _laid_out(source._replace(text=result))
     try:
         is_same = parse_file(SourceFile(path, path, clean(result))).declarations == before.declarations
     except RulesError:
@@ -42,7 +45,7 @@ def format_text(text: str, path: str = "<rules>") -> str:
     return mark + result.replace("\n", line_end)
 
 
-def _laid_out(source: SourceFile) -> Iterator[str]:
+def _laid_out(source: SourceFile) -> str:
     declarations = parse_file(source).declarations
     lines = written_lines(source.text)
     spacing = Spacing(source, declarations)
@@ -50,12 +53,13 @@ def _laid_out(source: SourceFile) -> Iterator[str]:
     code = {line.number: spacing.joined(line) for line in lines if line.lexemes}
     code |= aligned(declarations, lines, spacing)
     indented = {number: " " * margin + code.get(number, "") for number, margin in margins.items()}
-    last = None
-    for number, text in with_comments(indented, lines).items():
-        if last is not None and number > last + 1:
-            yield ""
-        yield text
-        last = number
+    finished = with_comments(indented, lines)
+    for number in spacing.doubtful & code.keys():
+        finished[number] = " " * margins[number] + lines[number - 1].text.strip()
+    # Any run of blank lines becomes one.
+    return "".join(
+        "\n" * (number - 1 not in finished) + finished[number] + "\n" for number in finished
+    ).lstrip("\n")
 
 
 def format_file(path: Path) -> bytes | None:

@@ -40,7 +40,7 @@ def aligned(
             neighbours = list(part)
             for numbers in [neighbours] if is_whole else [[number] for number in neighbours]:
                 found |= _padded({number: states[number] for number in numbers}, compact=True)
-    return {number: text for number, text in found.items() if number not in spacing.doubtful}
+    return found
 
 
 def with_comments(code: Mapping[int, str], lines: Sequence[WrittenLine]) -> dict[int, str]:

@@ -40,8 +40,6 @@ class Spacing:
         lexemes = line.lexemes if lexemes is None else lexemes
         if not lexemes:
             return ""
-        if line.number in self.doubtful:
-            return line.text[lexemes[0].column - 1 : lexemes[-1].end - 1]
         rest = (" " * self._is_apart(left, right) + right.text for left, right in pairwise(lexemes))
         return lexemes[0].text + "".join(rest)
 
