@@ -63,6 +63,7 @@ def test_each_allowed_set_has_exactly_one_route(hand, sizes, bound, total):
         ("may choose 4 cards from hand", ["", "one one two five"]),
         ("may choose any cards from hand worth at most 1 by it.value", ["", "one"]),
         ("chooses (size(hand) - 4) cards from hand", [""]),
+        ("chooses any cards from hand worth 3..4 by it.value", ["one one two", "one two"]),
         ("chooses 2 cards from hand\n    require small: it.value < 2", ["one one"]),
     ],
 )

@@ -16,6 +16,7 @@ from shogun_rules.checker import (
     periods,
     ranges,
     refills,
+    several,
     sizes,
     state,
     steps,
@@ -87,6 +88,7 @@ class _Checker:
                     context.optional_defs.add(symbol.meaning.get(node.at))
         main = self._main()
         self._refills()
+        several.add_restarts(context)
         periods.add_resets(context)
         goals = Goals(context)
         standing = self._standing()

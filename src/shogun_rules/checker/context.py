@@ -19,7 +19,6 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import kind_of, with_article
 from shogun_rules.syntax.source import Position, SourceError
 from shogun_rules.syntax.suggest import did_you_mean
-from shogun_rules.syntax.walk import steps
 
 MAX_CHAIN = 51
 """The longest chain of constants, cells or defs that each use the next before it is declared."""
@@ -152,6 +151,8 @@ class CheckContext:
         self.implicit_state: dict[object, typed.Variable] = {}
         """What the checker adds for `once each` and the like, by what it serves."""
         self.resets: list[tuple[typed.Variable, tree.Period]] = []
+        self.restarts: dict[typed.Ask, Callable[[], typed.Option]] = {}
+        """For each choice of several, what makes its option `start_again`."""
 
         self.statics: list[typed.Static] = []
         self.per_player_count: set[typed.Static] = set()
@@ -176,11 +177,6 @@ class CheckContext:
             "clock_started",
             "time_ran_out",
         }
-
-    @cached_property
-    def has_negotiation(self) -> bool:
-        lines = (step for node in self.ruleset.declarations for step in steps(node))
-        return any(isinstance(line, tree.Together) and line.negotiated for line in lines)
 
     def report(self, at: Position, message: str) -> None:
         self.spend(30, at)

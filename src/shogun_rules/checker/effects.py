@@ -46,6 +46,22 @@ def reads_of(*roots: typed.Node) -> set[typed.Variable | None]:
     return reads
 
 
+def blocks(context: CheckContext) -> list[typed.Together]:
+    """Every `together` and `negotiate`."""
+    nodes = (node for function in context.functions for node in typed.walk_statements(*function.body))
+    return [node for node in nodes if isinstance(node, typed.Together)]
+
+
+def reached(starts: Iterable[typed.Statement]) -> list[typed.Node]:
+    """The statements within these, and within the rules that they run."""
+    nodes, seen = list(typed.walk_statements(*starts)), set()
+    for node in nodes:
+        if isinstance(node, typed.Run) and node.function not in seen:
+            seen.add(node.function)
+            nodes += typed.walk_statements(*node.function.body)
+    return nodes
+
+
 def needs_players(context: CheckContext, *roots: typed.Node) -> bool:
     return any(
         (isinstance(node, typed.Fixed) and node.static in context.per_player_count)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shogun_rules.checker import names, state, typed
+from shogun_rules.checker import effects, names, state, typed
 from shogun_rules.checker.context import CheckContext
 from shogun_rules.checker.conversions import read
 from shogun_rules.checker.operators import binary
@@ -24,13 +24,11 @@ def add_resets(context: CheckContext) -> None:
     """Once every rule has its lines, put the resets ahead of them, and ahead of any hook."""
     if not context.resets:
         return
-    blocks = [
-        n for f in context.functions for n in typed.walk_statements(*f.body) if isinstance(n, typed.Together)
-    ]
-    in_secret = _reached([block for block in blocks if not block.negotiated])
+    blocks = effects.blocks(context)
+    in_secret = effects.reached(block for block in blocks if not block.negotiated)
     assigned = (node.target for node in in_secret if isinstance(node, typed.Assign))
     written_in_secret = {target.variable for target in assigned if isinstance(target, typed.Cell)}
-    in_parts = {node.function for node in _reached(blocks) if isinstance(node, typed.Run)}
+    in_parts = {node.function for node in effects.reached(blocks) if isinstance(node, typed.Run)}
     for variable, period in context.resets:
         if variable.implicit and variable in written_in_secret:
             state.keep_to_owner(variable)
@@ -42,16 +40,6 @@ def add_resets(context: CheckContext) -> None:
                     given = dict(zip(["player"], own, strict=False))
                 context.spend(len(rule.body) / 100, period.at)
                 rule.body = (_reset(context, variable, period, given), *rule.body)
-
-
-def _reached(blocks: list[typed.Together]) -> list[typed.Node]:
-    """The statements of these blocks, and of the rules that they run."""
-    nodes, seen = list(typed.walk_statements(*blocks)), set()
-    for node in nodes:
-        if isinstance(node, typed.Run) and node.function not in seen:
-            seen.add(node.function)
-            nodes += typed.walk_statements(*node.function.body)
-    return nodes
 
 
 def _rule(context: CheckContext, name: tree.Name) -> typed.Function | None:

@@ -6,12 +6,13 @@ can then be finished. The items so far are the chooser's secret state, so views 
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from attrs import evolve
 
-from shogun_rules.checker import closures, state, typed
+from shogun_rules.checker import closures, effects, state, typed
+from shogun_rules.checker.context import CheckContext
 from shogun_rules.checker.conversions import convert, in_words, literal_of, number, operation, read
 from shogun_rules.checker.decisions import CheckBlock, OptionChecker, ask, label_and_conditions, target_name
 from shogun_rules.checker.expressions import Expressions
@@ -40,6 +41,14 @@ def choose(scope: Scope, node: tree.Choose, block: CheckBlock) -> list[typed.Sta
         choice = _Choice(before, node, block, known)
         declaration, into = receive(choice.bag)
     return [*declaration, *choice.lines(into)]
+
+
+def add_restarts(context: CheckContext) -> None:
+    """In a `negotiate`, another player may take what a half-made choice needs. Then it can start again."""
+    if context.restarts:
+        for node in effects.reached(block for block in effects.blocks(context) if block.negotiated):
+            if isinstance(node, typed.Ask) and (restart := context.restarts.pop(node, None)):
+                node.options += (restart(),)
 
 
 class _Choice:
@@ -90,17 +99,9 @@ class _Choice:
         if node.optional:
             untouched = operation(Op.NOT, BOOL, has_begun)
             options.append(self._plain("pass", "not_begun", untouched, "The choice has begun.", finishing()))
-        if self._context.has_negotiation:  # There, another player may take what a half-made choice needs.
-            can_go_on = binary(
-                "or", is_complete, binary(">", operation(Op.SIZE, INT, choosable), number(0, at))
-            )
-            stuck = binary("and", has_begun, operation(Op.NOT, BOOL, can_go_on))
-            clear = (typed.Assign(at, chosen, nothing),)
-            options.append(
-                self._plain("start_again", "stuck", stuck, "The choice can still be finished.", clear)
-            )
         question = ask(self._scope, node, options)
         question.prompt = self._prompt(question.prompt)
+        self._context.restarts[question] = partial(self._restart, has_begun, is_complete, choosable)
         asking: typed.Statement = typed.While(at, typed.Literal(at, BOOL, True), (question,))
         most = self._amount.high
         if not isinstance(most, typed.Literal) or literal_of(most) <= 0:
@@ -108,6 +109,15 @@ class _Choice:
             asking = typed.If(at, binary(">", most, number(0, at)), (asking,), taking_none, implicit=True)
         # A time limit may have cut an earlier choice short.
         return typed.Assign(at, chosen, nothing), asking
+
+    def _restart(
+        self, has_begun: typed.Expression, is_complete: typed.Expression, choosable: typed.Expression
+    ) -> typed.Option:
+        at = self._at
+        can_go_on = binary("or", is_complete, binary(">", operation(Op.SIZE, INT, choosable), number(0, at)))
+        stuck = binary("and", has_begun, operation(Op.NOT, BOOL, can_go_on))
+        clear = (typed.Assign(at, self._chosen, typed.Literal(at, self.bag, ())),)
+        return self._plain("start_again", "stuck", stuck, "The choice can still be finished.", clear)
 
     def _between(self, node: tree.Expression) -> _Between:
         checker = Expressions(self._scope)

@@ -61,7 +61,7 @@ def expression(node: tree.Node) -> str:
             return f"{times} each {node.period.text}"
         case tree.Worth():
             bound = f"{node.bound} " if node.bound else ""
-            return f"worth {bound}{_operand(node.total, _SUM)}{optional(' by ', node.value)}"
+            return f"worth {bound}{_operand(node.total, _RANGE)}{optional(' by ', node.value)}"
         case tree.ListOf():
             return f"[{listed(node.items)}]"
         case tree.BagItem():
