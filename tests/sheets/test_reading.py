@@ -85,7 +85,7 @@ def test_a_title_stands_for_a_name_and_names_a_new_row(tmp_path):
         '  elans_ford  "Élan\'s Ford"  fish  {}  []  1',
         "remove link road.birch.cedar",
         "extend graph road",
-        "  elans_ford: ash, cedar",
+        "  elans_ford:  ash, cedar",
     ]
 
 
@@ -177,6 +177,16 @@ def test_a_value_that_is_worked_out_follows_what_it_uses(tmp_path):
     assert "seconds follows minutes * 60, and so becomes 180" in notes(result)
 
 
+def test_a_wholly_new_map_replaces_the_old_one(tmp_path):
+    towns = "name,sells,stock,tolls\nElm\nFir\nOak\n"
+    result = imported(tmp_path, town=towns, road='from,to\nelm,"fir, oak"\n')
+
+    assert [line for line in changes(result) if line[0] != " "] == [
+        *("replace table town", 'replace graph road of town "The roads."')
+    ]
+    assert result.rules.graphs["road"] == {"elm": ["fir", "oak"], "fir": ["elm"], "oak": ["elm"]}
+
+
 def test_an_emptied_cell_takes_its_default_and_says_so(tmp_path):
     result = imported(tmp_path, town=TOWN.replace(",4", ","))
 
@@ -188,7 +198,7 @@ def test_a_removed_row_takes_its_links_and_says_so(tmp_path):
     result = imported(tmp_path, town=TOWN.partition("cedar")[0], road="from,to\nash,birch\nbirch,cedar\n")
 
     assert changes(result) == ["remove town cedar"]
-    assert notes(result) == ["'cedar' is removed, and its links with it"]
+    assert notes(result) == ["removing cedar also removes the links that belong there"]
 
 
 def test_confirming_cells_rows_tables_graphs_and_rulings(tmp_path):

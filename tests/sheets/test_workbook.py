@@ -68,13 +68,15 @@ def test_a_cell_far_down_the_sheet_meets_the_limit(path, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (b"<c/>" * 20_000, "XML tags"),
         (b" " * 300_000, "unzipped, this workbook is over"),
         ('<!DOCTYPE a [<!ENTITY b "c">]>'.encode("utf-16"), "entities"),
     ],
-    ids=["zip", "entities"],
+    ids=["tags", "zip", "entities"],
 )
 def test_a_bomb_is_refused(path, content, message, monkeypatch):
     monkeypatch.setattr(grid, "MOST_UNPACKED_BYTES", 200_000)
+    monkeypatch.setattr(grid, "MOST_XML_TAGS", 10_000)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/extra.xml", content)
     with pytest.raises(SheetError, match=message):

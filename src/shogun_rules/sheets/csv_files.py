@@ -102,7 +102,7 @@ def read_csv(text: str, name: str, label: str, labels: Collection[str], budget: 
     rows: list[list[str]] = []
     try:
         for row in reader:
-            budget.spend(len(row), label)
+            budget.spend(row, label)
             rows.append([_ESCAPE.sub("", cell.strip()) for cell in row])
     except csv.Error as error:
         message = f"this row cannot be read ({error}); look for a quote that is not closed"

@@ -14,7 +14,9 @@ MOST_BYTES = 20_000_000
 MOST_UNPACKED_BYTES = 100_000_000
 """In a workbook, once it is unzipped."""
 MOST_CELLS = 2_000_000
-"""In all the sheets together, counting the empty cells to the left of a full one."""
+"""In all the sheets together. An empty cell or row counts as a tenth."""
+MOST_XML_TAGS = 5_000_000
+"""In a workbook. Memory follows these more than bytes."""
 MOST_SHEETS = 2_000
 MOST_PROBLEMS = 50
 """How many are reported at once."""
@@ -72,14 +74,23 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[Cell]]
 
 
+def trimmed(rows: list[Sequence[Cell]]) -> list[Sequence[Cell]]:
+    """Without the empty rows at the end."""
+    while rows and not any(rows[-1]):
+        rows.pop()
+    return rows
+
+
 class CellBudget:
     """Counts the cells that are read."""
 
     def __init__(self) -> None:
-        self._left = MOST_CELLS
+        self._left = float(MOST_CELLS)
 
-    def spend(self, cells: int, label: str) -> None:
-        self._left -= max(cells, 1)
+    def spend(self, row: Sequence[Cell], label: str) -> None:
+        # A workbook may list all its million rows, only because somebody formatted them.
+        full = sum(map(bool, row))
+        self._left -= full + max(len(row) - full, 1) / 10
         if self._left < 0:
             raise refusal(Place(label), f"the sheets are over the limit of {MOST_CELLS:,} cells")
 

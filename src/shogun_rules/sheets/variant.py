@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from shogun_rules.checker.types import TEXT
+from shogun_rules.editor.formatter import format_text
 from shogun_rules.engine.api import Rules, from_bundle, inspect
 from shogun_rules.errors import RulesError
 from shogun_rules.sheets.edits import Edits, Link, NewRow
@@ -20,7 +21,9 @@ from shogun_rules.syntax import tree
 from shogun_rules.syntax.printer import show
 from shogun_rules.syntax.reading import clean
 from shogun_rules.syntax.source import SourceFile
+from shogun_rules.words import listed
 
+_COLUMN_CHANGES = {("column", "add"), ("table", "replace")}
 _STAMP = "# Written by 'sheets import', which replaces this file until you edit it ({digest}).\n"
 
 
@@ -43,7 +46,7 @@ def variant_lines(layout: Layout, edits: Sequence[Edits], name: str, source: Pla
 
 
 def stamped(lines: Iterable[VariantLine]) -> str:
-    body = "".join(f"{line.text}\n" for line in lines)
+    body = format_text("".join(f"{line.text}\n" for line in lines))
     return _stamp(body) + body
 
 
@@ -96,13 +99,9 @@ def _rows(layout: Layout, edits: Edits, table: tree.Table) -> Iterator[VariantLi
     elif replaces or edits.added_rows:
         head = f"replace table {name}{_about(table)}" if replaces else f"extend table {name}"
         yield VariantLine(head, edits.place)
-        rows = [[row.name, *(cell.text for cell in row.cells), _description(row)] for row in edits.added_rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for row, texts in zip(edits.added_rows, rows, strict=True):
-            yield VariantLine("  ".join(["", *map(str.ljust, texts, widths)]).rstrip(), row.place)
-
-
-_COLUMN_CHANGES = {("column", "add"), ("table", "replace")}
+        for row in edits.added_rows:
+            texts = ["", row.name, *(cell.text for cell in row.cells), _description(row)]
+            yield VariantLine("  ".join(texts).rstrip(), row.place)
 
 
 def _description(row: NewRow) -> str:
@@ -116,7 +115,7 @@ def _about(node: tree.Declaration) -> str:
 
 def _links(edits: Edits, graph: tree.Graph) -> Iterator[VariantLine]:
     name, added = graph.name.text, edits.added_links
-    if len(edits.removed_links) > len(edits.kept_links) + 1:
+    if len(edits.removed_links) > len(edits.kept_links) + 1 or (len(added) > 1 and not edits.kept_links):
         added = [*edits.kept_links, *added]
         yield VariantLine(f"replace graph {name} of {graph.table.text}{_about(graph)}", edits.place)
     else:
@@ -203,14 +202,17 @@ def _side_effects(before: Layout, after: Layout, edits: Sequence[Edits], source:
             yield Remark(
                 source, f"the rows of '{table}' follow from your edits, and it now has {len(rows):,}"
             )
+    yield from (note for each in edits for note in _lost_with_rows(before, each))
+
+
+def _lost_with_rows(before: Layout, edits: Edits) -> Iterator[Remark]:
+    table = edits.sheet.name
+    graphs = [before.graphs[name] for name, of in inspect(before.rules).graph_tables.items() if of == table]
     owners = {node.owner for node in before.ruleset.declarations}
-    for each in edits:
-        for row in each.removed_rows:
-            linked = any(
-                neighbours[row]
-                for graph, neighbours in before.graphs.items()
-                if inspect(before.rules).graph_tables[graph] == each.sheet.name
-            )
-            lost = ["links"] * linked + ["own rules"] * ((each.sheet.name, row) in owners)
-            if lost:
-                yield Remark(each.place, f"'{row}' is removed, and its {' and '.join(lost)} with it")
+    lost = {
+        "links": [row for row in edits.removed_rows if any(graph[row] for graph in graphs)],
+        "rules": [row for row in edits.removed_rows if (table, row) in owners],
+    }
+    for what, rows in lost.items():
+        if rows:
+            yield Remark(edits.place, f"removing {listed(rows)} also removes the {what} that belong there")

@@ -7,7 +7,7 @@ import math
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from shogun_rules.checker.types import Type
@@ -180,10 +180,14 @@ def _require_harmless(data: bytes, label: str) -> None:
         if sum(member.file_size for member in archive.infolist()) > grid.MOST_UNPACKED_BYTES:
             limit = f"{grid.MOST_UNPACKED_BYTES:,} bytes"
             raise refusal(Place(label), f"unzipped, this workbook is over the limit of {limit}")
+        tags = 0
         for member in archive.infolist():
             with archive.open(member) as part:
-                if b"<!ENTITY" in part.read(member.file_size).replace(b"\0", b""):
-                    raise refusal(Place(label), "this workbook declares XML entities, which none needs")
+                content = part.read(member.file_size)
+            if b"<!ENTITY" in content.replace(b"\0", b""):
+                raise refusal(Place(label), "this workbook declares XML entities, which none needs")
+            if (tags := tags + content.count(b"<")) > grid.MOST_XML_TAGS:
+                raise refusal(Place(label), f"this is over the limit of {grid.MOST_XML_TAGS:,} XML tags")
 
 
 def _grids(data: bytes, label: str, budget: CellBudget) -> Iterator[Grid]:
@@ -199,11 +203,11 @@ def _grids(data: bytes, label: str, budget: CellBudget) -> Iterator[Grid]:
         sheet_label = f"{label}, sheet {page.title}"
         page.reset_dimensions()  # Some programs state a wrong size.
         twin.reset_dimensions()
-        rows = []
+        rows: list[Sequence[Cell]] = []
         for cells, written in zip(page.rows, twin.rows, strict=True):
-            budget.spend(len(cells), sheet_label)
-            rows.append(list(map(_cell, cells, written)))
-        yield Grid(page.title, sheet_label, rows)
+            rows.append(tuple(map(_cell, cells, written)))
+            budget.spend(rows[-1], sheet_label)
+        yield Grid(page.title, sheet_label, grid.trimmed(rows))
 
 
 def _cell(result: Any, written: Any) -> Cell:

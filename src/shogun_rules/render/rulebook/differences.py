@@ -75,7 +75,7 @@ def _without_repeats(changes: list[Passage]) -> list[Passage]:
 def _fit(sections: list[Passage]) -> None:
     """Keep as many changes as fit on the page, sharing it out among the variants."""
     changes = [change for section in sections for change in section.parts]
-    left = _LINES - _HEADING_LINES * len(sections)
+    left = float(_LINES - _HEADING_LINES * len(sections))
     if sum(map(_lines, changes)) <= left:
         return
     left -= 2 * len(sections)  # For the lines that name the rest.
