@@ -181,3 +181,18 @@ def test_new_refuses_and_leaves_the_folder_as_it_was(name):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert run("new", name, "--of", "fair.rules").exit_code == 2
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_new_game_plays_validates_and_is_in_the_standard_layout():
+    assert run("new", "моя игра", "--game").exit_code == 0
+    assert json.loads(run("check", "моя игра.rules", "--json").stdout)["diagnostics"] == []
+    assert run("play", "моя игра.rules", "--watch", "--seed", "1").exit_code == 0
+    assert run("validate", "моя игра.rules", "--games", "10").exit_code == 0
+    assert run("format", "моя игра.rules", "--check").exit_code == 0
+
+
+@pytest.mark.parametrize("line", ["fair --game", "2nd --game", "edo --game", "x", "x --game --of edo"])
+def test_new_game_refuses_and_leaves_the_folder_as_it_was(line):
+    before = Path("fair.rules").read_text()
+    assert run("new", *line.split()).exit_code == 2
+    assert [path.read_text() for path in Path().iterdir()] == [before]

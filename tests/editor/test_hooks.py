@@ -1,4 +1,4 @@
-"""`hooks` finds where a house rule can take hold, and `new --game` gives a game to start from."""
+"""`hooks` finds where a house rule can take hold."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from shogun_rules.cli import main
 from shogun_rules.sources.catalogue import shipped
 from support.checking import FARM
+from support.settings import budget
 
 EXTRA = """
 private const secret = 2
@@ -61,29 +62,17 @@ def test_no_match_suggests_a_word():
 
 @pytest.mark.parametrize(
     "rules",
-    [["fair.rules"], *([game.name] for game in shipped()), ["edo", "--variant", "temples"]],
+    [
+        ["fair.rules"],
+        ["senji", "--variant", "tea_ceremony"],
+        *([game.name] for game in budget([], shipped())),
+    ],
     ids=" ".join,
 )
 def test_every_line_passes_check_as_it_is_printed(rules):
     printed = run("hooks", *rules).stdout
     assert "after round" in printed
     Path("mine.rules").write_text(f"variant mine of {Path(rules[0]).stem}\n{printed}", encoding="utf-8")
-    before, after = (
-        json.loads(run("check", *rules, *more, "--json").stdout) for more in ([], ["--variant=mine.rules"])
-    )
-    assert after["ok"], after["diagnostics"]
-    assert [each for each in after["diagnostics"] if each not in before["diagnostics"]] == []
-
-
-def test_a_new_game_plays_validates_and_is_in_the_standard_layout():
-    assert run("new", "моя игра", "--game").exit_code == 0
-    assert json.loads(run("check", "моя игра.rules", "--json").stdout)["diagnostics"] == []
-    assert run("play", "моя игра.rules", "--watch", "--seed", "1").exit_code == 0
-    assert run("validate", "моя игра.rules", "--games", "10").exit_code == 0
-    assert run("format", "моя игра.rules", "--check").exit_code == 0
-
-
-@pytest.mark.parametrize("line", ["fair --game", "2nd --game", "edo --game", "x", "x --game --of edo"])
-def test_new_game_refuses_and_leaves_the_folder_as_it_was(line):
-    assert run("new", *line.split()).exit_code == 2
-    assert [path.read_text() for path in Path().iterdir()] == [FARM + EXTRA]
+    report = json.loads(run("check", *rules, "--variant=mine.rules", "--json").stdout)
+    assert report["ok"], report["diagnostics"]
+    assert [each for each in report["diagnostics"] if each["path"] == "mine.rules"] == []

@@ -1,11 +1,14 @@
 """The language server, in a process of its own, through a real client."""
 
 import re
+import sys
 
 import pytest
+from click.testing import CliRunner
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from shogun_rules.cli import main
 from support.checking import FARM, HERE
 from support.editing import Editor, covered, edited
 from support.settings import budget
@@ -43,6 +46,12 @@ def fixed(editor):
     params = types.CodeActionParams(editor.document, found.range, types.CodeActionContext([found]))
     (action,) = editor.ask("textDocument/codeAction", params)
     return edited(editor.texts[editor.uri], action.edit.changes[editor.uri])
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygls", None)
+    done = CliRunner().invoke(main, ["lsp"])
+    assert (done.exit_code, 'pip install ".[lsp]"' in done.stderr) == (2, True)
 
 
 def test_errors_come_and_go_with_the_typing(write):
@@ -265,6 +274,8 @@ def test_a_variant_of_a_shipped_game_in_a_buffer_with_no_file(editor):
     assert editor.definitions()[0].startswith("tic_tac_toe.rules: def <has_line>(")
     with pytest.raises(JsonRpcException, match="shipped game"):
         editor.rename("won")
+    editor.type("untitled:Untitled-1", "variant mine of tic_‸tac_toe\n")
+    assert editor.definitions()[0].startswith("tic_tac_toe.rules: <>")
     assert "tic_tac_toe" in editor.type("untitled:Untitled-2", "variant other of t").completions()
 
 
@@ -278,6 +289,8 @@ def test_a_folder_with_includes_is_checked_as_a_whole_with_its_unsaved_text(edit
     assert editor.references() == ["game.rules: pay(p, -<rent>)", "numbers.rules: const <rent> = goal / 10"]
     editor.type(part, "const rant = 1\n")
     assert "no name 'rent'" in editor.diagnostics(game, until=bool)[0].message
+    editor.type(game, game.read_text().replace("include", f"include{HERE}"))
+    assert editor.definitions() == ["numbers.rules: <>const rant = 1"]
     editor.close_all()
     assert editor.diagnostics(game, until=lambda found: not found) == []
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import attrs
@@ -20,7 +21,7 @@ from shogun_rules.overlay.names import Named
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import NAMESPACES, kind_of
 from shogun_rules.syntax.parser import parse
-from shogun_rules.syntax.source import Position
+from shogun_rules.syntax.source import Position, SourceFile
 from shogun_rules.syntax.walk import walk
 
 
@@ -59,8 +60,9 @@ class Index:
 
     def at(self, place: Position) -> Occurrence | None:
         """The name that the place is in, or just behind."""
-        on_line = (found for at, found in self.in_file(place.file).items() if at.line == place.line)
-        return next((o for o in on_line if 0 <= place.column - o.name.at.column <= len(o.name.text)), None)
+        return next(
+            (found for found in self.in_file(place.file).values() if _touches(found.name, place)), None
+        )
 
     def occurrences(self, subject: Subject) -> list[Occurrence]:
         """In the order in which the files apply."""
@@ -70,6 +72,21 @@ class Index:
     def declarations(self, subject: Subject) -> list[Occurrence]:
         """The first one, and then any that replace it."""
         return [found for found in self.occurrences(subject) if found.declaration]
+
+    def file_meant_at(self, place: Position) -> SourceFile | None:
+        """The file that an `include` on that line reads, or the first of the game or variant named there."""
+        for node in (node for node in parse(self.files[place.file]) if node.at.line == place.line):
+            for layer in self.checked.ruleset.bundle.layers:
+                if isinstance(node, tree.Include) and self.files[place.file] in layer.files:
+                    wanted = Path(layer.files[0].path).parent / node.path
+                    return next(
+                        (file for file in layer.files if Path(file.path).is_relative_to(wanted)), None
+                    )
+                if isinstance(node, tree.VariantHeader | tree.BuildsOn) and any(
+                    name.text == layer.name and _touches(name, place) for name in _labels(node)
+                ):
+                    return layer.files[0]
+        return None
 
     def merged(self, subject: Subject) -> Named | None:
         """A top-level declaration, as the variants leave it."""
@@ -275,6 +292,10 @@ class Index:
     def _of(self, node: Named) -> Subject:
         kind: Literal["name", "fixture"] = "fixture" if kind_of(node) == "fixture" else "name"
         return Subject(kind, node.name.text, self._names.home(node))
+
+
+def _touches(name: tree.Name, place: Position) -> bool:
+    return name.at.line == place.line and 0 <= place.column - name.at.column <= len(name.text)
 
 
 def _name(node: tree.Node) -> tree.Name | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 
@@ -21,6 +22,7 @@ from shogun_rules.editor.outline import Item, outline
 from shogun_rules.editor.recovery import readable_declarations
 from shogun_rules.editor.renaming import Place, file_named, occurrence_at, place_of
 from shogun_rules.errors import RulesError, printable
+from shogun_rules.syntax.source import Position
 
 LEGEND = types.SemanticTokensLegend([style.value for style in Style], [])
 # Each is the name of both a kind of symbol and a kind of completion.
@@ -76,7 +78,9 @@ def definitions(snapshot: Snapshot, place: Place) -> list[types.Location]:
     """The one in force comes first. From a replacement, this leads to what it replaces."""
     index, found = _name_at(snapshot, place)
     if not (index and found):
-        return []
+        own = index and file_named(index, place.path)
+        file = index.file_meant_at(Position(own, place.line, place.column)) if index and own else None
+        return [snapshot.location(Place(os.path.realpath(file.path), 1, 1), 0)] if file else []
     declared = index.declarations(found.subject)[::-1]
     others = [each for each in declared if each.name.at != found.name.at]
     return [_location(snapshot, index, each) for each in others or declared]
