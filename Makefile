@@ -19,6 +19,7 @@ test-full: $(VENV)/.installed-test
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/shogun-rules format --check rulesets src
 	$(BIN)/mypy
 
 docs: $(VENV)/.installed-dev
