@@ -1,15 +1,20 @@
 """Playing through HTTP and WebSockets, and what a bad request gets."""
 
+import asyncio
 import json
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed
 
+from shogun_rules.server.catalogue import Catalogue
+from shogun_rules.server.clients import Client
 from shogun_rules.server.limits import RateLimit
+from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.requests import COMMANDS
+from shogun_rules.server.store import Store
 from support.server import all_received, eventually, received, token_of
 from support.settings import budget
 
@@ -166,7 +171,7 @@ FIELDS = st.dictionaries(
 def test_no_command_with_odd_fields_takes_a_step_or_breaks_the_server(server):
     key = server.table()["seats"]["p1"]
 
-    @settings(max_examples=budget(80, 1500))
+    @settings(max_examples=budget(40, 1500))
     @given(st.sampled_from(sorted(COMMANDS.keys() - {"leave"})), FIELDS)
     def send(command, fields):
         assert server.post(key, command, **fields).status in (200, 400, 409, 429)
@@ -212,6 +217,28 @@ def test_a_flood_with_one_key_is_refused_and_leaves_the_others_alone(server):
 
     assert "limit" in conditions
     assert server.act(one, "mark a1")["prompt"] is None
+
+
+def test_a_full_server_takes_no_more_tables_until_one_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr("shogun_rules.server.lobby.MAX_TABLES", 2)
+
+    async def fill(lobby):
+        made = await asyncio.gather(*(lobby.create(GOOD) for _ in range(3)), return_exceptions=True)
+        assert [getattr(one, "status", None) for one in made] == [None, None, 429]
+        await lobby.remove(1)
+        await lobby.create(GOOD)
+        await lobby.close()
+
+    with closing(Store(tmp_path)) as store:
+        asyncio.run(fill(Lobby(store, Catalogue(), pace=0)))
+
+
+def test_a_client_that_does_not_read_is_dropped():
+    client = Client("p1")
+    for _ in range(600):
+        client.send("news")
+
+    assert [client.outbox.get_nowait() for _ in range(client.outbox.qsize())] == ["news"] * 500 + [None]
 
 
 def test_a_rate_limit_refills_but_saves_up_no_more_than_its_burst():

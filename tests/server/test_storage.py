@@ -17,16 +17,9 @@ from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.store import FILE_NAME, Store, StoreError
 from support.games import rules_of
-from support.server import Server, eventually, planted, token_of
+from support.server import COUNTING, Server, eventually, planted, token_of
 from support.settings import budget
 
-COUNTING = """
-state count: Int
-phase play
-  p1 chooses step from [1] as add
-  count += step
-  if count == 100000 then end done
-"""
 TIMED = """
 phase play
   negotiate for p in players within 1 seconds

@@ -15,6 +15,13 @@ from shogun_rules.server.store import Listing, Store, new_key
 from shogun_rules.table import Table
 
 PATIENCE = 60
+COUNTING = """
+state count: Int
+phase play
+  p1 chooses step from [1] as add
+  count += step
+  if count == 100000 then end done
+"""
 
 
 class Reply(NamedTuple):

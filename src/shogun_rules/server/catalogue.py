@@ -8,7 +8,7 @@ from threading import RLock
 from shogun_rules.adapters.protocol.lines import ProtocolError
 from shogun_rules.adapters.protocol.registry import RulesRegistry
 from shogun_rules.engine.api import Json, Rules, inspect
-from shogun_rules.errors import RulesError, RulesNotFound
+from shogun_rules.errors import RulesError, RulesNotFound, UsageError
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import BOTS
 
@@ -77,7 +77,7 @@ class Catalogue:
                 return self._registry.rules(name, tuple(variants or ()))
             except RulesError as error:
                 raise Refused("rules", str(error)) from None
-            except ProtocolError as error:
+            except (ProtocolError, UsageError) as error:
                 if self.mistake:  # A file with a mistake may have lost its name.
                     raise Refused("rules", self.mistake) from None
                 message = str(error).replace("'list'", "/api/games")

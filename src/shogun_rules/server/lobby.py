@@ -75,10 +75,10 @@ class Lobby:
     async def remove(self, table_id: int) -> None:
         if table_id not in self._rooms:
             raise Refused("not_found", "There is no such table.")
+        room = self._rooms.pop(table_id)
+        self._chairs = {key: chair for key, chair in self._chairs.items() if chair.room is not room}
+        await room.close()
         await asyncio.to_thread(self.store.remove, table_id)
-        if room := self._rooms.pop(table_id, None):
-            self._chairs = {key: chair for key, chair in self._chairs.items() if chair.room is not room}
-            await room.close()
 
     def seating(self, name: str, variants: list[str]) -> Json:
         """The players' names at each player count."""

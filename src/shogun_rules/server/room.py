@@ -122,27 +122,28 @@ class Room:
                 raise Refused("not_found", "This table has been put away.")
             try:
                 result, messages = await asyncio.to_thread(self._in_thread, work, changes)
-            except (StoreError, SaveError) as error:
-                # What is in memory may be ahead of the disk, so it is read from the disk again.
-                _log.error("Table %d: %s", self.stored.id, error)
-                self._sitting, self._damage = None, str(error)
-                raise Refused("storage", "The table could not be stored or read. Tell the host.") from None
-            except IllegalAction as error:
-                raise (
-                    Refused(**asdict(error.refusal)) if error.refusal else Refused("refused", str(error))
-                ) from None
-            except UsageError as error:
-                raise Refused("bad_request", str(error)) from None
             except Error as error:
-                if self._sitting:
-                    self._sitting.fault = str(error)
-                raise Refused("fault", FAULT) from None
+                raise self._refusal_for(error) from None
             finally:
                 if self._driver is None and self._sitting:
                     self._driver = asyncio.create_task(self._drive())
             for client, message in messages:
                 client.send(message)
             return result
+
+    def _refusal_for(self, error: Error) -> Refused:
+        if isinstance(error, StoreError | SaveError):
+            # What is in memory may be ahead of the disk, so it is read from the disk again.
+            _log.error("Table %d: %s", self.stored.id, error)
+            self._sitting, self._damage = None, str(error)
+            return Refused("storage", "The table could not be stored or read. Tell the host.")
+        if isinstance(error, IllegalAction):
+            return Refused(**asdict(error.refusal)) if error.refusal else Refused("refused", str(error))
+        if isinstance(error, UsageError):
+            return Refused("bad_request", str(error))
+        if self._sitting:
+            self._sitting.fault = str(error)
+        return Refused("fault", FAULT)
 
     def _in_thread(self, work: Callable[[Sitting], T], changes: bool) -> tuple[T, list[tuple[Client, str]]]:
         if self._sitting is None:
@@ -177,22 +178,23 @@ class Room:
 
     async def _next_step(self) -> float | None:
         """Let the clock or a bot take a step. Returns the seconds until there may be another."""
-        async with self._lock:
-            table = self._sitting and self._sitting.table
-            wake_at, turn = (table.wake_at, table.bot_turn()) if table else (0.0, None)
+        wake_at = self._wake_at()
         if wake_at is not None and wake_at <= time.time():
-            await self._work(lambda sitting: sitting.table.tick(), changes=True)
-        elif turn:
+            await self._work(Sitting.tick, changes=True)
+        elif turn := await self._work(lambda sitting: sitting.table.bot_turn()):
             move = await self._thinkers.decide(turn)
             # Only public steps are paced, for a longer wait would tell of more secret ones.
             if await self._work(lambda sitting: sitting.play(move), changes=True) and self._clients:
                 await asyncio.sleep(self._pace)
         else:
-            return wake_at and max(0.001, wake_at - time.time())
+            return (wake_at := self._wake_at()) and max(0.001, wake_at - time.time())
         return 0
 
+    def _wake_at(self) -> float | None:
+        return self._sitting.wake_at if self._sitting else None
+
     async def _stopped_by(self, error: Exception) -> float | None:
-        """A fault waits until a person changes something. The disk is tried again."""
+        """A fault waits until a person or the clock changes something. The disk is tried again."""
         if self._sitting is None:
             return _RETRY_SECONDS
 
@@ -202,4 +204,5 @@ class Room:
 
         with suppress(Refused):
             await self._work(stop, changes=True)
-        return None
+        left = (self._wake_at() or 0) - time.time()
+        return left if left > 0 else None

@@ -38,13 +38,15 @@ class Sitting:
         """The latest fault in the rules, for the host."""
         self.stuck = False
         """Whether a bot or the clock has met a fault, so that the game waits for ever."""
+        self.wake_at = table.wake_at
+        """As of the last stored step. Unlike the table, any thread may read it."""
 
     def store_new_steps(self) -> None:
         if steps := self.table.journal(self._steps_stored):
             over = self.table.game.over
             self._store.add_steps(self._stored.id, self._steps_stored, steps, over=over)
             self._steps_stored += len(steps)
-            self._stored.over = over
+            self._stored.over, self.wake_at = over, self.table.wake_at
 
     def command(self, player: str, name: str, fields: Fields) -> Json:
         """Carry out one of `requests.COMMANDS`. Those that change something return `None`."""
@@ -78,7 +80,13 @@ class Sitting:
         self._require_room_for_steps()
         history = inspect(self.table.game).history
         before = history.event_count(None)
-        return self.table.play(move) and history.event_count(None) != before
+        if self.table.play(move):
+            self.stuck = False
+        return history.event_count(None) != before
+
+    def tick(self) -> None:
+        if self.table.tick():
+            self.stuck = False
 
     def _require_room_for_steps(self) -> None:
         if self._steps_stored >= MAX_STEPS:

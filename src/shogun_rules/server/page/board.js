@@ -1,6 +1,6 @@
 // The map and the panels. Whatever has `data-names` can be matched to the options that name it.
 
-import { byId, capitalised, element, refill } from "./dom.js";
+import { byId, capitalised, element, refill, signed } from "./dom.js";
 
 const MANY_CARDS = 8;
 const FEW_OTHERS = 2;
@@ -42,9 +42,12 @@ export class Board {
     const own = this.#panels.filter(({ player }) => player && player === you);
     const others = this.#panels.filter(({ player }) => player && player !== you);
     const shared = this.#panels.filter(({ player }) => !player);
-    const panel = (one) => this.#panel(one, view);
+    const panel = (one) => {
+      const node = this.#panel(one, view);
+      return signed([one, node.firstElementChild.textContent], node);
+    };
     const hasRoomAside = WIDE.matches && others.length <= FEW_OTHERS && !byId("frame").hidden;
-    refill(byId("near"), own.map(panel), this.#tables.map(table), !hasRoomAside && shared.map(panel));
+    refill(byId("near"), own.map(panel), this.#tables.map((grid) => signed(grid, table(grid))), !hasRoomAside && shared.map(panel));
     refill(byId("players"), others.map(panel), hasRoomAside && shared.map(panel));
     refill(byId("scores"), view.players.map((player) => this.#chip(player, view)));
   }

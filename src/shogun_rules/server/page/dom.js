@@ -25,10 +25,22 @@ export const svgElement = (tag, attributes = {}, ...children) =>
 export const button = (text, onclick, attributes = {}) =>
   element("button", { type: "button", onclick, ...attributes }, text);
 
-// Replaces the children. The focus stays on the control that has the same `data-key`.
+const signatures = new WeakMap();
+
+// Marks a child for `refill`: one that has the same signature is as good as this one.
+export function signed(signature, node) {
+  signatures.set(node, JSON.stringify(signature));
+  return node;
+}
+
+// Replaces the children, but for those whose signature is as it was: a click is lost if its button goes
+// between the press and the release. The focus stays on the control that has the same `data-key`.
 export function refill(parent, ...children) {
   const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  parent.replaceChildren(...flat(children));
+  const old = new Map([...parent.children].map((node) => [signatures.get(node) ?? node, node]));
+  const nodes = flat(children).map((node) => old.get(signatures.get(node)) ?? node);
+  for (const node of [...parent.children]) if (!nodes.includes(node)) node.remove();
+  nodes.forEach((node, n) => parent.children[n] === node || parent.insertBefore(node, parent.children[n]));
   if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 

@@ -1,11 +1,11 @@
 // The buttons for a question's options, and their ties to things on the board.
 
 import { namedThings, namesOf } from "./board.js";
-import { button, byId, element, refill } from "./dom.js";
+import { button, byId, element, refill, signed } from "./dom.js";
 
 const FEW = 6;
 const MANY = 16;
-// An option that has just appeared by another's doing cannot have been read yet.
+// An option that has just appeared, changed or moved by another's doing cannot have been read yet.
 const READING_MILLISECONDS = 500;
 
 // Numbers are left out: a bid of 3 has nothing to do with the third square.
@@ -35,7 +35,7 @@ export class Options {
   #unread = new Set();
 
   constructor(choose) {
-    this.choose = (option) => this.#unread.has(option.text) || choose(option);
+    this.choose = (option) => this.#unread.has(option.token) || choose(option);
     byId("filter").addEventListener("input", () => this.#draw());
     byId("show-all").addEventListener("click", () => this.showAll());
     byId("options").addEventListener("keydown", moveFocus);
@@ -59,11 +59,11 @@ export class Options {
   }
 
   #holdNew(old, prompt) {
-    const moved = prompt.options.filter(({ text }, n) => text !== old.options[n]?.text);
-    for (const { text } of moved) this.#unread.add(text);
+    const moved = prompt.options.filter(({ token }, n) => token !== old.options[n]?.token);
+    for (const { token } of moved) this.#unread.add(token);
     if (!moved.length) return;
     setTimeout(() => {
-      for (const { text } of moved) this.#unread.delete(text);
+      for (const { token } of moved) this.#unread.delete(token);
       this.#draw();
     }, READING_MILLISECONDS);
   }
@@ -92,7 +92,8 @@ export class Options {
     byId("filter").hidden = all.length < MANY;
     byId("show-all").hidden = shown.length === all.length;
     byId("narrowing").hidden = byId("filter").hidden && byId("show-all").hidden;
-    refill(byId("options"), grouped(shown).map((group) => this.#group(group)));
+    const signature = ({ options }) => options.map(({ token }) => [token, this.#unread.has(token)]);
+    refill(byId("options"), grouped(shown).map((group) => signed(signature(group), this.#group(group))));
     this.markBoard();
   }
 
@@ -110,7 +111,7 @@ export class Options {
     return button(text, (event) => event.detail < 2 && this.choose(option), {
       "aria-label": text !== option.text && option.text,
       "data-key": option.action.text,
-      disabled: this.#unread.has(option.text),
+      disabled: this.#unread.has(option.token),
       onpointerenter: point,
       onfocus: point,
       onpointerleave: stopPointing,

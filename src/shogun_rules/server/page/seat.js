@@ -20,6 +20,7 @@ function receive(message) {
   else if (message.result?.picture) {
     page.board.change(message.result.picture);
     page.board.draw(page.update.view);
+    turn.options.markBoard();
   }
 }
 

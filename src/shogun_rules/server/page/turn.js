@@ -1,6 +1,6 @@
 // The panel with the player's question: its options, the draft, undo, and at last the result.
 
-import { button, byId, element, listed, refill, tell } from "./dom.js";
+import { button, byId, element, listed, refill, signed, tell } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Options } from "./options.js";
 
@@ -10,6 +10,7 @@ export class Turn {
   #busy = false;
   // Whether the game has moved on since the draft last looked ahead.
   #moved = false;
+  #catchingUp = null;
 
   constructor(connection, page) {
     Object.assign(this, { connection, page });
@@ -25,41 +26,46 @@ export class Turn {
     if (this.#draft && !mayGoOn) this.#draft = null;
     this.#moved = Boolean(this.#draft);
     if (this.#busy) return;
-    if (this.#moved) this.#do(async () => {}, true);
-    else this.#draw(true);
+    if (!this.#draft) this.#draw(true);
+    else this.#catchingUp ??= this.#catchUp(true).finally(() => (this.#catchingUp = null));
   }
 
-  // One piece of work at a time, so that a click during it does nothing.
-  async #do(work, byOthers = false) {
-    if (this.#busy) return;
-    const hadFocus = byId("turn").contains(document.activeElement);
-    this.#busy = true;
-    byId("turn").ariaBusy = "true";
-    if (!byOthers) tell(byId("refusal"), "");
-    await work().catch(report);
+  async #catchUp(byOthers) {
     while (this.#moved && this.#draft) {
       this.#moved = false;
       await this.#draft.refresh().catch(report);
     }
     if (!this.#draft?.ahead) this.#draft = null;
+    this.#draw(byOthers);
+  }
+
+  // What the player asks for, one thing at a time: a click meanwhile does nothing.
+  async #do(work) {
+    if (this.#busy) return;
+    const hadFocus = byId("turn").contains(document.activeElement);
+    this.#busy = true;
+    byId("turn").ariaBusy = "true";
+    tell(byId("refusal"), "");
+    await this.#catchingUp;
+    await work().catch(report);
+    await this.#catchUp(false);
     this.#busy = false;
     byId("turn").ariaBusy = "false";
-    this.#draw(byOthers);
-    if (hadFocus && !byOthers) byId("question").focus({ preventScroll: true });
+    if (hadFocus) byId("question").focus({ preventScroll: true });
   }
 
   // In a turn of one's own, each step is taken at once. Where all act at once, steps go into a draft.
   async #choose(option) {
     const { block, prompt } = this.#update;
-    if (!block) return this.connection.send("act", { token: option.token });
+    if (!block || !(prompt || this.#draft)) return this.connection.send("act", { token: option.token });
     const asked = this.#draft?.prompt ?? prompt;
     const draft = (this.#draft ??= new Draft(this.connection, { home: block === "negotiate" && prompt.source }));
     await draft.choose(asked, option);
-    if (draft.needsNoConfirming) await this.#confirm(draft).catch((refusal) => this.#discard(refusal));
+    if (this.#draft && draft.needsNoConfirming) await this.#confirm().catch((refusal) => this.#discard(refusal));
   }
 
-  async #confirm(draft) {
-    await draft.confirm();
+  async #confirm() {
+    await this.#draft.confirm();
     this.#draft = null;
   }
 
@@ -71,8 +77,8 @@ export class Turn {
 
   undo() {
     if (this.#draft) return this.back();
-    const { undo_token: token, block } = this.#update;
-    if (!token) return;
+    const { undo_token: token, block, view } = this.#update;
+    if (!token || view.result) return;
     this.#do(async () => {
       if (block !== "together") return this.connection.send("undo", { token });
       const { steps } = await this.connection.send("draft");
@@ -97,7 +103,7 @@ export class Turn {
     const isYours = Boolean(prompt || draft);
     byId("turn").className = `sheet ${isYours ? "yours" : view.result ? "over" : ""}`;
     tell(byId("question"), prompt?.text ?? (draft ? "Read it over, and confirm." : this.#waiting(view)));
-    tell(byId("undo"), draft ? "Back" : canUndo && (block === "together" ? "Change" : "Undo"));
+    tell(byId("undo"), draft ? "Back" : canUndo && !view.result && (block === "together" ? "Change" : "Undo"));
     document.title = `${isYours ? "● Your turn · " : ""}${this.page.title}`;
     this.options.show(prompt, byOthers);
     this.#drawDraft(draft);
@@ -117,8 +123,12 @@ export class Turn {
     const list = byId("draft");
     const step = ({ question, text }, number) => {
       const words = [element("span", { class: "faint" }, question), element("b", {}, text)];
-      const change = () => this.#do(() => draft.change(number));
-      return element("li", {}, button(words, change, { title: "Change this step", "data-key": `step ${number}` }));
+      const change = () => this.#do(async () => this.#draft?.change(number));
+      const looks = { title: "Change this step", "data-key": `step ${number}` };
+      // A plan is read over question by question. An offer's last question sums it up.
+      const inFull = draft.complete && (!draft.home || number === draft.steps.length - 1);
+      const entry = element("li", { class: inFull && "in-full" }, button(words, change, looks));
+      return signed([number, question, text, inFull], entry);
     };
     refill(list, draft?.steps.map(step));
     list.hidden = !list.children.length;
@@ -127,10 +137,11 @@ export class Turn {
   }
 
   #draftButtons(draft) {
-    const confirm = (event) => event.detail < 2 && this.#do(() => this.#confirm(draft));
+    const confirm = (event) => event.detail < 2 && this.#do(async () => this.#draft?.complete && this.#confirm());
+    const discard = () => this.#do(() => this.#discard());
     return [
-      draft.complete && button("Confirm", confirm, { class: "primary", "data-key": "confirm" }),
-      button("Discard", () => this.#do(() => this.#discard()), { "data-key": "discard" }),
+      draft.complete && signed("confirm", button("Confirm", confirm, { class: "primary", "data-key": "confirm" })),
+      signed("discard", button("Discard", discard, { "data-key": "discard" })),
     ];
   }
 
