@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import shogun_rules as sr
 from shogun_rules.cli import main
+from support.settings import budget
 from support.sheets import MARKET
 
 IMPORT = ("sheets", "import", "market.rules", "box", "--out")
@@ -83,7 +84,7 @@ def test_the_checklist_is_grouped_and_open_to_filtering():
     ]
 
 
-@pytest.mark.parametrize("game", ["market.rules", "senji", "edo"])
+@pytest.mark.parametrize("game", ["market.rules", "senji", *budget([], ["edo"])])
 def test_the_checklists_lines_confirm_everything_in_it(game):
     printed = run("assumptions", game).stdout.splitlines()
     lines = [line.strip() for line in printed if line.startswith("      confirm ")]

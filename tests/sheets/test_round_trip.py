@@ -57,7 +57,7 @@ def test_a_shipped_game_comes_back_with_no_difference(game, target, tmp_path):
     assert (changes(result), result.notes, result.counts) == ([], (), {})
 
 
-@settings(max_examples=budget(15, 500))
+@settings(max_examples=budget(10, 500))
 @given(
     st.lists(TEXTS | st.sampled_from([" a ", "\ta", "\x1b[1m", "\u200b", ""]), min_size=1, max_size=4),
     NUMBERS,
@@ -83,7 +83,7 @@ def test_any_game_comes_back_with_no_difference(texts, number, table, column, ta
     assert (changes(result), result.notes) == ([], ())
 
 
-@settings(max_examples=budget(30, 500))
+@settings(max_examples=budget(20, 500))
 @given(TEXTS.filter(bool), TARGETS)
 @example("=HYPERLINK(1)", "box.xlsx")
 @example("a;=b", "box")
@@ -136,7 +136,7 @@ def typed(value):
     return ", ".join(map(str, value)) if isinstance(value, list) else value
 
 
-@settings(max_examples=budget(60, 1000))
+@settings(max_examples=budget(35, 1000))
 @given(boxes())
 def test_after_any_edit_the_rules_equal_the_sheets_and_the_variant_has_only_what_differs(box):
     base = rules_of(MARKET)
