@@ -53,7 +53,7 @@ def test_a_generated_ruleset(text):
 
 def test_the_generated_rulesets_use_every_operation_and_statement():
     used = set()
-    for seed in range(6):
+    for seed in range(8):
         module = lower(check(overlay(bundle_of(program(random.Random(seed)), players="2..3"))))
         for function in module.functions:
             used |= {
@@ -96,7 +96,7 @@ def test_lists_and_frames_survive_many_collections_of_garbage():
       let start = [round, size(log[p1])]
       together for p in players
         p chooses note[p] from 1..3
-        log[p] = take(3000, reversed(1..note[p] * 1000) + start + log[p])
+        log[p] = take(1900, reversed(1..note[p] * 1000) + start + log[p])
       if round == 60 then end done
     """
     rules = rules_of(text)

@@ -62,7 +62,8 @@ FORMS = {
     "int": (
         "a|b|n|0|1|2|-3|round|player_count|size(deck)|points[leader]",
         "(<int> + <int>)|(<int> - <int>)|(<int> * <int>)|(<int> / <int>)|(<int> mod 4)|(<int> mod <int>)"
-        "|abs(<int>)|min(<int>, <int>)|max(<int>, <int>, 1)|min(<ints>)|max(<ints>)|sum(<ints>)|size(<ints>)"
+        "|abs(<int>)|min(<int>, <int>)|max(<int>, <int>)|max(<int>, <int>, 1)|min(<ints>)|max(<ints>)"
+        "|sum(<ints>)|size(<ints>)"
         "|size(<cards>)|(<cards>)[<card>]|(<ints>)[<int>]|(<card>).worth|pure(<int>)|total(<player>)"
         "|mean(<player>)|marks[<card>, <player>]|count(x > <int> for x in <ints>)|bid[<player>]"
         "|(if <bool> then <int> else <int>)|(<maybe> + 1)|size(<lists>)"
@@ -117,6 +118,9 @@ LINES = [
     "maybe = <maybe>",
     "row = take(9, <ints>)",
     "row += <int>",
+    "row = [<maybe>, 1]",
+    "row = [position(x, row) for x in <ints>]",
+    "maybe = distance(link, <card>, <card>)",
     "points[<player>] -= <int> mod 9",
     "marks[<card>, <player>] += <int>",
     "leader = <player>",

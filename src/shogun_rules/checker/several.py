@@ -166,8 +166,12 @@ class _Choice:
     def _choosable(self) -> typed.Expression:
         """The items that may come next. As a def of two lines, it is worked out once for all of them."""
         at, items = self._at, list_of(self._item.type)
-        arguments = (self._among, self._chosen, *self._amount, *self._total)
-        value = self._context.library("choosable", at, items, *arguments, supplied={"worth": self._worth})
+        arguments = (self._among, self._chosen, *self._amount)
+        if self._node.worth:
+            worth = {"worth": self._worth}
+            value = self._context.library("choosable", at, items, *arguments, *self._total, supplied=worth)
+        else:
+            value = self._context.library("choosable_by_count", at, items, *arguments)
         found = read(typed.Local("found", items, at), at)
         body = (typed.Assign(at, found, value, declares=True), typed.Return(at, found))
         return closures.of_lines(self._context, "choosable", at, [], items, body).call(at)
