@@ -13,8 +13,8 @@ import shogun_rules as sr
 from shogun_rules.lab import Estimate, Report, Turn, make_bot, simulate
 
 GAMES = ("senji", "edo")
-ISMCTS_GAMES = {"random": 8, "greedy": 12}
-"""By rival. Each takes about half a minute."""
+ISMCTS_GAMES = {"random": 20, "greedy": 200}
+"""By rival."""
 SOURCES_OF_HONOUR = {
     "war": ("settle_battle",),
     "hanafuda": ("discard_set", "welcome_samurai"),
@@ -63,7 +63,7 @@ def greedy() -> Findings:
 
 def realism() -> Findings:
     for players in sr.load("senji").players:
-        report = played("senji", 200, players=players, bots="greedy")
+        report = played("senji", 2000, players=players, bots="greedy")
         rounds, lengths = report.figures["length"]["rounds"], report.histograms["rounds"]
         usual = sum(count for length, count in lengths.items() if 5 <= length <= 12) / report.finished
         yield (
@@ -83,7 +83,7 @@ def realism() -> Findings:
         )
         yield f"  {seats(report)}", None
     for players in sr.load("edo").players:
-        report = played("edo", 200, players=players, bots="greedy")
+        report = played("edo", 2000, players=players, bots="greedy")
         figures = report.figures
         unwon, on_points = figures["outcome"]["no winner"], figures["ending"]["points"]
         yield f"edo, {players} players: {figures['length']['rounds'].value:.1f} rounds", None
@@ -103,13 +103,18 @@ def move_times(name: str, bot: TimedIsmcts) -> tuple[str, bool]:
 
 
 def ismcts(name: str, rival: str, games: int) -> Findings:
-    bot = TimedIsmcts()
-    wins = played(name, games, players=4, bots=[bot, rival, rival, rival]).figures["bot_win_rate"]["ismcts"]
+    played(name, 1, engine="native")  # Compiling is no part of a move.
+    start = time.process_time()
+    report = played(name, games, players=4, bots=["ismcts", rival, rival, rival], engine="native")
+    seconds, wins = time.process_time() - start, report.figures["bot_win_rate"]["ismcts"]
     yield (
         f"{name}: ismcts beats three {rival} bots in {percent(wins)}",
-        wins.low > 0.25 if rival == "random" else None,
+        wins.low > 0.25 if rival == "random" else wins.value >= 0.45,
     )
-    yield move_times(name, bot)
+    # An option is counted again for each of its values, under a name with a space.
+    choices = sum(each.value for option, each in report.figures["option_chosen"].items() if " " not in option)
+    move = seconds / (games * choices / 4)
+    yield f"  {move:.3f} s of CPU for a mean move, if each seat makes a quarter of the choices", move <= 0.1
 
 
 def tic_tac_toe() -> Findings:

@@ -33,9 +33,9 @@ def simulate(*arguments: object) -> Cost:
 
 def memory() -> bool:
     few, many = (
-        simulate("edo", "--bots", "random", "--jobs", 1, "--games", n).megabytes for n in (1000, 10_000)
+        simulate("edo", "--bots", "random", "--jobs", 1, "--games", n).megabytes for n in (10_000, 100_000)
     )
-    print(f"Peak memory: {few:.1f} MB for 1,000 games, {many:.1f} MB for 10,000; {many / few:.2f} times")
+    print(f"Peak memory: {few:.1f} MB for 10,000 games, {many:.1f} MB for 100,000; {many / few:.2f} times")
     return many / few <= 1.05
 
 
@@ -44,9 +44,9 @@ def jobs() -> bool:
         sys.exit("This needs two cores.")
     gains = []
     for _ in range(5):
-        one, two = (simulate("senji", "--games", 600, "--jobs", count).seconds for count in (1, 2))
+        one, two = (simulate("senji", "--games", 20_000, "--jobs", count).seconds for count in (1, 2))
         gains.append(one / two)
-        print(f"600 games: {one:.1f} s with one job, {two:.1f} s with two", flush=True)
+        print(f"20,000 games: {one:.1f} s with one job, {two:.1f} s with two", flush=True)
     print(f"Two jobs are {statistics.median(gains):.2f} times as fast")
     return statistics.median(gains) >= 1.7
 
@@ -57,7 +57,9 @@ def main() -> None:
     parser.add_argument("--only", choices=parts, action="append", help="run this part; may be repeated")
     names = parser.parse_args().only or parts
     for game in ("senji", "edo"):
-        simulate(game, "--games", 1)  # Compiling the rules is no part of what is measured.
+        simulate(
+            game, "--games", 1, "--engine", "native"
+        )  # Compiling the rules is no part of what is measured.
     missed = [name for name in names if not parts[name]()]
     sys.exit(f"MISSED: {', '.join(missed)}" if missed else 0)
 

@@ -1,0 +1,51 @@
+"""Plays a million native games with the invariants on, and watches the memory. It needs Linux or macOS.
+
+The games are shared among Senji and Edo at every player count. Exits with 1 if one fails, or if memory grows.
+"""
+
+import argparse
+import resource
+import sys
+from collections import Counter
+
+import shogun_rules as sr
+from shogun_rules.lab import make_bot
+from shogun_rules.lab.engines import BOT_SETTINGS, native_bot
+from shogun_rules.lab.plan import MAX_DECISIONS
+from shogun_rules.native.api import Run, Status, native_rules
+
+BATCH = 1_000
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1_000_000)
+    batches = parser.parse_args().games // BATCH
+    games = {name: native_rules(sr.load(name)) for name in ("senji", "edo")}
+    tables = [(name, players) for name, native in games.items() for players in native.rules.players]
+    endings: Counter[str] = Counter()
+    peaks, decisions = [], 0
+    for batch in range(batches):
+        name, players = tables[batch % len(tables)]
+        native, seeds = games[name], range(batch * BATCH, (batch + 1) * BATCH)
+        # Now and then the bots play at random, to reach what the hints avoid.
+        bot = make_bot("random" if batch // len(tables) % 10 == 0 else "greedy")
+        lineup = [native_bot(bot, native.rules)] * players
+        counts, _ = native.play(Run(lineup, BOT_SETTINGS, seeds, [0] * BATCH, MAX_DECISIONS, audited=True))
+        for seed, status in zip(seeds, map(Status, counts.status), strict=True):
+            endings[status.name.lower()] += 1
+            if status is not Status.FINISHED:
+                print(f"{name}, {players} {bot.name} players, seed {seed}: {status.name.lower()}")
+        decisions += int(counts.decisions.sum())
+        peaks.append(peak_megabytes())
+        if (batch + 1) % 50 == 0 or batch + 1 == batches:
+            print(f"{dict(endings)}, {decisions:,} decisions, peak {peaks[-1]:.1f} MB", flush=True)
+    sys.exit(set(endings) != {"finished"} or peaks[-1] > 1.05 * peaks[len(peaks) // 10])
+
+
+if __name__ == "__main__":
+    main()
