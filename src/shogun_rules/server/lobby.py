@@ -95,6 +95,8 @@ class Lobby:
         )
         try:
             game = rules.new_game(fields["players"])
+            # Undo needs the same analysis of secrets. It takes seconds, which the first click should not.
+            _ = inspect(rules).hides_choices
             table = Table(game, bots, fields.get("names"), turn_limit=fields.get("turn_limit"))
         except UsageError as error:
             raise Refused("bad_request", str(error)) from None
