@@ -40,6 +40,21 @@ def test_a_small_game(game, bots):
     assert on_both(lab.simulate, sr.load(game), bots=bots, games=4, rows=True).finished == 4
 
 
+@pytest.mark.parametrize("bots", ["greedy", "ismcts:60"])
+def test_bots_that_play_together_seek_the_shared_win(bots):
+    text = """
+    play together
+    phase play
+      for p in players
+        p chooses n from 1..5
+        if n != 4 then end failed won by nobody
+      end done won by players
+    """
+    report = on_both(lab.simulate, rules_of(text), bots=bots, games=6, rows=True)
+
+    assert report.figures["ending"]["done"].value == 1
+
+
 @pytest.mark.parametrize("bots", ["greedy", "ismcts:15"])
 def test_secret_blocks_and_negotiations_with_no_hints(bots, tmp_path):
     for engine in ("native", "python"):
