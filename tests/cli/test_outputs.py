@@ -23,8 +23,10 @@ ARGUMENTS = {
     "play": ["b.rules"],
     "replay": ["played.json", "--rules", "b.rules"],
     "rulebook": ["b.rules"],
+    "types": ["b.rules"],
 }
-REWRITTEN = {"format paths"}  # It changes only the white space of the rule files that it is given.
+# The one changes only the white space of rule files, and the other only its own database in that folder.
+REWRITTEN = {"format paths", "serve --data"}
 READ_ONLY = {"--search-path", "--resume", "replay save"}
 PARAMETERS = [
     (name, parameter)
