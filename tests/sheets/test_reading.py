@@ -198,7 +198,13 @@ def test_a_removed_row_takes_its_links_and_says_so(tmp_path):
     result = imported(tmp_path, town=TOWN.partition("cedar")[0], road="from,to\nash,birch\nbirch,cedar\n")
 
     assert changes(result) == ["remove town cedar"]
-    assert notes(result) == ["removing cedar also removes the links that belong there"]
+    assert notes(result) == ["removing cedar also removes its links"]
+
+
+def test_a_place_renamed_in_its_table_alone_is_said_to_have_no_links(tmp_path):
+    result = imported(tmp_path, town=TOWN.replace("cedar,Cedar", "deal,Deal"))
+
+    assert notes(result) == ["removing cedar also removes its links", "no link in 'road' leads to deal"]
 
 
 def test_confirming_cells_rows_tables_graphs_and_rulings(tmp_path):

@@ -203,6 +203,16 @@ def _side_effects(before: Layout, after: Layout, edits: Sequence[Edits], source:
                 source, f"the rows of '{table}' follow from your edits, and it now has {len(rows):,}"
             )
     yield from (note for each in edits for note in _lost_with_rows(before, each))
+    yield from (note for each in edits for note in _unlinked_rows(after, each))
+
+
+def _unlinked_rows(after: Layout, edits: Edits) -> Iterator[Remark]:
+    """New rows that a graph leaves out, as when a place is renamed in its table alone."""
+    for name, table in inspect(after.rules).graph_tables.items():
+        if table == edits.sheet.name:
+            rows = [row.name for row in edits.added_rows if not after.graphs[name].get(row.name)]
+            if rows:
+                yield Remark(edits.place, f"no link in '{name}' leads to {listed(rows)}")
 
 
 def _lost_with_rows(before: Layout, edits: Edits) -> Iterator[Remark]:
@@ -215,4 +225,5 @@ def _lost_with_rows(before: Layout, edits: Edits) -> Iterator[Remark]:
     }
     for what, rows in lost.items():
         if rows:
-            yield Remark(edits.place, f"removing {listed(rows)} also removes the {what} that belong there")
+            whose = "its" if len(rows) == 1 else "their"
+            yield Remark(edits.place, f"removing {listed(rows)} also removes {whose} {what}")
