@@ -38,5 +38,6 @@ nav:
       - games/senji.md
       - games/edo.md
       - games/examples.md
+  - upgrading.md
   - benchmarks.md
   - architecture.md
