@@ -69,14 +69,11 @@ class ScenarioTest(_RulesTest):
 
 class ValidationTest(_RulesTest):
     def runtest(self) -> None:
-        from shogun_rules.validation.playtest import DEFAULT_GAMES  # The playtest is slow to import.
-        from shogun_rules.validation.verdict import validate
+        from shogun_rules.validation.verdict import validate  # The playtest is slow to import.
 
         games = self.config.getoption("rules_games")
         try:
-            result = validate(
-                self.tests.source, (), self.tests.search_path, games=DEFAULT_GAMES if games is None else games
-            )
+            result = validate(self.tests.source, (), self.tests.search_path, games=games)
         except Error as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         concerns = list(map(str, result.concerns))

@@ -21,6 +21,6 @@ def test_the_search_reaches(game, position, tmp_path, monkeypatch):
     monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 0)
     variant = house_rule(tmp_path, game, f"invariant out_of_reach: not ({position})")
 
-    failure = playtest(gather(variant, (), ())).failure
+    failure = playtest(gather(variant, (), ()), engine="python").failure
 
     assert "'out_of_reach' does not hold" in failure.finding.message

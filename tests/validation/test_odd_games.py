@@ -96,7 +96,7 @@ def test_the_search_goes_on_if_hypothesis_gives_up(monkeypatch):
     monkeypatch.setattr(hypothesis, "find", give_up)
 
     assert playtest(bundle_of(ONE_ACTION_GAME, players="2..3"), games=6).games == {2: 3, 3: 3}
-    failure = playtest(bundle_of(f"invariant brief: round < 2\n{ONE_ACTION_GAME}")).failure
+    failure = playtest(bundle_of(f"invariant brief: round < 2\n{ONE_ACTION_GAME}"), engine="python").failure
     assert failure.finding.kind == "invariant"
 
 

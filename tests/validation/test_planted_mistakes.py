@@ -242,9 +242,9 @@ def citations(report, caught_by):
         assert {scenario["changed"] for scenario in failed} == {caught_by == "changed"}
         return [change for scenario in failed for change in scenario["touched_by"]]
     assert report["playtest"], report["to_do"]
-    (failure,) = report["playtest"]["failures"]
-    assert failure["kind"] in caught_by.split("|"), failure
-    return failure["places"] + failure["touched_by"]
+    failures = [f for f in report["playtest"]["failures"] if f["kind"] in caught_by.split("|")]
+    assert failures, report["playtest"]["failures"]
+    return failures[0]["places"] + failures[0]["touched_by"]
 
 
 @pytest.mark.parametrize("name", MISTAKES)
@@ -257,7 +257,11 @@ def test_validate_catches_the_mistake_and_points_to_its_rule(name, tmp_path, mon
         monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 0)
         if mistake.caught_by not in ("leak", "order"):  # The checks that find those are the costly ones.
             monkeypatch.setattr(Sampler, "is_due", lambda *arguments: False)
-        options = ["--max-rounds", "40", *["--games", "1"] * (mistake.caught_by in ("scenario", "changed"))]
+        options = [
+            "--engine=python",
+            "--max-rounds=40",
+            *["--games", "1"] * (mistake.caught_by in ("scenario", "changed")),
+        ]
 
     # A house rule may mean to change its base's scenarios, so that alone fails only under --strict.
     only_changes = mistake.caught_by == "changed"

@@ -10,7 +10,8 @@ import click
 from shogun_rules.cli.common import Chosen, print_json, rules_arguments, rules_line, say
 from shogun_rules.cli.playtesting import playtest_options, save_keeper, show_coverage, show_findings, summary
 from shogun_rules.cli.progress import progress_bar
-from shogun_rules.validation.playtest import playtest
+from shogun_rules.validation.edit import Edit
+from shogun_rules.validation.playtest import Search
 
 
 @click.command("playtest")
@@ -20,11 +21,12 @@ def command(chosen: Chosen, save: Path | None, as_json: bool, **settings: Any) -
     """Search generated games for faults.
 
     It finds a broken invariant, a fault at run time, a player with no move, a game that does not end, a
-    leaked secret, and secret choices whose order matters. It stops at the first, and saves that game.
+    leaked secret, and secret choices whose order matters. It saves a game for each fault.
     """
     bundle = chosen.bundle()
-    with progress_bar(settings["games"]) as progress:
-        report = playtest(bundle, keep_save=save_keeper(save), progress=progress, **settings)
+    search = Search(bundle, Edit.of(bundle), **settings)
+    with progress_bar(search.games) as progress:
+        report = search.run(save_keeper(save), progress)
     if as_json:
         print_json(report.to_json())
     else:

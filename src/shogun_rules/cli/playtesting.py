@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import Literal
 
 import click
 
-from shogun_rules.cli.common import command_line, json_option, say, with_options, write_atomically
+from shogun_rules.cli.common import (
+    command_line,
+    engine_option,
+    json_option,
+    say,
+    with_options,
+    write_atomically,
+)
 from shogun_rules.cli.outputs import OutputPath, Writes
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.validation.playtest import (
@@ -30,10 +37,9 @@ _OPTIONS = (
     click.option(
         "--games",
         type=click.IntRange(1),
-        default=DEFAULT_GAMES,
-        show_default=True,
         metavar="N",
-        help="How many games to search, shared among the player counts.",
+        help="How many games to search, shared among the player counts.  "
+        f"[default: thousands on the native engine, else {DEFAULT_GAMES}]",
     ),
     click.option(
         "--seed",
@@ -57,6 +63,7 @@ _OPTIONS = (
         metavar="FILE",
         help="Where to save a game that fails.  [default: a new file in this folder]",
     ),
+    engine_option,
     json_option,
 )
 
@@ -66,11 +73,13 @@ def playtest_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def save_keeper(chosen_path: Path | None) -> SaveKeeper:
-    """Saves a failed game where `--save` says, or else in the current folder."""
+    """Saves a failed game where `--save` says, or else in the current folder. Any others go beside it."""
+    unused = [chosen_path] if chosen_path else []
 
     def keep(name: str, text: str) -> Path:
         try:
-            write_atomically(path := chosen_path or Path(name), text)
+            path = unused.pop() if unused else (chosen_path or Path(name)).with_name(name)
+            write_atomically(path, text)
         except OSError as error:  # The finding must not be lost for want of a place to save it.
             click.echo(f"{error.filename}: {error.strerror}; saving elsewhere", err=True)
             write_atomically(path := Path(tempfile.mkdtemp(), name), text)
@@ -82,16 +91,21 @@ def save_keeper(chosen_path: Path | None) -> SaveKeeper:
 def summary(report: Playtest) -> str:
     counts = listed([str(count) for count, games in report.games.items() if games])
     played = f"{counted(sum(report.games.values()), 'game')} with {counts} player{'s' * (counts != '1')}"
-    return f"{'no fault' if report.ok else 'a fault'} in {played}, {counted(report.decisions, 'decision')}"
+    found = (
+        ("no fault", "a fault")[len(report.failures)]
+        if len(report.failures) < 2
+        else f"{len(report.failures)} faults"
+    )
+    return f"{found} in {played}, {counted(report.decisions, 'decision')}"
 
 
-def show_findings(report: Playtest, notes: Iterable[str] = ()) -> None:
-    """Print the warnings and the failure. The notes follow the failure's own."""
+def show_findings(report: Playtest, notes: Sequence[Iterable[str]] = ()) -> None:
+    """Print the warnings and the failures. Each failure may have notes, to follow its own."""
     for warning in report.warnings:
         _show_finding(report.bundle, warning, "warning")
-    if failure := report.failure:
-        _show_finding(report.bundle, failure.finding, "error", notes)
-        _show_game(failure, report.saved)
+    for number, (failure, saved) in enumerate(zip(report.failures, report.saves, strict=True)):
+        _show_finding(report.bundle, failure.finding, "error", notes[number] if notes else ())
+        _show_game(failure, saved)
 
 
 def show_coverage(report: Playtest, gaps: Iterable[Branch]) -> None:

@@ -12,16 +12,18 @@ import click
 from attrs import evolve
 
 from shogun_rules.cli.common import Chosen, print_json, rules_arguments, rules_line, say, write_atomically
-from shogun_rules.cli.outputs import guard_outputs
+from shogun_rules.cli.outputs import OutputPath, guard_outputs
 from shogun_rules.cli.playtesting import playtest_options, save_keeper, show_coverage, show_findings, summary
 from shogun_rules.cli.progress import progress_bar
 from shogun_rules.errors import UsageError, printable
+from shogun_rules.render.plain_words import in_plain_words
 from shogun_rules.sources.catalogue import shipped_folders
 from shogun_rules.validation.accepting import acceptable, with_acceptance
 from shogun_rules.validation.breakage import Broken, by_cause
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import CheckReport
 from shogun_rules.validation.diff import Difference
+from shogun_rules.validation.playtest import Search
 from shogun_rules.validation.stages import PlaytestStage, ScenarioStage, scenarios_named
 from shogun_rules.validation.verdict import Stage, Validation, validate
 from shogun_rules.words import counted
@@ -29,6 +31,7 @@ from shogun_rules.words import counted
 _MOST_IN_FULL = 5
 _MOST_CHANGES = 40
 _MOST_TOUCHING = 4
+_MOST_WORDED = 8
 
 
 @click.command("validate")
@@ -44,12 +47,16 @@ _MOST_TOUCHING = 4
 @click.option(
     "--accept", is_flag=True, help="Add lines to the last variant that remove the base's changed scenarios."
 )
+@click.option(
+    "--html", type=OutputPath(), metavar="FILE", help="Write the report as one page, with its games."
+)
 @playtest_options
 def command(
     chosen: Chosen,
     against: str | None,
     strict: bool,
     accept: bool,
+    html: Path | None,
     save: Path | None,
     as_json: bool,
     **settings: Any,
@@ -66,8 +73,12 @@ def command(
 
         def on_stage(stage: Stage) -> None:
             nonlocal advance
-            if isinstance(stage, ScenarioStage):  # The playtest comes next.
-                advance = bar.enter_context(progress_bar(settings["games"]))
+            if isinstance(stage, Search):
+                advance = bar.enter_context(progress_bar(stage.games))
+            elif isinstance(stage, PlaytestStage):
+                bar.close()
+                if stage.report.ok and stage.report.engine == "native":
+                    click.echo("Looking for concerns...", err=True)
 
         validation = validate(
             chosen.source,
@@ -83,6 +94,10 @@ def command(
         print_json(validation.to_json())
     else:
         _show_report(validation, strict)
+    if html:
+        from shogun_rules.render.validation_page import validation_page  # Drawing is slow to import.
+
+        write_atomically(html, validation_page(validation))
     if variant_file:
         click.echo(printable(_accept(validation, variant_file)), err=as_json)
     click.get_current_context().exit(0 if validation.passes(strict=strict) else 1)
@@ -126,6 +141,8 @@ def _show_report(validation: Validation, strict: bool) -> None:
     _show_check(validation.check.report)
     if validation.changes:
         _show_changes(validation.changes)
+    if validation.playtest and validation.playtest.effects:
+        _show_effects(validation.playtest, in_plain_words(validation))
     if validation.scenarios:
         _show_scenarios(validation.scenarios)
     if validation.playtest:
@@ -177,20 +194,23 @@ def _show_scenarios(stage: ScenarioStage) -> None:
 def _show_playtest(stage: PlaytestStage) -> None:
     report = stage.report
     say(f"Playtest: {summary(report)}")
-    shown = {str(place.at) for place in report.failure.finding.places} if report.failure else set()
-    show_findings(
-        report, _notes_on(stage.changes, [c for c in stage.touched_by if str(c.place) not in shown])
-    )
+    notes = []
+    for failure, blamed in zip(report.failures, stage.blamed, strict=True):
+        shown = {str(place.at) for place in failure.finding.places}
+        notes.append(_notes_on(stage.changes, [c for c in blamed if str(c.place) not in shown]))
+    show_findings(report, notes)
     if report.ok:
         show_coverage(report, stage.gaps)
 
 
-def _show_verdict(validation: Validation) -> None:
-    say(f"\nVerdict: {validation.verdict}", "green" if validation.ok else "red")
-    for number, task in enumerate(validation.to_do, 1):
-        say(f"  {number}. {task}")
-    for notice in validation.notices:
-        say(f"  Note: {notice}")
+def _show_effects(stage: PlaytestStage, words: Sequence[Sequence[str]]) -> None:
+    say("What the changes did, in games of every style:")
+    for effect, lines in zip(stage.effects[:_MOST_CHANGES], words, strict=False):
+        say(f"  {effect.source} ({effect.change.headline})")
+        for line in (*lines[:_MOST_WORDED], *["..."] * (len(lines) > _MOST_WORDED), effect.frequency):
+            say(f"    {line}")
+        for event in effect.excerpt:
+            say(f"    | {event}")
 
 
 def _causes(entry: Broken) -> str:

@@ -358,6 +358,15 @@ class Cover(Statement):
 
 
 @define(eq=False)
+class Count(Statement):
+    """Adds `amount` to the count of one of `Program.branches`, times the count of another, if given."""
+
+    branch: int
+    amount: int = 1
+    times: int | None = None
+
+
+@define(eq=False)
 class Wrote(Statement):
     pass
 

@@ -228,7 +228,7 @@ class ScenarioInfo(NamedTuple):
 
 
 class Branch(NamedTuple):
-    """A run of lines that is entered as a whole, for coverage."""
+    """A run of lines that is entered as a whole, for coverage, or a counter of `lowering.watching`."""
 
     line: Line
     kind: str

@@ -66,10 +66,14 @@ def native_bot(bot: Bot, rules: Rules) -> native.Bot:
     return made
 
 
-def chosen_engine(engine: object, settings: Sequence[Setting], games: int, *, build: bool = True) -> Engine:
-    """The engine to play on. Without `build` it may stay "auto", for each worker to try for itself."""
+def check_engine(engine: object) -> None:
     if engine not in get_args(Engine):
         raise UsageError(f"engine is 'auto', 'native' or 'python', not {engine!r:.40}")
+
+
+def chosen_engine(engine: object, settings: Sequence[Setting], games: int, *, build: bool = True) -> Engine:
+    """The engine to play on. Without `build` it may stay "auto", for each worker to try for itself."""
+    check_engine(engine)
     own = [bot.name for bot in settings[0].lineup if not is_built_in(bot)]
     if own and engine == "native":
         raise NativeUnavailable(f"The native engine cannot play: the bot '{own[0]}' is written in Python")

@@ -51,7 +51,7 @@ def estimate(measure: Measure, sums: Sums) -> Estimate | None:
     t = _t_quantile(games)
     if measure.percent:
         # Choices within a game hang together, so they are worth fewer independent trials than their number.
-        low, high = _wilson(value, min(value * (1 - value) / variance, sums.d) if variance else games, t)
+        low, high = wilson(value, min(value * (1 - value) / variance, sums.d) if variance else games, t)
     elif measure.signed:
         low, high = value - t * sqrt(variance), value + t * sqrt(variance)
     else:
@@ -59,7 +59,7 @@ def estimate(measure: Measure, sums: Sums) -> Estimate | None:
     return Estimate(value, min(low, value), max(high, value), games)
 
 
-def _wilson(share: float, trials: float, t: float) -> tuple[float, float]:
+def wilson(share: float, trials: float, t: float) -> tuple[float, float]:
     centre = (share + t * t / (2 * trials)) / (1 + t * t / trials)
     reach = t * sqrt(share * (1 - share) / trials + (t / (2 * trials)) ** 2) / (1 + t * t / trials)
     return max(centre - reach, 0.0), min(centre + reach, 1.0)

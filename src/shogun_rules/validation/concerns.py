@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from attrs import asdict, field, frozen
+from attrs import asdict, field, filters, frozen
 
 from shogun_rules.checker.audiences.findings import Leak
 from shogun_rules.overlay.merged import Ruleset
@@ -25,9 +25,11 @@ class Concern:
     """The `file:line` in the edit."""
     evidence: dict[str, Any] = field(hash=False)
     """What shows it, as JSON-ready data. Its keys depend on the kind."""
+    save: str | None = field(default=None, eq=False, repr=False)
+    """The text of a saved game that shows it, if the evidence is a game."""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self, filter=filters.exclude("save"))
 
     def __str__(self) -> str:
         return f"{self.source}: {self.message} ({self.kind})"

@@ -19,6 +19,11 @@ _WITH_EFFECT = ("added", "removed", "changed", "reordered")
 _WITHOUT_EFFECT = ("hint", "show", "ruling", "title")
 
 
+def effective(changes: Iterable[Difference]) -> list[Difference]:
+    """Without those that only describe, draw or advise."""
+    return [c for c in changes if c.verb in _WITH_EFFECT and c.kind not in _WITHOUT_EFFECT]
+
+
 class Footprint(NamedTuple):
     lines: frozenset[str]
     """Each `file:line` of the declarations that ran."""
@@ -29,8 +34,7 @@ class Footprint(NamedTuple):
         return Footprint(self.lines | other.lines, self.words | other.words)
 
     def touched_by(self, changes: Iterable[Difference]) -> tuple[Difference, ...]:
-        effective = (c for c in changes if c.verb in _WITH_EFFECT and c.kind not in _WITHOUT_EFFECT)
-        return tuple(filter(self._is_touched_by, effective))
+        return tuple(filter(self._is_touched_by, effective(changes)))
 
     def _is_touched_by(self, change: Difference) -> bool:
         if str(change.place) in self.lines or change.kind in _OF_THE_WHOLE_GAME:

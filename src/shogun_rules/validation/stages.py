@@ -14,13 +14,14 @@ from shogun_rules.errors import Diagnostic, RulesError
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.source import Position
+from shogun_rules.validation.account import Effect
 from shogun_rules.validation.breakage import Broken
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import CheckReport
 from shogun_rules.validation.diff import diff
 from shogun_rules.validation.difference import Difference
 from shogun_rules.validation.footprints import Footprints
-from shogun_rules.validation.playtest import Playtest
+from shogun_rules.validation.playtest import Failure, Playtest
 from shogun_rules.validation.scenarios import ScenarioResult
 from shogun_rules.words import counted, listed
 
@@ -113,8 +114,10 @@ class ScenarioStage:
 class PlaytestStage:
     changes: Changes
     report: Playtest
-    touched_by: tuple[Difference, ...]
-    """The changes that may have had a part in the failure."""
+    blamed: tuple[tuple[Difference, ...], ...]
+    """For each failure, the changes that may have had a part in it."""
+    effects: tuple[Effect, ...] = ()
+    unjudged: tuple[str, ...] = ()
 
     @property
     def gaps(self) -> list[Branch]:
@@ -124,15 +127,16 @@ class PlaytestStage:
         return [gap for gap in self.report.coverage.gaps if gap.line.at.file in own] if self.report.ok else []
 
     def to_do(self) -> list[str]:
-        if self.report.failure is None:
-            return []
-        bundle, places = self.changes.after, [place.at for place in self.report.failure.finding.places]
+        return list(dict.fromkeys(map(self._task, self.report.failures, self.blamed)))
+
+    def _task(self, failure: Failure, blamed: Sequence[Difference]) -> str:
+        bundle, places = self.changes.after, [place.at for place in failure.finding.places]
         added = {file.name for layer in bundle.layers[1:] for file in layer.files}
         at = next((at for at in places if at.file in added), places[0])
         advice = f"Look first at {bundle.files[at.file].path}:{at.line}."
-        if added and self.touched_by and at.file not in added:
-            advice = _look_at(self.changes, self.touched_by[0])
-        return [f"A game goes wrong. {advice}"]
+        if added and blamed and at.file not in added:
+            advice = _look_at(self.changes, blamed[0])
+        return f"A game {'does not end' if failure.finding.kind == 'no_end' else 'goes wrong'}. {advice}"
 
     def notices(self) -> list[str]:
         notices = []
@@ -140,12 +144,12 @@ class PlaytestStage:
             notices.append(f"The playtest has {counted(len(warnings), 'warning')}.")
         if gaps := self.gaps:
             notices.append(f"No game reached {counted(len(gaps), 'place')} in the rules, listed below.")
-        return notices
+        return [*notices, *self.unjudged]
 
     def to_json(self) -> dict[str, Any]:
         found = self.report.findings_json()
-        for failure in found["failures"]:
-            failure["touched_by"] = list(map(self.changes.brief_json, self.touched_by))
+        for failure, blamed in zip(found["failures"], self.blamed, strict=True):
+            failure["touched_by"] = list(map(self.changes.brief_json, blamed))
         return found
 
 

@@ -7,26 +7,30 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from shogun_rules.errors import RulesError
+from shogun_rules.lab.plan import Engine
 from shogun_rules.overlay.layering import overlay
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.catalogue import shipped
 from shogun_rules.sources.describing import is_shipped, rules_json
 from shogun_rules.sources.finding import gather
+from shogun_rules.validation.account import effects_of
 from shogun_rules.validation.breakage import breakage
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import check_rules
 from shogun_rules.validation.concerns import Concern, secrets_shown
+from shogun_rules.validation.detectors import Study, concerns_of_play, unreachable
 from shogun_rules.validation.diff import diff
-from shogun_rules.validation.footprints import Footprints
-from shogun_rules.validation.playtest import DEFAULT_GAMES, MAX_ROUNDS, SaveKeeper, check_settings, playtest
+from shogun_rules.validation.difference import Difference
+from shogun_rules.validation.edit import Edit
+from shogun_rules.validation.playtest import MAX_ROUNDS, Failure, SaveKeeper, Search, check_settings
 from shogun_rules.validation.scenarios import Scenarios
 from shogun_rules.validation.stages import CheckStage, PlaytestStage, ScenarioStage, check_stage
 from shogun_rules.words import counted
 
-Stage = CheckStage | Changes | ScenarioStage | PlaytestStage
+Stage = CheckStage | Changes | ScenarioStage | Search | PlaytestStage
 
 
 @frozen(repr=False)
@@ -82,6 +86,7 @@ class Validation:
             "playtest": self.playtest.to_json() if self.playtest else None,
             "diagnostics": checked["diagnostics"],
             "differences": list(map(changes.brief_json, changes.differences)) if changes else [],
+            "effects": [effect.to_json() for effect in self.playtest.effects] if self.playtest else [],
             "scenarios": self.scenarios.to_json() if self.scenarios else [],
         }
 
@@ -98,20 +103,22 @@ def validate(
     search_path: Iterable[str | Path] = (),
     *,
     against: str | Path | None = None,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int = 0,
     players: int | None = None,
     max_rounds: int = MAX_ROUNDS,
+    engine: Engine = "auto",
     keep_save: SaveKeeper | None = None,
     progress: Callable[[int], object] | None = None,
     on_stage: Callable[[Stage], object] = lambda stage: None,
 ) -> Validation:
-    """Check the rules, list their changes, run their scenarios and playtest them.
+    """Check the rules, list their changes, run their scenarios, playtest them and look for concerns.
 
     Faults in the rules are in the result; rules that are not found raise `RulesNotFound`. `on_stage` is
-    given each stage as it ends. The other keywords after `against` are those of `playtest`.
+    given each stage as it ends, and the search as it starts.
+    The other keywords after `against` are those of `playtest`.
     """
-    check_settings(games, seed, max_rounds)
+    check_settings(games, seed, max_rounds, engine)
     if not isinstance(search_path, str | Path) and isinstance(search_path, Iterable):
         search_path = list(search_path)  # It is read twice.
     check = check_stage(check_rules(source, variants, search_path))
@@ -133,20 +140,25 @@ def validate(
     broken = breakage([result for result in results if not result.passed], before, after, changes.differences)
     on_stage(scenarios := ScenarioStage(changes, results, tuple(broken)))
 
-    report = playtest(
-        bundle,
-        games=games,
-        seed=seed,
-        players=players,
-        max_rounds=max_rounds,
-        keep_save=keep_save,
-        progress=progress,
-    )
-    places = [place.at for place in report.failure.finding.places] if report.failure else []
-    touched_by = Footprints(after).of(places, traced=False).touched_by(changes.differences)
-    on_stage(played := PlaytestStage(changes, report, touched_by))
-    concerns = tuple(secrets_shown(changes, after))
-    return Validation(check, changes if baseline else None, scenarios, played, concerns)
+    edit = Edit(changes, after)
+    search = Search(bundle, edit, games, seed, players, max_rounds, engine)
+    on_stage(search)
+    report = search.run(keep_save, progress)
+    blamed = tuple(_blamed(edit, failure) for failure in report.failures)
+    on_stage(played := PlaytestStage(changes, report, blamed))
+
+    study = Study(edit, search)
+    concerns = [*secrets_shown(changes, after), *unreachable(study)]
+    if report.ok:  # Games that break off would give false figures.
+        concerns += concerns_of_play(study)
+        played = evolve(played, effects=tuple(effects_of(edit, search)), unjudged=tuple(study.unjudged()))
+    return Validation(check, changes if baseline else None, scenarios, played, tuple(concerns))
+
+
+def _blamed(edit: Edit, failure: Failure) -> tuple[Difference, ...]:
+    """A game that does not end has no line at fault, so any change may be its cause."""
+    blamed = edit.blamed_for(place.at for place in failure.finding.places)
+    return blamed or (tuple(edit.effective) if failure.finding.kind == "no_end" else ())
 
 
 def _default_baseline(bundle: Bundle) -> Bundle | None:

@@ -137,6 +137,9 @@ class Statements:
                 return values.call("tell_score(m", (node.site, node.player, node.change), f", {line})") + ";"
             case ir.Cover():
                 return f"cover(m, {node.branch});"
+            case ir.Count():
+                times = "1" if node.times is None else f"m->covered[{node.times}]"
+                return f"if (!m->thinking) m->covered[{node.branch}] += {node.amount} * {times};"
             case ir.NegativeCost():
                 return f"negative_cost(m, {line});"
         raise NotImplementedError(f"{type(node).__name__} has no C")

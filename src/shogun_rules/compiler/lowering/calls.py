@@ -23,11 +23,13 @@ class CallGraph:
         self._callees: dict[typed.Function, list[typed.Function]] = {}
         self._callers: defaultdict[typed.Function, list[typed.Function]] = defaultdict(list)
         phases: list[typed.Function] = []
+        changing: list[typed.Function] = []
         for function in self.functions:
             lines = list(typed.walk_statements(*function.body)) if function.kind != "def" else []
             self._callees[function] = [line.function for line in lines if isinstance(line, typed.Run)]
             for callee in self._callees[function]:
                 self._callers[callee].append(function)
+            changing += (function for line in lines if _changes_state(line))
             phases += (function for line in lines if isinstance(line, typed.EnterPhase))
 
         runs = {
@@ -45,6 +47,7 @@ class CallGraph:
         deep = _closure((f for f in self.functions if f.recursive or heights[f] > _SHALLOW), self._callers)
         schedules = {rules.main, *self._callees[rules.main]}
         self.counts_depth = {function for function in deep if function.kind == "rule"} - schedules
+        self.changes_state = _closure(changing, self._callers)
         self.within_phase = _closure(phases, self._callees)
         self.enters_phase = _closure(phases, self._callers)
 
@@ -61,6 +64,12 @@ class CallGraph:
                     found.add(node.function)
                     pending.append(node.function)
         return {function for function in found if not function.implicit} - {self._rules.main}
+
+
+def _changes_state(line: typed.Node) -> bool:
+    if isinstance(line, typed.Assign | typed.Roll):
+        return not isinstance(line.target, typed.Read)
+    return isinstance(line, typed.Move | typed.Draw)
 
 
 def _closure(

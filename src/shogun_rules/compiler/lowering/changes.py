@@ -14,6 +14,7 @@ from shogun_rules.compiler.ir import Meter
 from shogun_rules.compiler.lowering import format1
 from shogun_rules.compiler.lowering.expressions import NOTHING, Expressions, Place
 from shogun_rules.compiler.lowering.unit import Probing, arithmetic, number, test
+from shogun_rules.compiler.lowering.watching import note_change
 from shogun_rules.compiler.program import CAUSE, EVERYONE, PHASE, RESULT, ROUND
 from shogun_rules.syntax.source import Position
 
@@ -33,6 +34,8 @@ class Changes:
             )
         elif isinstance(target, typed.Progress):
             unit.emit(ir.SetRegister(ROUND, values.of(node.value)))
+            if unit.probing:
+                note_change(unit)
             self.wrote()
         else:
             place = values.locate(target)
@@ -83,6 +86,10 @@ class Changes:
                 unit.emit(ir.Fail(ir.Failure.OUT_OF_BOUNDS, (place.slot, value, low, high)))
             if variable is unit.rules.score_variable:
                 self._tell_of_score(at, place, value)
+        if unit.probing:
+            value, old = unit.keep(value), ir.Load(variable.type, place.slot)
+            # A probe must not read a secret: what a step has read decides whether it can be undone.
+            note_change(unit, None if variable.secret else test(Op.NOT_EQUAL, old, value))
         unit.emit(ir.Store(value, place.slot))
         if variable in unit.origins.variables:
             record = arithmetic(Op.ADD, place.slot, number(unit.cell_count(variable)))
@@ -121,6 +128,9 @@ class Changes:
             format1.move_all(values, node)
         else:
             what = values.of(node.what) if node.what else None
+            if self.unit.probing:
+                what = what and self.unit.keep(what)
+                note_change(self.unit, test(Op.HAS_ITEMS, what) if what and what.type.collection else None)
             self.unit.emit(ir.Move(what, values.load(node.source), values.load(node.destination), node.up_to))
         self.wrote()
 

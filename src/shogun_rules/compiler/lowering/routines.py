@@ -19,6 +19,7 @@ from shogun_rules.compiler.lowering.changes import Changes
 from shogun_rules.compiler.lowering.decisions import Decisions
 from shogun_rules.compiler.lowering.expressions import NOTHING, Expressions
 from shogun_rules.compiler.lowering.unit import Unit, arithmetic, number, read, test
+from shogun_rules.compiler.lowering.watching import note_change, watching
 from shogun_rules.compiler.program import ANSWER, DEPTH_LOCAL, PHASE, RESULT, StepInfo
 from shogun_rules.syntax.source import Position
 
@@ -116,7 +117,7 @@ class Routine:
     def _block(self, nodes: typed.Block, context: _Context) -> None:
         for node in nodes:
             self.unit.at(node.at)
-            with self._keeping_phase(node, context) as inner:
+            with self._keeping_phase(node, context) as inner, watching(self.unit, self.function, node):
                 (self._waiting if self._waits(node) else self._immediate)(node, inner)
             if isinstance(node, typed.Assign) and node.declares and isinstance(node.target, typed.Read):
                 context = context.seeing(node.target.local)
@@ -243,7 +244,11 @@ class Routine:
                     "drew", node.at, Template((), ("items",), (node.source.type,))
                 )
                 self.changes.tell_of_refill(node)
-                count, source = values.of(node.count), values.load(node.source).slot
+                count = values.of(node.count)
+                if unit.probing:
+                    count = unit.keep(count)
+                    note_change(unit, test(Op.GREATER, count, number(0)))
+                source = values.load(node.source).slot
                 unit.emit(ir.Draw(site, count, source, values.load(node.destination).slot, after))
                 self._begin(after)
                 self.changes.wrote()

@@ -36,7 +36,7 @@ class Probing(IntEnum):
 
     NONE = 0
     COVERAGE = 1
-    """Each branch that runs, and each negative cost."""
+    """Each branch that runs, each negative cost, and whether a line changes anything."""
     ALL = 2
     """Also each change to the state, and the words of each event. No def is copied into its callers."""
 

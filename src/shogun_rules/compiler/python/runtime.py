@@ -46,6 +46,7 @@ class Probes(NamedTuple):
     wrote: Callable[[State], None]
     telling: Callable[[State, int, tuple[str, ...], Callable[[State], object]], None]
     gained: Callable[[int, int], None]
+    counted: Callable[[int, int, int | None], None]
 
 
 class Code:

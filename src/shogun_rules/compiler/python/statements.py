@@ -150,6 +150,13 @@ class _Statements:
                 w.write("yield step, values", step=node.step, values=w.tuple_of(values.all(node.values)))
             case ir.Cover():
                 w.write("ran(n)", n=node.branch)
+            case ir.Count():
+                w.write(
+                    "counted(n, amount, times)",
+                    n=node.branch,
+                    amount=node.amount,
+                    times=w.constant(node.times),
+                )
             case ir.Wrote():
                 w.write("wrote(s)")
             case ir.NegativeCost():

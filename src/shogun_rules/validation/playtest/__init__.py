@@ -7,6 +7,7 @@ from shogun_rules.validation.playtest.search import (
     DEFAULT_GAMES,
     MAX_SEED,
     SaveKeeper,
+    Search,
     check_settings,
     playtest,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "Finding",
     "Playtest",
     "SaveKeeper",
+    "Search",
     "check_settings",
     "playtest",
 ]

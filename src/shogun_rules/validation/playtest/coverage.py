@@ -9,6 +9,8 @@ from attrs import frozen
 from shogun_rules.engine.inspector.testing import Branch
 
 _PARTS = ("branch", "option")
+COUNTERS = ("runs", "effects", "changes")
+"""The kinds of `Branch` that are no lines to reach."""
 
 
 @frozen
@@ -38,6 +40,8 @@ class Coverage:
 
 def coverage(branches: Sequence[Branch], ran: Collection[Branch]) -> Coverage:
     parts = [branch for branch in branches if branch.kind in _PARTS]
-    rules = [branch for branch in branches if branch.kind not in _PARTS and branch.line.in_named_rule]
+    rules = [
+        branch for branch in branches if branch.kind not in (*_PARTS, *COUNTERS) and branch.line.in_named_rule
+    ]
     missed = (tuple(branch for branch in group if branch not in ran) for group in (rules, parts))
     return Coverage(len(rules), len(parts), *missed)

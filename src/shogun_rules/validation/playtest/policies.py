@@ -88,4 +88,17 @@ class Script:
         return self._rng.choice(legal)
 
 
-InputSource = Players | Script
+class Rerun:
+    """Follows a recorded game exactly. If that was cut short, other players go on from there."""
+
+    def __init__(self, steps: list[Input], others: Players) -> None:
+        self._steps = steps
+        self._others = others
+
+    def next_input(self, game: Game, decision: int, decision_in_round: int) -> Input:
+        if 0 <= decision < len(self._steps):
+            return self._steps[decision]
+        return self._others.next_input(game, -1, decision_in_round)
+
+
+InputSource = Players | Script | Rerun

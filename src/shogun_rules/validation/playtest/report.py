@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from attrs import frozen
 
+from shogun_rules.engine.api import Rules
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.sources.describing import place_json, rules_json
 from shogun_rules.validation.playtest.coverage import Coverage
@@ -16,15 +17,22 @@ from shogun_rules.validation.playtest.findings import Failure, Finding
 @frozen
 class Playtest:
     bundle: Bundle
+    rules: Rules
     games: dict[int, int]
     """How many were played at each player count."""
     decisions: int
-    failure: Failure | None
-    """The search stops at the first."""
-    saved: Path | None
-    """Where the failure's game was saved, if it was."""
+    failures: tuple[Failure, ...]
+    """Each distinct one. The search in Python stops at its first."""
+    saves: tuple[Path | None, ...]
+    """Where each failure's game was saved, if it was."""
     warnings: tuple[Finding, ...]
     coverage: Coverage
+    engine: Literal["native", "python"]
+    """With "native", Python has played only a few of the games."""
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.failures[0] if self.failures else None
 
     @property
     def ok(self) -> bool:
@@ -40,7 +48,8 @@ class Playtest:
             "games": sum(self.games.values()),
             "games_by_players": {str(players): games for players, games in self.games.items()},
             "decisions": self.decisions,
-            "failures": [self._failure_json(self.failure)] if self.failure else [],
+            "engine": self.engine,
+            "failures": list(map(self._failure_json, self.failures, self.saves)),
             "warnings": list(map(self._finding_json, self.warnings)),
             "coverage": {
                 "rules": coverage.rules,
@@ -65,11 +74,11 @@ class Playtest:
             "places": places,
         }
 
-    def _failure_json(self, failure: Failure) -> dict[str, Any]:
+    def _failure_json(self, failure: Failure, saved: Path | None) -> dict[str, Any]:
         return self._finding_json(failure.finding) | {
             "players": failure.players,
             "seed": str(failure.seed),
             "decisions": failure.decisions,
             "last_steps": failure.last_steps(),
-            "save": self.saved and str(self.saved),
+            "save": saved and str(saved),
         }

@@ -11,7 +11,7 @@ from shogun_rules.validation.playtest.policies import InputSource, Plan, Players
 from shogun_rules.validation.playtest.sampling import FocusedSampler, Occasion
 from shogun_rules.validation.playtest.trial import Trial
 
-SHRINKING_WORK = 100_000
+SHRINKING_WORK = 30_000
 """In decisions. Work is counted and never timed, so that a seed gives the same report on any machine."""
 
 _WORK_OF_A_CHECK = 200
@@ -19,12 +19,16 @@ _WORK_OF_A_GAME = 100
 
 
 class Shrinker:
-    def __init__(self, context: SearchContext, failure: Failure, occasion: Occasion | None) -> None:
+    """One of several failures gets its share of the work."""
+
+    def __init__(
+        self, context: SearchContext, failure: Failure, occasion: Occasion | None, shares: int = 1
+    ) -> None:
         self.best = failure
         self._context = context
         self._occasion = occasion
         # An endless game is as long as the limit, however it is played.
-        self._work_left = 0 if failure.finding.kind == "no_end" else SHRINKING_WORK
+        self._work_left = 0 if failure.finding.kind == "no_end" else SHRINKING_WORK // shares
 
     def takes_plan(self, plan: Plan) -> bool:
         """Whether the plan meets the same finding, in no more decisions. Plans get a third of the work."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Container
 from functools import partial
 
 from shogun_rules.engine.api import CLOCK, Breach, Game, Input, inspect
-from shogun_rules.engine.inspector.testing import Auditor, RuleLine, StepReport
+from shogun_rules.engine.inspector.testing import Auditor, Branch, RuleLine, StepReport
 from shogun_rules.errors import IllegalAction, RulesError
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.playtest.context import SearchContext
@@ -50,6 +51,14 @@ class Trial:
         self._game: Game | None = None
         self._faulting: Input | None = None
         self.decisions = 0
+        self.branches: Counter[Branch] = Counter()
+        """In how many steps each has run."""
+        self.actions: set[int] = set()
+        """The id of each that was played."""
+
+    @property
+    def game(self) -> Game | None:
+        return self._game
 
     def run(self, most_decisions: int | None = None) -> Failure | None:
         """The game's first failure, if it has one."""
@@ -64,6 +73,7 @@ class Trial:
         probed = self._probed
         with probed.reporting(self._players) as report:
             self._game = game = probed.rules.new_game(self._players, self._seed)
+        self.branches.update(report.branches)
         auditor, spot_checks = Auditor(game, self._audited), SpotChecks(self._context, self._sampler, game)
         _audit(game, report, auditor, partial(probed.cause_in_setup, players=self._players, seed=self._seed))
         step, round_, round_began = None, game.round, 0
@@ -79,6 +89,8 @@ class Trial:
             before = game.copy()
             report = self._take(game, step)
             _audit(game, report, auditor, partial(probed.cause_in_step, before=before, step=step))
+            if step.player != CLOCK and (action := inspect(game).history.last_action(step.player)):
+                self.actions.add(action.id)
             spot_checks.after_step(before, step, report.branches)
         spot_checks.at_end(step, self.decisions, self._source)
 
@@ -93,6 +105,7 @@ class Trial:
                 here = cited(game, error.refusal.source) if error.refusal else heading(game)
                 raise Finding("engine", f"a listed action is refused: {error}", [here]) from None
         self._faulting = None
+        self.branches.update(report.branches)
         return report
 
     def _check_progress(self, game: Game, decisions_in_round: int) -> None:

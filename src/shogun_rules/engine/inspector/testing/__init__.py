@@ -10,7 +10,7 @@ from shogun_rules.engine.inspector.testing.loading import faults_by_player_count
 from shogun_rules.engine.inspector.testing.probed_rules import Branch, ProbedRules, StepReport
 from shogun_rules.engine.inspector.testing.scenario_run import Stop
 from shogun_rules.engine.inspector.testing.scenarios import Scenario, ScenarioRunner
-from shogun_rules.engine.inspector.testing.tester import Auditor, GameTester
+from shogun_rules.engine.inspector.testing.tester import Auditor, GameTester, Holding
 
 __all__ = [
     "Auditor",
@@ -18,6 +18,7 @@ __all__ = [
     "Comparison",
     "Condition",
     "GameTester",
+    "Holding",
     "NegativeCost",
     "ProbedRules",
     "RuleFault",

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from attrs import Factory, define, frozen
 
@@ -11,7 +12,8 @@ from shogun_rules.checker.check import check
 from shogun_rules.compiler.compiling import compile_rules
 from shogun_rules.compiler.lowering.unit import Probing
 from shogun_rules.compiler.program import State
-from shogun_rules.engine import audit
+from shogun_rules.engine import audit, events
+from shogun_rules.engine.events import Event
 from shogun_rules.engine.game import Game, Rules
 from shogun_rules.engine.inspector.games import Breach
 from shogun_rules.engine.inspector.history import Input
@@ -31,7 +33,10 @@ class Branch:
 
     line: RuleLine
     kind: str
-    """Either "branch" or "option", or for a whole rule its first word, such as "phase" or "def"."""
+    """Either "branch" or "option", or for a whole rule its first word, such as "phase" or "def".
+
+    The kinds "runs" and "effects" count how often one line runs, and what it changes; "changes" serves them.
+    """
 
 
 @define
@@ -40,6 +45,14 @@ class StepReport:
 
     branches: list[Branch] = Factory(list)
     mistake: ToldSecret | NegativeCost | None = None
+
+
+class StepEvents(NamedTuple):
+    events: list[Event]
+    """Every player's, from the start of the game."""
+    before_step: int
+    before_change: int | None
+    """How many there were when the watched lines first changed the state, if they did."""
 
 
 class ProbedRules:
@@ -59,6 +72,10 @@ class ProbedRules:
     def branches_run(self) -> set[Branch]:
         """The branches that any game has run so far."""
         return {self.branches[number] for number in self._ran_earlier | self._probes.ran}
+
+    def counts(self) -> dict[Branch, int]:
+        """The counts of runs and effects, in all games so far."""
+        return {self.branches[number]: count for number, count in self._probes.counts.items()}
 
     @contextmanager
     def reporting(self, players: int) -> Iterator[StepReport]:
@@ -87,6 +104,20 @@ class ProbedRules:
         with self._probes.watching(on_write):
             step.give_to(game)
         return seen
+
+    def events_during(self, game: Game, step: Input, lines: Container[str]) -> StepEvents:
+        """Take a step, and watch these lines, each a `file:line`."""
+        machine, first = game._machine, None
+        start = sum(1 for _ in events.everything(machine, game._history, game._state))
+
+        def on_write(s: State) -> None:
+            nonlocal first
+            if first is None and any(str(line.at) in lines for line in running_lines(machine)):
+                first = sum(1 for _ in events.everything(machine, game._history, s))
+
+        with self._probes.watching(on_write):
+            step.give_to(game)
+        return StepEvents(list(events.everything(machine, game._history, game._state))[::-1], start, first)
 
     def last_change(self, cell: str, start: Game, steps: list[Input]) -> tuple[RuleLine, ...]:
         """The line that last changes a cell when a copy of the game takes these steps, and its callers."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from traceback import walk_stack
@@ -34,12 +35,14 @@ class Probes:
     def __init__(self) -> None:
         self.ran: set[int] = set()
         """By their places in the program's `branches`."""
+        self.counts: Counter[int] = Counter()
+        """For those that count a line's runs and effects."""
         self.listener: Listener | None = None
         self._on_write: Callable[[State], None] | None = None
 
     @property
     def functions(self) -> runtime.Probes:
-        return runtime.Probes(self.ran.add, self._wrote, self._telling, self._gained)
+        return runtime.Probes(self.ran.add, self._wrote, self._telling, self._gained, self._counted)
 
     @contextmanager
     def watching(self, on_write: Callable[[State], None]) -> Iterator[None]:
@@ -49,6 +52,9 @@ class Probes:
             yield
         finally:
             self._on_write = None
+
+    def _counted(self, branch: int, amount: int, times: int | None) -> None:
+        self.counts[branch] += amount if times is None else amount * self.counts[times]
 
     def _wrote(self, s: State) -> None:
         if self.listener:

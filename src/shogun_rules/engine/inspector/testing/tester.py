@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container
+from typing import NamedTuple
 
 from shogun_rules.compiler.program import BLOCK, DRAWS, SEED
 from shogun_rules.engine import audit
@@ -13,6 +15,14 @@ from shogun_rules.engine.inspector.rules import inspector_of
 from shogun_rules.engine.machine import Block
 from shogun_rules.engine.secrecy import redrawing, views
 from shogun_rules.syntax.source import Position
+
+
+class Holding(NamedTuple):
+    """A number that a player has, or one sort of item."""
+
+    variable: str
+    cell: str
+    item: object
 
 
 class GameTester:
@@ -35,6 +45,21 @@ class GameTester:
         """Equal for games that ask the player at the same place, with the same callers and locals."""
         asked = self._machine.asked(self._game._state, self._machine.seat(player))
         return asked[1] if asked else None
+
+    def holdings(self, player: str) -> Counter[Holding]:
+        """The numbers, and the items in bags and lists, in the state that has the player as an index."""
+        machine, s = self._machine, self._game._state
+        own, held = (machine.program.player_table, machine.seat_of[player]), Counter[Holding]()
+        for slot, cell in machine.cells.at.items():
+            variable = cell.variable
+            if not variable.implicit and own in zip(variable.index_tables, cell.indexes, strict=True):
+                if variable.type.collection and variable.secret:  # One hidden card is as good as another.
+                    held[Holding(variable.name, cell.name, None)] = len(s[slot] or ())
+                elif variable.type.collection:
+                    held.update(Holding(variable.name, cell.name, item) for item in s[slot] or ())
+                elif variable.type.kind == "int":
+                    held[Holding(variable.name, cell.name, None)] = s[slot] or 0
+        return held
 
     def block_position(self) -> Position:
         """Where the running simultaneous block is written."""
