@@ -58,7 +58,7 @@ def test_real_differences_stand_apart_from_noise(race, tmp_path):
 @pytest.mark.parametrize(
     ("change", "finding"),
     [
-        ("set goal = 10", "No effect: every pair of games came out the same."),
+        ("set goal = 10", "Every pair of games came out the same."),
         ("before running\n  roll 1 of 1..6 into idle", "No real difference was found"),
     ],
 )

@@ -20,6 +20,11 @@ from shogun_rules.sources.describing import rules_json
 @click.command("compare")
 @rules_arguments
 @click.argument("other", required=False)
+@click.option(
+    "--adapt/--no-adapt",
+    default=True,
+    help="Whether the bots first look for an option that the variant makes a winner.  [default: adapt]",
+)
 @experiment_options
 def command(chosen: Chosen, other: str | None, output: Output, **settings: Any) -> None:
     """Measure what variants do to a game, or how OTHER plays differently from RULES.

@@ -3,6 +3,7 @@
 from shogun_rules.lab.bots import Bot, BotError, Turn, make_bot
 from shogun_rules.lab.experiments import compare, playouts, simulate
 from shogun_rules.lab.results import (
+    Adaptation,
     Comparison,
     Difference,
     Estimate,
@@ -17,6 +18,7 @@ Mishap = FailedGame
 """The name under which `FailedGame` was first released."""
 
 __all__ = [
+    "Adaptation",
     "Bot",
     "BotError",
     "Comparison",

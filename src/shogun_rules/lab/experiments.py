@@ -8,6 +8,8 @@ from pathlib import Path
 from types import NoneType
 from typing import Literal, TypeVar
 
+from attrs import evolve
+
 from shogun_rules.engine.api import Game, Rules
 from shogun_rules.errors import UsageError, require_type
 from shogun_rules.lab import reporting
@@ -22,6 +24,7 @@ from shogun_rules.lab.plan import (
     checked_roles,
     checked_run_seed,
     lineup_for,
+    roles_of,
     whole_number,
 )
 from shogun_rules.lab.results import Comparison, Playouts, Report, WorkersLost
@@ -75,12 +78,30 @@ def compare(
     scheduler: str | None = None,
     progress: Callable[[int], object] | None = None,
     engine: Engine = "auto",
+    adapt: bool = True,
 ) -> Comparison:
-    """Play `games` seeds under each of two rulesets, and tell real differences from noise. See `simulate`."""
-    plan = _plan((base, variant), games, players, bots, seed, track, rows, save, max_decisions)
-    return _run(
-        plan, lambda tally: reporting.comparison(plan, tally), save, jobs, scheduler, progress, engine
-    )
+    """Play `games` seeds under each of two rulesets, and tell real differences from noise. See `simulate`.
+
+    With `adapt`, the default bots first look for an option that their hints shun and that the variant makes
+    a winner, and then take it under the variant. The differences follow every role, tracked or not.
+    """
+    from shogun_rules.lab.adapting import adaptation
+
+    asked = _plan((base, variant), games, players, bots, seed, track, rows, save, max_decisions)
+    roles = dict.fromkeys([*asked.track, *roles_of(base), *roles_of(variant)])
+    adapted = None
+
+    def prepare(plan: Plan) -> Plan:
+        nonlocal adapted
+        adapted = adaptation(plan) if adapt else None
+        return plan._replace(
+            track=tuple(roles), adapted=GreedyBot(always=adapted.option) if adapted else None
+        )
+
+    def summarise(tally: Tally) -> Comparison:
+        return evolve(reporting.comparison(asked, tally), adapted=adapted)
+
+    return _run(asked, summarise, save, jobs, scheduler, progress, engine, prepare)
 
 
 def playouts(
@@ -137,6 +158,7 @@ def _run(
     scheduler: str | None,
     progress: Callable[[int], object] | None,
     engine: Engine,
+    prepare: Callable[[Plan], Plan] = lambda plan: plan,
 ) -> _Result:
     from shogun_rules.lab import workers
     from shogun_rules.lab.engines import chosen_engine
@@ -153,6 +175,7 @@ def _run(
     plan = plan._replace(
         engine=chosen_engine(engine, plan.settings(), plan.games // jobs, build=scheduler is None)
     )
+    plan = prepare(plan)
     if scheduler is not None:
         pool = workers.cluster(plan, scheduler)
     else:

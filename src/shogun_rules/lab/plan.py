@@ -47,6 +47,8 @@ class Plan(NamedTuple):
     rows: bool
     saves: bool
     engine: Engine = "python"
+    adapted: Bot | None = None
+    """If given, it takes every seat under the last ruleset."""
 
     def seed_of(self, number: int) -> int:
         """A game's seed. It is hashed, so that runs share no games, and has 53 bits, to be exact in JSON."""
@@ -54,12 +56,15 @@ class Plan(NamedTuple):
 
     def settings(self) -> list[Setting]:
         """One for each side. A role that only the other side has is left out."""
-        return [
+        settings = [
             Setting(
                 rules, self.lineup, self.max_decisions, tuple(r for r in self.track if r in roles_of(rules))
             )
             for rules in self.sides
         ]
+        if self.adapted:
+            settings[-1] = settings[-1]._replace(lineup=(self.adapted,) * len(self.lineup))
+        return settings
 
 
 def whole_number(name: str, value: object, least: int) -> int:

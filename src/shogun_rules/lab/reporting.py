@@ -26,6 +26,8 @@ def report(plan: Plan, tally: Tally, index: int) -> Report:
     rules, side = plan.sides[index], tally.sides[index]
     figures: dict[str, dict[str, Estimate]] = {measure: {} for measure in MEASURES}
     for measure, subject in _in_order(plan, side.totals):
+        if measure.startswith("holder_") and subject.partition(" ")[0] not in plan.track:
+            continue  # A comparison follows every role, but each side's report keeps to those asked for.
         if found := statistics.estimate(MEASURES[measure], side.sums((measure, subject))):
             figures[measure][subject] = found
     unfinished, faulty = (side.sums(("outcome", name)).x for name in ("no end", "a fault"))

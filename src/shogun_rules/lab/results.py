@@ -100,12 +100,32 @@ class Difference:
 
 
 @frozen
+class Adaptation:
+    """Under the variant, the bots took this option whenever they could, although the hints shun it.
+
+    The rates are those of one seat that does so, among others that follow the hints.
+    """
+
+    option: str
+    win_rate: Estimate
+    base_win_rate: Estimate | None
+    """`None` if the option is new."""
+
+
+@frozen
 class Comparison:
     """Two rulesets, played on the same seeds. `differences` is by measure, and then by subject."""
 
     base: Report
     variant: Report
     differences: dict[str, dict[str, Difference]] = field(repr=False)
+    adapted: Adaptation | None = None
+
+    @property
+    def untried(self) -> list[str]:
+        """The options that the variant offered and its bots never took. Nothing is known of their effect."""
+        taken = self.variant.figures["option_taken"]
+        return [option for option, share in taken.items() if not share.value and " " not in option]
 
     @property
     def real(self) -> dict[tuple[str, str], Difference]:
@@ -121,6 +141,8 @@ class Comparison:
         """The comparison as `compare --json` prints it."""
         return {
             "real": [{"measure": measure, "subject": subject} for measure, subject in self.real],
+            "adapted": self.adapted and asdict(self.adapted),
+            "untried": self.untried,
             "differences": {
                 measure: {subject: asdict(difference) for subject, difference in subjects.items()}
                 for measure, subjects in self.differences.items()

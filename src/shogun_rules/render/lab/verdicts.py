@@ -20,7 +20,7 @@ from shogun_rules.render.lab.summary import (
     played,
     setting,
 )
-from shogun_rules.words import counted
+from shogun_rules.words import counted, listed
 
 MOST_DETAILS = 8
 COLUMNS = ("base", "variant", "change")
@@ -40,6 +40,8 @@ def summarise_comparison(comparison: Comparison) -> Summary:
         for measure, subjects in comparison.differences.items()
         for subject, difference in subjects.items()
         if measure != "outcome" or any(side and side.value for side in (difference.base, difference.variant))
+        # A role that nobody asked to track is told of only if it changes.
+        if difference.verdict == "real" or any(subject in side.figures[measure] for side in (base, variant))
     }
     main = {figure: d for figure, d in figures.items() if MEASURES[figure[0]].main}
     details = {figure: d for figure, d in figures.items() if figure not in main}
@@ -120,8 +122,16 @@ def _findings(comparison: Comparison, main: _Figures, details: _Figures) -> Iter
     if not (comparison.base.finished and comparison.variant.finished):
         yield "There is nothing to compare, as one of the rulesets finished no game."
         return
+    if adapted := comparison.adapted:
+        rate, before = adapted.win_rate.value, adapted.base_win_rate
+        yield (
+            f"The bots adapted: under the variant they take {adapted.option} whenever they can. One seat "
+            f"that does so wins {rate:.0%} of games"
+            + (f", against {before.value:.0%} in the base." if before else ".")
+        )
     if all(difference.verdict == "identical" for difference in (main | details).values()):
-        yield "No effect: every pair of games came out the same. The bots may never have met the change."
+        yield "Every pair of games came out the same. The bots may never have met the change."
+        yield from _untried(comparison)
         return
     if comparison.real:
         yield (
@@ -130,10 +140,18 @@ def _findings(comparison: Comparison, main: _Figures, details: _Figures) -> Iter
         )
     else:
         yield "No real difference was found: every change could be noise."
+        yield from _untried(comparison)
     yield from _seats(comparison.differences["seat_win_rate"])
     for measure, subject in main:
-        if measure == "holder_wins" or (measure, subject) == ("length", "rounds"):
+        is_tracked = subject in comparison.base.figures[measure] or main[measure, subject].verdict == "real"
+        if (measure == "holder_wins" and is_tracked) or (measure, subject) == ("length", "rounds"):
             yield from _sentence((measure, subject), main[measure, subject])
+
+
+def _untried(comparison: Comparison) -> Iterator[str]:
+    if untried := comparison.untried:
+        more = [f"{len(untried) - MOST_DETAILS} more"] * (len(untried) > MOST_DETAILS)
+        yield f"This says nothing of what the bots never tried: {listed([*untried[:MOST_DETAILS], *more])}."
 
 
 def _seats(seats: dict[str, Difference]) -> Iterator[str]:
