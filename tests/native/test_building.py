@@ -127,7 +127,13 @@ def test_ctrl_c_stops_a_native_game_that_would_last_for_hours(tmp_path):
     path = tmp_path / "endless.rules"
     path.write_text('game g "G"\nplayers 2\nround go\nphase go\n  p1 chooses n from 1..2\n')
     arguments = [str(path), "--engine", "native", "--bots", "ismcts:1000000"]
-    run = subprocess.Popen([*SIMULATE, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    run = subprocess.Popen(
+        [*SIMULATE, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
+    )
     try:
         while (
             len(os.listdir(f"/proc/{run.pid}/task")) < 2
