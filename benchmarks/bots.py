@@ -102,13 +102,13 @@ def move_times(name: str, bot: TimedIsmcts) -> tuple[str, bool]:
     return f"{name}: {len(bot.seconds):,} moves; median {median:.2f} s of CPU, worst {worst:.2f} s", worst < 1
 
 
-def ismcts(name: str, rival: str, games: int) -> Findings:
+def ismcts(name: str, rival: str, games: int, bot: str = "ismcts") -> Findings:
     played(name, 1, engine="native")  # Compiling is no part of a move.
     start = time.process_time()
-    report = played(name, games, players=4, bots=["ismcts", rival, rival, rival], engine="native")
-    seconds, wins = time.process_time() - start, report.figures["bot_win_rate"]["ismcts"]
+    report = played(name, games, players=4, bots=[bot, rival, rival, rival], engine="native")
+    seconds, wins = time.process_time() - start, report.figures["bot_win_rate"][bot]
     yield (
-        f"{name}: ismcts beats three {rival} bots in {percent(wins)}",
+        f"{name}: {bot} beats three {rival} bots in {percent(wins)}",
         wins.low > 0.25 if rival == "random" else wins.value >= 0.45,
     )
     # An option is counted again for each of its values, under a name with a space.
@@ -147,6 +147,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (greedy, realism, tic_tac_toe)}
     for name, rival in product(GAMES, ISMCTS_GAMES):
         parts[f"ismcts_{name}_{rival}"] = partial(ismcts, name, rival, ISMCTS_GAMES[rival])
+    parts["quick_ismcts_senji_greedy"] = partial(ismcts, "senji", "greedy", 200, "ismcts:60")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run this part; may be repeated")
     missed = False

@@ -1,6 +1,7 @@
 """Plays a million native games with the invariants on, and watches the memory. It needs Linux or macOS.
 
-The games are shared among Senji and Edo at every player count. Exits with 1 if one fails, or if memory grows.
+It plays Senji and Edo at every player count, by the hints and at random. Exits with 1 if a game fails, or if
+memory grows.
 """
 
 import argparse
@@ -15,6 +16,8 @@ from shogun_rules.lab.plan import MAX_DECISIONS
 from shogun_rules.native.api import Run, Status, native_rules
 
 BATCH = 1_000
+BATCHES = {("senji", "greedy"): 2, ("senji", "random"): 1, ("edo", "greedy"): 2, ("edo", "random"): 20}
+"""In each pass, at each player count. Random games of Edo are by far the quickest."""
 
 
 def peak_megabytes() -> float:
@@ -26,14 +29,16 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=1_000_000)
     batches = parser.parse_args().games // BATCH
     games = {name: native_rules(sr.load(name)) for name in ("senji", "edo")}
-    tables = [(name, players) for name, native in games.items() for players in native.rules.players]
+    tables = [
+        (name, players, make_bot(bot))
+        for (name, bot), share in BATCHES.items()
+        for players in [*games[name].rules.players] * share
+    ]
     endings: Counter[str] = Counter()
     peaks, decisions = [], 0
     for batch in range(batches):
-        name, players = tables[batch % len(tables)]
+        name, players, bot = tables[batch % len(tables)]
         native, seeds = games[name], range(batch * BATCH, (batch + 1) * BATCH)
-        # Now and then the bots play at random, to reach what the hints avoid.
-        bot = make_bot("random" if batch // len(tables) % 10 == 0 else "greedy")
         lineup = [native_bot(bot, native.rules)] * players
         counts, _ = native.play(Run(lineup, BOT_SETTINGS, seeds, [0] * BATCH, MAX_DECISIONS, audited=True))
         for seed, status in zip(seeds, map(Status, counts.status), strict=True):
