@@ -79,6 +79,9 @@ def folder(tmp_path, monkeypatch):
     Path("fair.rules").write_text(FAIR)
 
 
+OURS = ["fair.rules", "--variant=ours.rules"]
+
+
 def edited(lines):
     Path("ours.rules").write_text(f"variant ours of fair\n{lines}\n")
     return "fair.rules", ["ours.rules"]
@@ -166,7 +169,7 @@ def test_a_pump_comes_with_a_game_that_plays_again():
 def test_every_distinct_fault_is_reported_and_saved():
     edited("before turn.rest\n  fame[p] -= 1\nbefore turn(p) when round == 3\n  coins[p] -= 9")
 
-    done = CliRunner().invoke(main, ["playtest", "ours.rules", "--games=300", "--json", "--save=first.json"])
+    done = CliRunner().invoke(main, ["playtest", *OURS, "--games=300", "--json", "--save=first.json"])
 
     report = json.loads(done.stdout)
     assert report["engine"] == "native"
@@ -186,7 +189,7 @@ def test_the_account_shows_what_a_change_did_and_not_what_it_says():
         'after gain(p, amount) "The host gains."\n  coins[p] += 1\n  announce thanked "<b>{p} is thanked."'
     )
 
-    done = CliRunner().invoke(main, ["validate", "ours.rules", "--games=3", "--html=report.html"])
+    done = CliRunner().invoke(main, ["validate", *OURS, "--games=3", "--html=report.html"])
 
     assert "It ran in 3 of 3 games" in done.stdout and "| <b>p" in done.stdout
     page = Path("report.html").read_text()
@@ -197,7 +200,7 @@ def test_the_account_shows_what_a_change_did_and_not_what_it_says():
 def test_the_page_holds_the_game_of_a_concern():
     edited(PUMP)
 
-    CliRunner().invoke(main, ["validate", "ours.rules", "--games=200", "--html=report.html"])
+    CliRunner().invoke(main, ["validate", *OURS, "--games=200", "--html=report.html"])
 
     assert 'srcdoc="&lt;!doctype html&gt;' in Path("report.html").read_text()
 
