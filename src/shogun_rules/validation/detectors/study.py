@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 from shogun_rules.engine.api import Rules, from_bundle, inspect
 from shogun_rules.errors import RulesError
@@ -105,7 +106,7 @@ class Study:
         with suppress(NativeUnavailable):
             if self.base:
                 native = native_rules(self.base) if self.arena.native else None
-                return Arena(self.base, native, self.arena.seed, self.arena.max_decisions)
+                return evolve(self.arena, rules=self.base, native=native)
         return None
 
     @cached_property

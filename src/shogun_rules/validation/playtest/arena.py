@@ -26,6 +26,8 @@ class Arena:
     native: NativeRules | None
     seed: int
     max_decisions: int
+    looks_ahead: bool = True
+    """Without this, native bots play at random where there are no hints."""
 
     def seeds(self, numbers: range) -> list[int]:
         digests = (sha256(b"playtest:%d:%d" % (self.seed, number)).digest() for number in numbers)
@@ -66,5 +68,7 @@ class Arena:
 
     def _run(self, lineup: Sequence[Bot], numbers: range) -> Run:
         bots = [engines.native_bot(bot, self.rules) for bot in lineup]
+        for bot in bots:
+            bot.looks_ahead = bot.looks_ahead and self.looks_ahead
         turns = [(number - 1) % len(lineup) for number in numbers]
         return Run(bots, engines.BOT_SETTINGS, self.seeds(numbers), turns, self.max_decisions)

@@ -95,7 +95,10 @@ class Sweep:
         opening = Recorded(counts[-1], self.arena.seeds(range(1))[0], inputs[0][:-1][: 2 * self.length])
         self.cost = max(1, round(self.length * effort_per_decision(native.rules, opening)))
         """The work of such a game."""
-        self.arena = evolve(self.arena, max_decisions=max(200, _LONGER_THAN_USUAL * self.length))
+        # To look ahead, a bot must deal the secrets again. That is too slow for a few unhinted questions.
+        is_hinted = inspect(native.rules).has_secret_state and self.cost < 2 * self.length
+        longest = max(200, _LONGER_THAN_USUAL * self.length)
+        self.arena = evolve(self.arena, max_decisions=longest, looks_ahead=not is_hinted)
 
     @property
     def usual_games(self) -> int:
