@@ -18,7 +18,7 @@ from shogun_rules.compiler.lowering.declarations import lower
 from shogun_rules.native.api import Status, native_rules
 from shogun_rules.native.lockstep import Mismatch, play_in_lockstep
 from shogun_rules.overlay.layering import overlay
-from support.games import SHIPPED, bundle_of, label, rules_of
+from support.games import SOME_SHIPPED, bundle_of, label, rules_of
 from support.programs import program, programs
 from support.runaways import RUNAWAYS, all_in_one
 from support.settings import budget
@@ -26,7 +26,7 @@ from support.settings import budget
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-@pytest.mark.parametrize("ruleset", SHIPPED, ids=label)
+@pytest.mark.parametrize("ruleset", SOME_SHIPPED, ids=label)
 def test_each_shipped_ruleset_at_each_player_count(ruleset):
     native = native_rules(sr.load(*ruleset))
 

@@ -7,11 +7,14 @@ from shogun_rules.engine.game import from_bundle
 from shogun_rules.sources.bundle import Bundle, Layer
 from shogun_rules.sources.catalogue import shipped
 from shogun_rules.syntax.source import SourceFile
+from support.settings import budget
 
 SHIPPED = [
     (game.name, variants) for game in shipped() for variants in [(), *((v.name,) for v in game.variants)]
 ]
 """Each shipped game, alone and with each of its variants."""
+SOME_SHIPPED = budget([r for r in SHIPPED if r[1] in ((), ("tea_ceremony",), ("temples",))], SHIPPED)
+"""For tests that compile each ruleset afresh. `make test-full` has them all."""
 
 
 def label(ruleset):

@@ -33,7 +33,10 @@ def test_the_measure_sees_an_overlap(overlaps):
 
 @pytest.mark.parametrize(
     ("name", "players"),
-    [(name, n) for name in ("senji", "edo", "tic_tac_toe", "kuhn_poker") for n in sr.load(name).players],
+    budget(
+        [("senji", 6), ("edo", 2), ("edo", 4), ("tic_tac_toe", 2), ("kuhn_poker", 2)],
+        [(name, n) for name in ("senji", "edo", "tic_tac_toe", "kuhn_poker") for n in sr.load(name).players],
+    ),
 )
 def test_through_a_game(overlaps, name, players):
     for seed in range(budget(1, 6)):
