@@ -126,6 +126,12 @@ class Expressions:
                 plain = not (node.type.optional or node.type.items.collection or node.meter is Meter.TELL)
                 pattern = "x if len(x := a) <= SMALL else meter(s, x)" if plain else "meter(s, a)"
                 value = self.of(node.value, depth)
+                if plain and isinstance(node.value, ir.Read):
+                    return w.expression(
+                        "x if len(x) <= SMALL else meter(s, x)",
+                        x=self.name(node.value.local),
+                        meter=_METERS[node.meter],
+                    )
                 return w.expression(pattern, x=f"x{depth}", a=value, meter=_METERS[node.meter])
             case ir.Collected():
                 return w.expression("tuple(x)", x=self.name(node.collector))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -74,14 +74,12 @@ def without(items: Items, unwanted: Items) -> Items:
 
 
 def contains(bag: Items, wanted: Items) -> bool:
-    if len(wanted) > len(bag):
-        return False
     place = 0
-    try:
-        for item in wanted:  # Both are sorted, so each is found beyond the last.
-            place = bag.index(item, place) + 1
-    except ValueError:
-        return False
+    for item in wanted:  # Both are sorted, so each is found beyond the last.
+        place = bisect_left(bag, item, place)
+        if place == len(bag) or bag[place] != item:
+            return False
+        place += 1
     return True
 
 
