@@ -14,7 +14,7 @@ SHIPPED = [
 ]
 """Each shipped game, alone and with each of its variants."""
 SOME_SHIPPED = budget([r for r in SHIPPED if r[1] in ((), ("tea_ceremony",), ("temples",))], SHIPPED)
-"""For tests that compile each ruleset afresh. `make test-full` has them all."""
+"""For tests that compile or validate each ruleset afresh. `make test-full` has them all."""
 
 
 def label(ruleset):

@@ -5,6 +5,7 @@ import pytest
 from shogun_rules.sources.finding import gather
 from shogun_rules.validation.playtest import playtest
 from support.rulesets import house_rule
+from support.settings import budget
 
 
 @pytest.mark.parametrize(
@@ -17,10 +18,11 @@ from support.rulesets import house_rule
     ],
     ids=["a late battle", "a player with no province", "a full capital", "an empty deck"],
 )
-def test_the_search_reaches(game, position, tmp_path, monkeypatch):
+@pytest.mark.parametrize("engine", budget(["native"], ["native", "python"]))
+def test_the_search_reaches(game, position, engine, tmp_path, monkeypatch):
     monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 0)
     variant = house_rule(tmp_path, game, f"invariant out_of_reach: not ({position})")
 
-    failure = playtest(gather(variant, (), ()), engine="python").failure
+    failure = playtest(gather(variant, (), ()), engine=engine).failure
 
     assert "'out_of_reach' does not hold" in failure.finding.message

@@ -247,7 +247,12 @@ def citations(report, caught_by):
     return failures[0]["places"] + failures[0]["touched_by"]
 
 
-@pytest.mark.parametrize("name", MISTAKES)
+# Most cost a whole validation. `make test` takes those that `check` finds, and the last of each other kind.
+LAST_OF_A_KIND = {mistake.caught_by: name for name, mistake in MISTAKES.items()}.values()
+QUICK = [name for name, mistake in MISTAKES.items() if mistake.caught_by == "check" or name in LAST_OF_A_KIND]
+
+
+@pytest.mark.parametrize("name", MISTAKES if FULL else QUICK)
 def test_validate_catches_the_mistake_and_points_to_its_rule(name, tmp_path, monkeypatch):
     mistake = MISTAKES[name]
     rules, path, lines = mistake.planted(tmp_path)

@@ -14,7 +14,7 @@ from shogun_rules.cli import main
 from shogun_rules.engine.api import inspect
 from shogun_rules.engine.inspector.testing import Auditor
 from shogun_rules.sources.catalogue import shipped
-from support.games import SHIPPED, label
+from support.games import SOME_SHIPPED, label
 from support.rulesets import not_passed
 from support.settings import FULL, budget
 
@@ -30,7 +30,7 @@ def validated(name, variants):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("ruleset", SHIPPED, ids=label)
+@pytest.mark.parametrize("ruleset", SOME_SHIPPED, ids=label)
 def test_it_validates_with_no_warning(ruleset):
     report = validated(*ruleset)
 
