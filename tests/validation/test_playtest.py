@@ -233,12 +233,14 @@ def test_the_story_of_a_leak_ends_with_the_event_that_leaks():
 def wrap(monkeypatch, owner, name, faulty):
     """Plants a fault in the engine. `faulty` gets the sound function first."""
     sound = getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *arguments: faulty(sound, *arguments))
+    monkeypatch.setattr(owner, name, lambda *arguments, **options: faulty(sound, *arguments, **options))
 
 
 def shares_its_log(sound, game):
     twin = sound(game)
-    twin._state[LOG] = game._state[LOG] if game.round == 2 and twin._state[LOG] else twin._state[LOG]
+    # Within a block, a shared log would crash whichever check came first, and none could name it.
+    if (game.round, game.phase) == (2, "turns") and twin._state[LOG]:
+        twin._state[LOG] = game._state[LOG]
     return twin
 
 
@@ -267,8 +269,8 @@ def tells_at_once(sound, machine, history, s, seat, cursor):
     return entries + early, cursor._replace(held_back=(), seen=cursor.seen + len(early))
 
 
-def loses_an_input(sound, text):
-    game = sound(text)
+def loses_an_input(sound, text, trusted):
+    game = sound(text, trusted=trusted)
     if inspect(game).history.inputs():
         game.undo()
     return game

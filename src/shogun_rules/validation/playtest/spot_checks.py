@@ -54,7 +54,9 @@ class SpotChecks:
         elif block_kind and self._is_due("timing", [kind], 4):
             simultaneity.check_unnoticed(before, step, game, self._rng.choice(game.players))
         if self._has_secrets and self._is_due("step", [kind, *branches], 1.5):
-            for viewer in (None, self._rng.choice(game.players)):
+            # A step that names a hidden card can be taken again only in a deal that keeps the mover's hand.
+            movers = [step.player] if " " in step.text else []
+            for viewer in dict.fromkeys([None, self._rng.choice(game.players), *movers]):
                 self._resampling(partial(secrecy.check_step, self._probed, before, step, viewer, self._rng))
         if self._is_due("undo", [kind], 0.25):
             mechanics.check_undo(before, step, game)
