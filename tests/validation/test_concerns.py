@@ -165,6 +165,27 @@ def test_a_pump_comes_with_a_game_that_plays_again():
     assert [action for _, action in evidence["inputs"][-24:]] == evidence["run"] * 12
 
 
+@pytest.mark.parametrize(("mark", "kinds"), [("private ", []), ("", ["endless_gain"])])
+def test_a_private_count_of_tries_is_no_gain(mark, kinds):
+    Path("tries.rules").write_text(
+        f"""game tries
+players 2
+round talk
+{mark}state tries[player]: Int
+phase talk
+  repeat
+    p1 chooses
+      option try
+        require left: tries[p1] < 40
+        tries[p1] += 1
+      option finish
+        end done
+"""
+    )
+
+    assert [concern.kind for concern in validate("tries.rules", engine="python").concerns] == kinds
+
+
 @needs_compiler
 def test_every_distinct_fault_is_reported_and_saved():
     edited("before turn.rest\n  fame[p] -= 1\nbefore turn(p) when round == 3\n  coins[p] -= 9")

@@ -16,6 +16,7 @@ from shogun_rules.engine.api import Action, Decision, Game, Rules, inspect
 from shogun_rules.engine.inspector.testing import GameTester, Holding
 from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import RulesError
+from shogun_rules.syntax import tree
 from shogun_rules.validation.concerns import Concern
 from shogun_rules.validation.detectors.study import Study
 from shogun_rules.validation.playtest.observations import Recorded
@@ -52,7 +53,9 @@ def endless_gains(study: Study) -> Iterator[Concern]:
     games = dict.fromkeys(seen.examples[key] for key in (*keys, *seen.examples) if key in seen.examples)
     # A tally that the edit keeps, such as how often something was done, is no gain.
     added = {change.name for change in edit.effective if (change.kind, change.verb) == ("state", "added")}
-    worth = inspect(study.rules).variables.keys() - added
+    # Nor is the rules' own bookkeeping, such as a count of tries that has a limit.
+    private = {state.name.text for state in edit.rules.all(tree.State) if state.private}
+    worth = inspect(study.rules).variables.keys() - added - private
     finder = _Finder(aims, worth, min(_MOST_WORK, _WORK_FOR_A_GAME * seen.games))
     for pump in finder.pumps(study.rules, list(games)[:_MOST_GAMES]):
         names = [action.name for action in pump.run]
