@@ -62,7 +62,8 @@ def test_the_generated_rulesets_use_every_operation_and_statement():
 
     kinds = {kind for kind in vars(ir).values() if isinstance(kind, type) and issubclass(kind, ir.Node)}
     abstract = {ir.Node, ir.Expression, ir.Statement, ir.Exit, ir.Operation}
-    not_in_play = {ir.Define, ir.Query, ir.ScenarioStep, ir.Cover, ir.Wrote, ir.NegativeCost, ir.Telling}
+    probes = {ir.Cover, ir.Count, ir.Wrote, ir.NegativeCost, ir.Telling}
+    not_in_play = {ir.Define, ir.Query, ir.ScenarioStep, *probes}
     lowered_away = {Op.CAST, Op.SLOT, Op.DISTANCE, Op.SEATED}
     assert (kinds | set(Op)) - abstract - not_in_play - lowered_away - used == set()
 
