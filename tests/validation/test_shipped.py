@@ -30,7 +30,10 @@ def validated(name, variants):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("ruleset", SOME_SHIPPED, ids=label)
+# Validating a variant plays its base too.
+@pytest.mark.parametrize(
+    "ruleset", [r for r in SOME_SHIPPED if FULL or r not in (("senji", ()), ("edo", ()))], ids=label
+)
 def test_it_validates_with_no_warning(ruleset):
     report = validated(*ruleset)
 
