@@ -57,7 +57,11 @@ def test_clients_keep_up_by_changes_alone_through_undo_bots_and_the_clock(name):
             table.expire()
         else:
             table.act(player, rng.choice(game.prompt(player).options).token)
-        rng.choice(clients).poll()
+        client = rng.choice(clients)
+        client.poll()
+        prompt = game.prompt(client.player, unavailable=True)
+        assert client.last["prompt"] == (prompt and prompt.to_json())
+        assert client.last["view"] == game.view(client.player)
 
     for client in clients:
         client.poll()

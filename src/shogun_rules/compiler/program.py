@@ -82,6 +82,8 @@ class VariableInfo(NamedTuple):
     cell_count: int
     secret: bool
     fixed_seers: bool
+    seers_read: tuple[str, ...]
+    """The state on which it depends who sees this, beside the round."""
     origins: int | None
     """How far beyond each cell stands the record of the choice or roll that filled it."""
     members: FunctionId

@@ -22,6 +22,7 @@ from shogun_rules.engine.inspector.declarations import (
 from shogun_rules.engine.inspector.games import Breach, Question
 from shogun_rules.engine.inspector.history import EXPIRE, Input, ScoreChange
 from shogun_rules.engine.inspector.imagining import Imagination, with_fresh_luck
+from shogun_rules.engine.inspector.live_view import LiveView, encoded
 from shogun_rules.engine.inspector.picking import best_actions, best_of
 from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
 from shogun_rules.engine.loading import load
@@ -29,7 +30,7 @@ from shogun_rules.engine.luck import Luck, any_of, next_seed, shuffle, stream
 from shogun_rules.engine.machine import CHANCE
 from shogun_rules.engine.questions import CLOCK, Option, Prompt, Unavailable
 from shogun_rules.engine.secrecy.views import Result
-from shogun_rules.engine.tokens import digest
+from shogun_rules.engine.tokens import digest, text_digest
 from shogun_rules.engine.wording import Json
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "Imagination",
     "Input",
     "Json",
+    "LiveView",
     "Luck",
     "Option",
     "Parameter",
@@ -68,11 +70,13 @@ __all__ = [
     "best_of",
     "checked_seed",
     "digest",
+    "encoded",
     "from_bundle",
     "inspect",
     "load",
     "next_seed",
     "shuffle",
     "stream",
+    "text_digest",
     "with_fresh_luck",
 ]

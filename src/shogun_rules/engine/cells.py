@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from itertools import product
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.limits import GROWTH_BETWEEN_COUNTS, ITEMS_BUILT_PER_STEP, MAX_STATE_ITEMS, SMALL
-from shogun_rules.compiler.program import EVERYONE, GROWTH, Program, State, VariableInfo
+from shogun_rules.compiler.program import EVERYONE, GROWTH, ROUND, Program, State, VariableInfo
 from shogun_rules.compiler.python.faults import Fault
 from shogun_rules.compiler.python.metering import item_count, pay, refuel
 from shogun_rules.compiler.python.runtime import Code
+from shogun_rules.engine.memo import Memo
 
 MAX_STARTING_ITEMS = 1_000_000
 
@@ -25,6 +29,16 @@ class Cell(NamedTuple):
     """Who sees its value and who its size, unless that depends on the state."""
 
 
+class _Group(NamedTuple):
+    """Secret cells whose seers depend on the same state."""
+
+    cells: list[Cell]
+    basis: Callable[[State], object]
+    """Gives the values of that state."""
+    hidden: Memo[tuple[int, object], tuple[int, ...]]
+    """By viewer and basis, the hidden slots. One whose size is hidden too is negated."""
+
+
 class Cells:
     def __init__(self, program: Program, code: Code) -> None:
         self._program = program
@@ -36,6 +50,8 @@ class Cells:
         self.at: dict[int, Cell] = {}
         """By slot."""
         self.secret: list[Cell] = []
+        self._groups: list[_Group] = []
+        self._joined = lru_cache(maxsize=512)(self._join)
 
     def lay_out(self, blank: State) -> None:
         """Find the cells that are in play, and put each start value in `blank`. The code must be loaded."""
@@ -66,6 +82,13 @@ class Cells:
                         )
         self.at = {cell.slot: cell for cells in self.of.values() for cell in cells}
         self.secret = [cell for cell in self.at.values() if cell.variable.secret]
+        by_reads: dict[tuple[str, ...], list[Cell]] = {}
+        for cell in self.secret:
+            if not cell.masks:
+                by_reads.setdefault(cell.variable.seers_read, []).append(cell)
+        for read, cells in by_reads.items():
+            slots = [cell.slot for name in read for cell in self.of[name]]
+            self._groups.append(_Group(cells, itemgetter(ROUND, *slots), Memo(1024)))
 
     def masks(self, s: State, cell: Cell) -> tuple[int, int]:
         """Who sees the cell's value, and who sees at least its size."""
@@ -81,9 +104,11 @@ class Cells:
 
     def hidden(self, s: State, viewer: int, among: list[Cell] | None = None) -> list[tuple[Cell, bool]]:
         """Each cell that the viewer (a bit) does not see, and whether they see its size."""
+        if among is None:
+            return [(self.at[slot], sized) for slot, sized in self.hidden_slots(s, viewer).items()]
         refuel(s)
         code, found = self._functions, []
-        for cell in self.secret if among is None else among:
+        for cell in among:
             _, variable, indexes, _, masks = cell
             if masks:
                 if not masks[0] & viewer:
@@ -92,6 +117,27 @@ class Cells:
                 sized = variable.size_seers is not None and code[variable.size_seers](s, *indexes) & viewer
                 found.append((cell, bool(sized)))
         return found
+
+    def hidden_slots(self, s: State, viewer: int) -> Mapping[int, bool]:
+        """As `hidden`, by slot. Few steps change who sees what, so the answers are remembered."""
+        found = []
+        for group in self._groups:
+            key = viewer, group.basis(s)
+            if (slots := group.hidden.get(key)) is None:
+                slots = group.hidden.keep(key, self._signed_slots(s, viewer, group.cells))
+            found.append(slots)
+        refuel(s)
+        return self._joined(viewer, *found)
+
+    def _signed_slots(self, s: State, viewer: int, cells: list[Cell]) -> tuple[int, ...]:
+        return tuple(cell.slot if sized else -cell.slot for cell, sized in self.hidden(s, viewer, cells))
+
+    def _join(self, viewer: int, *groups: tuple[int, ...]) -> Mapping[int, bool]:
+        sized = {abs(slot): slot > 0 for group in groups for slot in group}
+        for cell in self.secret:
+            if cell.masks and not cell.masks[0] & viewer:
+                sized[cell.slot] = cell.masks[1] & viewer != 0
+        return {cell.slot: sized[cell.slot] for cell in self.secret if cell.slot in sized}
 
     def stored(self, s: State, items: Any) -> Any:
         """Pay for putting a large list or bag into the state, and now and then count all that it holds."""

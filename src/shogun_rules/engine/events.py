@@ -184,8 +184,8 @@ def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
     deck, hand = machine.cells.at[source], machine.cells.at[destination]
     bag, items = bag_of(deck.variable.type.items), got and tuple(sorted(got))
     data: dict[str, Json] = {
-        "from": _address(machine, deck),
-        "to": _address(machine, hand),
+        "from": address(machine, deck),
+        "to": address(machine, hand),
         "count": count,
         "items": items and machine.wording.json(items, bag),
     }
@@ -198,20 +198,20 @@ def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
 def _rolled(machine: Machine, site: EventSite, values: Entry) -> _Told:
     (result, slot), (type_,) = values, site.template.types
     cell, words = machine.cells.at.get(slot), machine.wording.words(result, type_)
-    data = {"result": machine.wording.json(result, type_), "to": cell and _address(machine, cell)}
+    data = {"result": machine.wording.json(result, type_), "to": cell and address(machine, cell)}
     if type_.collection:
         return data, f"The dice show {words}."
     return data, f"Chance picks {words}{f' for {_in_words(machine, cell)}' if cell else ''}."
 
 
-def _address(machine: Machine, cell: Cell) -> list[str]:
+def address(machine: Machine, cell: Cell) -> list[str]:
     """The keys that lead to the cell in a view's state."""
     rows = zip(cell.variable.index_tables, cell.indexes, strict=True)
     return [cell.variable.name, *(machine.program.tables[table].rows[index] for table, index in rows)]
 
 
 def _in_words(machine: Machine, cell: Cell) -> str:
-    name, *indexes = map(spaced, _address(machine, cell))
+    name, *indexes = map(spaced, address(machine, cell))
     if cell.variable.index_tables == (machine.program.player_table,):
         return f"{indexes[0]}'s {name}"
     return f"the {name}" + f" ({', '.join(indexes)})" * bool(indexes)

@@ -100,6 +100,7 @@ class Machine:
             code.load(self.blank, player_count, host, probes)
             self.cells.lay_out(self.blank)
         self.blank[WORK] = 0
+        self.wording.forget()  # Until now, not every row's title was known.
         self._pieces: list[Callable[[State, Frame], Frame | None]] = [
             chance.resume if point.piece is None else code.functions[point.piece] for point in program.points
         ]
@@ -111,6 +112,7 @@ class Machine:
         self.seat_of = dict(zip(self.players, self.seats, strict=True)) | {CHANCE: CHANCE_SEAT}
         self.alone = [(name,) for name in self.names]
         self.spectator = 1 << len(rows)
+        self.secret_stand_ins = {cell.slot: self.stand_in(cell) for cell in self.cells.secret}
         self.stand_ins = cache(self._stand_ins)
         self.names_of = lru_cache(maxsize=4096)(lambda seats: tuple(self.names[seat] for seat in seats))
 

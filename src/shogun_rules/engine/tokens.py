@@ -53,7 +53,11 @@ def label_of(token: str) -> Label | None:
 
 def digest(value: object) -> str:
     """A short digest of a JSON value, the same in every process."""
-    return blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()
+    return text_digest(json.dumps(value))
+
+
+def text_digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 class Progress(NamedTuple):

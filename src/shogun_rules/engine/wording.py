@@ -10,11 +10,14 @@ from shogun_rules.checker.types import TEXT, Template, Type
 from shogun_rules.compiler.limits import MAX_TEXT
 from shogun_rules.compiler.program import Program
 from shogun_rules.compiler.python.faults import Fault
+from shogun_rules.engine.memo import Memo
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import listed, spaced
 
 MAX_WORDS = 200_000_000
 """The characters in one prompt with its options, or in one list of events."""
+
+_LONGEST_KEPT = 500
 
 Json = Any
 
@@ -24,6 +27,11 @@ class Wording:
         self._program = program
         self._statics = statics
         self._encoders: dict[Type, Callable[[Any], Json]] = {}
+        self._texts: Memo[tuple[Template, tuple[Any, ...]], str] = Memo(8192)
+
+    def forget(self) -> None:
+        """Drop the texts that `fill` has kept."""
+        self._texts.clear()
 
     def json(self, value: Any, type_: Type) -> Json:
         return self.encoder(type_)(value)
@@ -76,8 +84,12 @@ class Wording:
         return self._statics[column.id] or () if column and column.type.items.required == TEXT else ()
 
     def fill(self, template: Template, values: Sequence[Any]) -> str:
-        words = [self.words(value, type_) for value, type_ in zip(values, template.types, strict=True)]
-        return joined(template, words)
+        key = template, tuple(values)
+        if (text := self._texts.get(key)) is None:
+            text = joined(template, [self.words(*pair) for pair in zip(values, template.types, strict=True)])
+            if len(text) <= _LONGEST_KEPT:
+                self._texts.keep(key, text)
+        return text
 
     def data(self, template: Template, values: Sequence[Any]) -> dict[str, Json]:
         return {k: self.json(v, t) for k, v, t in zip(template.keys, values, template.types, strict=True)}

@@ -18,10 +18,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp
 
-from shogun_rules.engine.api import Game, Json
+from shogun_rules.engine.api import Game, Json, encoded
 from shogun_rules.errors import Error
 from shogun_rules.server import documents, requests
-from shogun_rules.server.clients import encoded
 from shogun_rules.server.guards import Address, guarded, policy_for
 from shogun_rules.server.limits import MAX_MESSAGE_BYTES, MAX_TABLES
 from shogun_rules.server.lobby import Chair, Lobby

@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import json
 
 from attrs import Factory, define
 
-from shogun_rules.engine.api import Json
 from shogun_rules.server.display import Display
 from shogun_rules.server.limits import MAX_UNSENT_MESSAGES
-
-
-def encoded(message: Json) -> str:
-    return json.dumps(message, separators=(",", ":"))
 
 
 @define(eq=False)

@@ -17,8 +17,8 @@ _panel_json = lru_cache(maxsize=4096)(panel_json)
 
 
 class Display:
-    def __init__(self, game: Game, player: str | None) -> None:
-        self._composer = Composer(game.rules, len(game.players), player)
+    def __init__(self, composer: Composer) -> None:
+        self._composer = composer
         self._shown: Scene | None = None
         self._lines: list[str] = []
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 from collections import Counter
 
-from shogun_rules.engine.api import Json, inspect
+from shogun_rules.engine.api import Json, encoded, inspect
 from shogun_rules.errors import RulesError, printable
-from shogun_rules.server.clients import Client, encoded
+from shogun_rules.render.drawing.composing import Composer
+from shogun_rules.server.clients import Client
 from shogun_rules.server.display import Display
 from shogun_rules.server.limits import MAX_STEPS, MAX_TALK_LENGTH, MAX_TALK_LINES, talk_limit
 from shogun_rules.server.refusals import Refused
@@ -34,6 +35,7 @@ class Sitting:
         self.table = table
         self._lines_said = Counter(line["from"] for line in self._talk)
         self._talk_limits = {player: talk_limit() for player in table.game.players}
+        self._composer: Composer | None = None
         self.fault: str | None = None
         """The latest fault in the rules, for the host."""
         self.stuck = False
@@ -106,38 +108,39 @@ class Sitting:
         self._talk.append(line)
         self._lines_said[player] += 1
 
-    def update(self, player: str | None, since: str | None = None, talk_read: int = 0) -> dict[str, Json]:
+    def update(self, player: str | None, since: str | None = None) -> dict[str, Json]:
         """The table's update, with the talk that the player may hear."""
+        return self.table.update(player, since) | self._extras(player, 0)
+
+    def _extras(self, player: str | None, talk_read: int) -> dict[str, Json]:
         heard = [
             line
             for line in self._talk[talk_read:]
             if line["to"] is None or player in (line["from"], line["to"])
         ]
-        return self.table.update(player, since) | {
-            "block": inspect(self.table.game).block_kind,
-            "talk": heard,
-            "trouble": FAULT if self.stuck else None,
-        }
+        block = inspect(self.table.game).block_kind
+        return {"block": block, "talk": heard, "trouble": FAULT if self.stuck else None}
 
     def greeting(self, client: Client) -> str:
         game, listing = self.table.game, self._stored.listing
         fields: dict[str, Json] = {"player": client.player, "title": listing.title}
         if client.wants_picture:
-            client.display = Display(game, client.player)
+            self._composer = self._composer or Composer(game.rules, len(game.players), None)
+            client.display = Display(self._composer.for_viewer(client.player))
             fields["art"] = client.display.art()
         return encoded({"type": "hello", **fields, "variants": listing.variants})
 
     def news(self, client: Client) -> str | None:
         """The client's next message, if there is something new that its player may know."""
+        extras = self._extras(client.player, client.talk_read)
         try:
-            update = self.update(client.player, client.cursor, client.talk_read)
+            cursor = self.table.cursor(client.player)
+            is_new = client.told != (cursor, extras["trouble"])
+            update = self.table.update_text(client.player, client.cursor) if is_new or extras["talk"] else ""
         except RulesError as error:
             self.fault, told, client.told = str(error), client.told, FAULT
             return None if told == FAULT else encoded({"type": "trouble", "text": FAULT})
-        told, client.told = client.told, (update["cursor"], update["trouble"])
-        client.cursor, client.talk_read = update["cursor"], len(self._talk)
-        if told == client.told and not update["talk"]:
-            return None
-        if client.display and (told in (None, FAULT) or update["steps"] or not update["events_from"]):
-            update["picture"] = client.display.changes(self.table.game)
-        return encoded({"type": "update", **update})
+        client.cursor, client.told, client.talk_read = cursor, (cursor, extras["trouble"]), len(self._talk)
+        if client.display and is_new:
+            extras["picture"] = client.display.changes(self.table.game)
+        return f'{{"type":"update",{update[1:-1]},{encoded(extras)[1:]}' if update else None

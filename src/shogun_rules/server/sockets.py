@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from shogun_rules.engine.api import Json
+from shogun_rules.engine.api import Json, encoded
 from shogun_rules.server import requests
-from shogun_rules.server.clients import Client, encoded
+from shogun_rules.server.clients import Client
 from shogun_rules.server.lobby import Chair, Lobby
 from shogun_rules.server.refusals import Refused
 

@@ -8,17 +8,28 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
+from typing import NamedTuple
 
-from attrs import asdict, evolve
+from attrs import evolve
 
-from shogun_rules.engine.api import CHANCE, Game, Json, checked_seed, digest, inspect
+from shogun_rules.engine.api import (
+    CHANCE,
+    Game,
+    Json,
+    LiveView,
+    checked_seed,
+    digest,
+    encoded,
+    inspect,
+    text_digest,
+)
 from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import Error, RulesError, SaveError, UsageError, printable, require_type
 from shogun_rules.lab.bots import make_bot
 from shogun_rules.table import acts, journal
 from shogun_rules.table.bots import BotMove, Bots, BotTurn
 from shogun_rules.table.clock import Clock
-from shogun_rules.table.feeds import Feed, changes, fresh
+from shogun_rules.table.feeds import Feed
 from shogun_rules.table.journal import Start, Step
 from shogun_rules.table.seats import MAX_NAME_LENGTH, Seat, is_built_in
 
@@ -28,6 +39,19 @@ MOST_BOT_STEPS = 200_000
 """In one call of `run_bots`."""
 
 Object = dict[str, Json]
+
+
+class _Standing(NamedTuple):
+    """The part of an update that does not depend on what the client has been told."""
+
+    cursor: str
+    members: str
+    """As JSON text, without the braces."""
+
+
+class _Prompt(NamedTuple):
+    basis: object
+    text: str
 
 
 class Table:
@@ -77,8 +101,12 @@ class Table:
         self._clock = Clock(turn_limit, timed)
         self._clock.follow(game, self._start.at, new_block=True)
         self._feeds: dict[str | None, Feed] = {}
-        self._prompts: dict[tuple[str | None, bool], Object | None] = {}
+        self._standings: dict[tuple[str | None, bool], _Standing] = {}
         """Those made since the last step."""
+        self._prompts: dict[str, _Prompt] = {}
+        """Each player's latest. Most steps leave the others' as they were."""
+        self._before_last_step: dict[str | None, Game] = {}
+        """By player. Without it, finding whether they may undo would play the history again."""
 
     @property
     def game(self) -> Game:
@@ -127,41 +155,54 @@ class Table:
             turn_deadlines  By player, when their turn runs out.
             now             The time, in seconds since 1970 like the deadlines.
         """
+        update: Object = json.loads(self.update_text(player, since, undoable=undoable))
+        return update
+
+    def update_text(self, player: str | None, since: str | None = None, *, undoable: bool = False) -> str:
+        """The `update` as JSON text, which is quicker to get."""
         require_type("since", since, (str, type(None)))
-        feed, game = self._feed(player), self._game
-        events_from, steps = feed.since((since or "").partition("-")[0])
-        if (player, undoable) not in self._prompts:
-            self._prompts[player, undoable] = self._prompt(game, player, undoable)
-        standing = {
-            "prompt": fresh(self._prompts[player, undoable]),
-            "undo_token": self._undo_token(player),
-            "seats": {name: asdict(seat) for name, seat in self._seats.items()},
-            "deadline": self._clock.deadline,
-            "turn_deadlines": dict(self._clock.turn_deadlines),
-        }
-        return {
-            "cursor": f"{feed.mark}-{digest(standing)}",
-            "player": player,
-            "view": feed.view(),
-            "events_from": events_from,
-            "events": [event.to_json() for event in game.events(player, events_from)],
-            "steps": steps,
-            **standing,
-            "now": self._now(),
-        }
+        feed, standing = self._feed(player), self._standing(player, undoable)
+        missed = feed.since(self._game, (since or "").partition("-")[0])
+        return (
+            f'{{"cursor":"{standing.cursor}","player":{encoded(player)},"view":{feed.view},'
+            f'"events_from":{missed.events_from},"events":{missed.events},"steps":{missed.steps},'
+            f'{standing.members},"now":{encoded(self._now())}}}'
+        )
+
+    def cursor(self, player: str | None, *, undoable: bool = False) -> str:
+        """The `cursor` that an update would have now. A client that has it needs no update."""
+        return self._standing(player, undoable).cursor
+
+    def _standing(self, player: str | None, undoable: bool) -> _Standing:
+        feed = self._feed(player)
+        if (player, undoable) not in self._standings:
+            rest = {
+                "undo_token": self._undo_token(player),
+                "seats": {name: {"name": seat.name, "bot": seat.bot} for name, seat in self._seats.items()},
+                "deadline": self._clock.deadline,
+                "turn_deadlines": self._clock.turn_deadlines,
+            }
+            members = f'"prompt":{self._prompt_text(player, undoable)},{encoded(rest)[1:-1]}'
+            self._standings[player, undoable] = _Standing(f"{feed.mark}-{text_digest(members)}", members)
+        return self._standings[player, undoable]
 
     def _feed(self, player: str | None) -> Feed:
         if player is not None:
             self._require_player(player)
         if player not in self._feeds:
-            self._feeds[player] = Feed(self._game, player)
+            self._feeds[player] = Feed(self._game, player, self._before_last_step.get(player))
         return self._feeds[player]
 
-    def _prompt(self, game: Game, player: str | None, undoable: bool) -> Object | None:
-        if player is None or self._seats[player].bot:
-            return None
-        prompt = game.prompt(player, unavailable=True, undoable=undoable)
-        return prompt.to_json() if prompt else None
+    def _prompt_text(self, player: str | None, undoable: bool) -> str:
+        game = self._game
+        if player is None or self._seats[player].bot or player not in game.to_act:
+            return "null"
+        if undoable:
+            return encoded(_prompt(game, player, undoable))
+        basis = self._feed(player).mark, inspect(game).prompt_basis(player)
+        if player not in self._prompts or self._prompts[player].basis != basis:
+            self._prompts[player] = _Prompt(basis, encoded(_prompt(game, player, undoable)))
+        return self._prompts[player].text
 
     def _undo_token(self, player: str | None) -> str | None:
         if player is None or self._seats[player].bot or not self._feed(player).can_undo():
@@ -204,9 +245,9 @@ class Table:
             "tokens": trial.tokens,
             "final": trial.final,
             "view": view,
-            "changes": list(changes(self._game.view(player), view)),
+            "changes": LiveView(self._game, player).follow(trial.game),
             "events": [event.to_json() for event in trial.game.events(player, told)],
-            "prompt": None if trial.final else self._prompt(trial.game, player, undoable),
+            "prompt": None if trial.final else _prompt(trial.game, player, undoable),
         }
 
     def look_ahead(self, player: str, tokens: Sequence[str] = (), *, undo: int = 0) -> Game:
@@ -311,10 +352,10 @@ class Table:
         else:
             self._move(step)
         self._journal.append(step)
-        self._prompts.clear()
+        self._standings.clear()
         for player, feed in list(self._feeds.items()):
             try:
-                feed.follow(self._game, before_undo)
+                feed.follow(self._game, before_undo, self._before_last_step.get(player))
             except RulesError:  # The step stands. A fault in showing it is for `update` to report.
                 del self._feeds[player]
 
@@ -325,10 +366,16 @@ class Table:
             for _ in range(step.undo):
                 acts.take_back(game, step.player)
             block = inspect(game).block_token
+            before = None
             for action in step.actions:
+                before = game.copy()
                 game.apply(step.player, action)
             if step.kind == "expire":
                 game.expire()
+        if step.undo:
+            self._before_last_step.clear()
+        if before:
+            self._before_last_step[step.player] = before
         self._moves[step.player] += 1
         new_block = inspect(game).block_token is not block
         self._bots.follow(step, talked_out, new_block=new_block)
@@ -400,6 +447,11 @@ class Table:
     ) -> Table:
         """The table from its `dumps()`, as `restore` gives it."""
         return cls.restore(*journal.parsed(text, trusted), trusted=trusted, clock=clock)
+
+
+def _prompt(game: Game, player: str, undoable: bool) -> Object | None:
+    prompt = game.prompt(player, unavailable=True, undoable=undoable)
+    return prompt.to_json() if prompt else None
 
 
 def _seat(name: str, bot: str | None) -> Seat:

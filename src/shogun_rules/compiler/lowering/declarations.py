@@ -147,6 +147,7 @@ class _Declarations:
 
         low = variable.at_least or typed.Literal(at, INT, -MAX_NUMBER)
         high = variable.at_most or typed.Literal(at, INT, MAX_NUMBER)
+        seers_read = reads_of(*filter(None, [variable.seers, variable.size_seers]))
         is_number = variable.type == INT
         has_bounds = is_number and (variable.at_least or variable.at_most)
         return program.VariableInfo(
@@ -158,7 +159,8 @@ class _Declarations:
             strides=strides(unit.extents(variable)),
             cell_count=unit.cell_count(variable),
             secret=variable.secret,
-            fixed_seers=not reads_of(*filter(None, [variable.seers, variable.size_seers])),
+            fixed_seers=not seers_read,
+            seers_read=tuple(sorted(read.name for read in seers_read if read)),
             origins=unit.cell_count(variable) if variable in unit.origins.variables else None,
             members=self._formula(at, (), listed(*(index.items for index in variable.indexes))),
             initial=formula(variable.initial),

@@ -19,8 +19,8 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.inspector.declarations import Decision
 from shogun_rules.engine.inspector.history import HistoryInspector, true_scores
 from shogun_rules.engine.inspector.rules import inspector_of
-from shogun_rules.engine.questions import Legal
-from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.questions import Legal, shown_by_question
+from shogun_rules.engine.secrecy import undoing, views
 from shogun_rules.engine.secrecy.previewing import teaches_nothing
 from shogun_rules.engine.tokens import label_of
 from shogun_rules.engine.wording import Json
@@ -155,6 +155,20 @@ class GameInspector:
             game._restore(before._history, before._state)
             game._undos = before._undos
             raise
+
+    def can_undo(self, player: str, before: Game) -> bool:
+        """As `game.can_undo`, but quicker. `before` is a copy from just before the player's last step."""
+        game = self._game
+        seat = game._machine.seat_of[player]
+        return undoing.can_undo(game._machine, game._history, game._state, seat, before._state)
+
+    def prompt_basis(self, player: str) -> object:
+        """With the player's view and events, this settles their options' words and tokens."""
+        machine, s = self._game._machine, self._game._state
+        if (asked := machine.asked(s, machine.seat_of[player])) is None:
+            return None
+        with machine.running(s):
+            return asked, shown_by_question(machine, s, asked), self._game._undos.get(asked[0], 0)
 
     def can_preview(self, player: str, action: Action) -> bool:
         """Whether this legal step would show its player nothing that they could not work out themselves."""

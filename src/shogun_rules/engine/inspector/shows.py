@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from itertools import cycle, islice
-from typing import Any
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
 
 from attrs import evolve, frozen
 
@@ -29,6 +31,7 @@ _NUMBER = re.compile(r"((?<!\w)-?\d+)")
 _DRAWN_AS_TEXT = ("value", "count", "label", "note", "face")
 _STAND_INS: dict[str, list[Any]] = {"int": [1, 100], "bool": [True], "text": ["?"]}
 
+T = TypeVar("T")
 _Hidden = dict[int, int | None]
 """The slot of each cell that the viewer does not see, with its size if they see that."""
 
@@ -72,12 +75,20 @@ class EvaluatedShow:
 
 
 @frozen
-class _Evaluation:
-    """A show's result holds for as long as the slots that it read look the same to the viewer."""
+class _Evaluation(Generic[T]):
+    """A result, which holds for as long as the slots that it read look the same."""
 
-    result: EvaluatedShow
-    slots: tuple[int, ...]
+    result: T
+    read: Callable[[State], object]
     basis: object
+
+    @staticmethod
+    def of(result: T, slots: Iterable[int], seen: State) -> _Evaluation[T]:
+        read = itemgetter(ROUND, *(slot for slot in slots if slot >= FIRST_CELL))
+        return _Evaluation(result, read, read(seen))
+
+    def holds(self, seen: State) -> bool:
+        return self.read(seen) == self.basis
 
 
 class ShowEvaluator:
@@ -89,18 +100,27 @@ class ShowEvaluator:
     def __init__(self, rules: Rules, players: int, viewer: str | None, *, sees_all: bool = False) -> None:
         self._machine = machine = rules._machine(players)
         self._seat, self._sees_all = machine.seat(viewer), sees_all
-        self._latest: dict[int, _Evaluation] = {}
+        self._shows = [show for show in machine.program.shows if show.shape != "seat"]
+        self._latest: dict[int, _Evaluation[EvaluatedShow]] = {}
+        self._anyones_latest: dict[int, _Evaluation[EvaluatedShow]] = {}
+        self._scores: _Evaluation[dict[str, int | None]] | None = None
+
+    def for_viewer(self, viewer: str | None) -> ShowEvaluator:
+        """One for another viewer, in the same thread. A show that looks alike to both is run once."""
+        twin = copy(self)
+        twin._seat, twin._latest, twin._scores = self._machine.seat(viewer), {}, None
+        return twin
 
     @property
     def has_shows(self) -> bool:
         """Whether the rules show anything but the players' colours."""
-        return any(show.shape != "seat" for show in self._machine.program.shows)
+        return bool(self._shows)
 
     def seats(self) -> list[EvaluatedShow]:
         """The shows of the kind `seat`, which read the start values of the state."""
         start = self._machine.fresh(None)
         shows = self._machine.program.shows
-        return [self._evaluate(show, start, {}).result for show in shows if show.shape == "seat"]
+        return [self._evaluate(show, start, {}, start).result for show in shows if show.shape == "seat"]
 
     def shows(self, game: Game | None = None) -> list[EvaluatedShow]:
         """All other shows, in this game or else before any set-up.
@@ -109,40 +129,47 @@ class ShowEvaluator:
         """
         machine, results = self._machine, []
         s = game._state if game else machine.fresh(None)
-        with machine.running(s):
-            cells = [] if self._sees_all else machine.cells.hidden(s, machine.viewer(self._seat))
-            known = views.masked(machine, s, self._seat, [cell for cell, _ in cells])
-        hidden = {cell.slot: size_of(s[cell.slot]) if sized else None for cell, sized in cells}
-        for number, show in enumerate(machine.program.shows):
-            if show.shape != "seat":
-                latest = self._latest.get(number)
-                if latest is None or latest.basis != _basis(latest.slots, known, hidden):
-                    latest = self._latest[number] = self._evaluate(show, known, hidden)
-                results.append(latest.result)
+        secret = self._hidden(s)
+        seen, known, hidden = views.concealed(s, secret), None, _Hidden()
+        for number, show in enumerate(self._shows):
+            latest = self._latest.get(number)
+            if latest is None or not latest.holds(seen):
+                latest = self._anyones_latest.get(number)
+                if latest is None or not latest.holds(seen):
+                    if known is None:
+                        known = views.masked(machine, s, self._seat) if secret else s
+                        hidden = {slot: size_of(s[slot]) if sized else None for slot, sized in secret.items()}
+                    latest = self._anyones_latest[number] = self._evaluate(show, known, hidden, seen)
+                self._latest[number] = latest
+            results.append(latest.result)
         return results
+
+    def _hidden(self, s: State) -> Mapping[int, bool]:
+        return {} if self._sees_all else views.hidden_from(self._machine, s, self._seat)
 
     def scores(self, game: Game) -> dict[str, int | None]:
         """Each player's score. It is `None` if it depends on a secret, or meets a fault."""
         machine, s = self._machine, game._state
         if machine.program.score is None:
             return {machine.names[seat]: score for seat, score in machine.scores(s).items()}
-        scores: dict[str, int | None] = dict.fromkeys(machine.players)
-        tracker = ReadTracker(s)
-        for seat in machine.seats:
-            tracker.forget()
-            with suppress(RulesError), machine.running(tracker):
-                score = machine.functions[machine.program.score](tracker, seat)
-                if self._sees_all or s[ENDING] or not self._has_read_a_secret(tracker, s):
-                    scores[machine.names[seat]] = score
-        return scores
+        hidden = {} if s[ENDING] else self._hidden(s)
+        seen = views.concealed(s, hidden)
+        if self._scores is None or not self._scores.holds(seen):
+            scores: dict[str, int | None] = dict.fromkeys(machine.players)
+            tracker, slots = ReadTracker(s), set[int]()
+            for seat in machine.seats:
+                tracker.forget()
+                with suppress(RulesError), machine.running(tracker):
+                    score = machine.functions[machine.program.score](tracker, seat)
+                    if not tracker.has_read(hidden):
+                        scores[machine.names[seat]] = score
+                slots.update(tracker.values, tracker.sizes)
+            self._scores = _Evaluation.of(scores, slots, seen)
+        return dict(self._scores.result)
 
-    def _has_read_a_secret(self, tracker: ReadTracker, s: State) -> bool:
-        cells = self._machine.cells
-        read = [cells.at[slot] for slot in tracker.values | tracker.sizes if slot in cells.at]
-        hidden = cells.hidden(s, self._machine.viewer(self._seat), read)
-        return any(cell.slot in tracker.values or not sized for cell, sized in hidden)
-
-    def _evaluate(self, show: ShowInfo, known: State, hidden: _Hidden) -> _Evaluation:
+    def _evaluate(
+        self, show: ShowInfo, known: State, hidden: _Hidden, seen: State
+    ) -> _Evaluation[EvaluatedShow]:
         tracker = ReadTracker(known)
         try:
             shapes = self._shapes(show, tracker, hidden)
@@ -150,9 +177,8 @@ class ShowEvaluator:
         except RulesError as error:
             shapes, fault = [], f"{error.diagnostics[0].message} ({show.at})"
         shapes = [] if fault else self._without_made_up_numbers(show, shapes, tracker, hidden)
-        slots = tuple(slot for slot in tracker.values | tracker.sizes if slot >= FIRST_CELL or slot == ROUND)
         result = EvaluatedShow(show.name, show.shape, tuple(shapes), fault)
-        return _Evaluation(result, slots, _basis(slots, known, hidden))
+        return _Evaluation.of(result, tracker.values | tracker.sizes, seen)
 
     def _shapes(self, show: ShowInfo, s: State, hidden: _Hidden) -> list[Shape]:
         with self._machine.running(s):
@@ -229,10 +255,6 @@ def _shown(wording: Wording, value: Any, type_: Type) -> ShownValue:
         for one, copies in counts
     )
     return ShownValue(words=words, table=table, items=items)
-
-
-def _basis(slots: tuple[int, ...], known: State, hidden: _Hidden) -> object:
-    return [known[slot] for slot in slots], {slot: hidden[slot] for slot in slots if slot in hidden}
 
 
 def _secret(size: int | None, type_: Type) -> ShownValue:

@@ -32,14 +32,10 @@ def teaches_nothing(machine: Machine, s: State, asked: Asked, action_id: int) ->
         return False
     viewer = machine.viewer(seat)
     with machine.running(s):
-        hidden = machine.cells.hidden(s, viewer)
-        still = {cell.slot: sized for cell, sized in machine.cells.hidden(list.copy(after), viewer)}
-    return not any(
-        cell.slot in after.values
-        or cell.slot not in still
-        or (not sized and (still[cell.slot] or cell.slot in after.sizes))
-        for cell, sized in hidden
-    )
+        hidden = machine.cells.hidden_slots(s, viewer)
+        still = machine.cells.hidden_slots(list.copy(after), viewer)
+    is_shown = any(slot not in still or still[slot] > sized for slot, sized in hidden.items())
+    return not (is_shown or after.has_read(hidden))
 
 
 def _read_question(machine: Machine, s: State, asked: Asked) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from shogun_rules.compiler.program import State
@@ -19,12 +20,24 @@ class ReadTracker(list[Any]):
         self.forget()
 
     def forget(self) -> None:
-        self.values: Counter[int] = Counter()
-        self.sizes: Counter[int] = Counter()
+        self.values: dict[int, int] = defaultdict(int)
+        self.sizes: dict[int, int] = defaultdict(int)
+
+    def forget_those_of(self, other: ReadTracker) -> None:
+        """Keep only the slots that were read more often here than there."""
+        for ours, theirs in ((self.values, other.values), (self.sizes, other.sizes)):
+            for slot, reads in theirs.items():
+                if ours[slot] <= reads:
+                    del ours[slot]
+
+    def has_read(self, hidden: Mapping[int, bool]) -> bool:
+        """Whether a secret was read. `hidden` has each hidden slot, and whether its size is seen."""
+        return bool(hidden.keys() & self.values) or not all(hidden.get(slot, True) for slot in self.sizes)
 
     def __getitem__(self, slot: Any) -> Any:
-        if isinstance(slot, slice):
-            self.values.update(range(len(self))[slot])
+        if type(slot) is slice:
+            for each in range(len(self))[slot]:
+                self.values[each] += 1
         elif slot < 0:
             self.sizes[slot + len(self)] += 1
         else:

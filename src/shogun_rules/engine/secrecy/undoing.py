@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from shogun_rules.checker.audiences.findings import Answer
 from shogun_rules.compiler.program import ASKED, BLOCK, DRAWS, LOG, PARTS, Frame, State
 from shogun_rules.compiler.python.metering import refuel
@@ -15,37 +17,56 @@ from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.engine.secrecy.views import observed
 
 
+class _LastStep(NamedTuple):
+    step: Entry
+    later: list[Entry]
+    """The others' inputs since, in the same simultaneous block."""
+
+
 def without_last_step(
     machine: Machine, history: History, s: State, seat: int
 ) -> tuple[History, State] | None:
     """The game as it would be had the player not taken their last step, if they may take it back."""
+    if (last := _last_step(history, s, seat)) is None:
+        return None
+    history, before = rewound(machine, history, s, len(last.later) + 1)
+    if not _may_take_back(machine, before, s, last):
+        return None
+    return _replayed_if_legal(machine, history, before, last.later)
+
+
+def can_undo(machine: Machine, history: History, s: State, seat: int, before: State) -> bool:
+    """Whether `without_last_step` gives a game. It replays no history, given the state before that step."""
+    last = _last_step(history, s, seat)
+    return last is not None and _may_take_back(machine, before, s, last)
+
+
+def _last_step(history: History, s: State, seat: int) -> _LastStep | None:
     later: list[Entry] = []
     for step in history.backwards(s):
         if step[0] == PARTS_DONE:
             return None
         if step[0] == ACTION and step[1] == seat:
-            break
+            return None if seat == CHANCE_SEAT else _LastStep(step, later[::-1])
         if is_input(step):
             if s[BLOCK] is None:
                 return None
-            later.insert(0, step)
-    else:
-        return None
-    if seat == CHANCE_SEAT:
-        return None
-    history, before = rewound(machine, history, s, len(later) + 1)
+            later.append(step)
+    return None
+
+
+def _may_take_back(machine: Machine, before: State, s: State, last: _LastStep) -> bool:
+    (step, later), seat = last, last.step[1]
     # A step that opens a block is final at once: else another's secret answer would show in `can_undo`.
     if (before[BLOCK] is None) != (s[BLOCK] is None):
-        return None
+        return False
     with machine.running(before):
         after = _if_nothing_shown(machine, before, step)
         if after is None:
-            return None
+            return False
         is_negotiated = bool(later) and s[BLOCK].negotiated
         was_answered = is_negotiated and _was_answered(machine, copied(after), later, seat)
-        if was_answered and not _was_a_draft(machine, before, after, later, seat):
-            return None
-    return _replayed_if_legal(machine, history, before, later)
+        return not was_answered or _was_a_draft(machine, before, after, later, seat)
 
 
 def _replayed_if_legal(
@@ -106,18 +127,17 @@ def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | N
         return None
     if uses_a_kept_secret(machine, frame, action):
         return None
-    values, sizes = tracker.values, tracker.sizes
     if after[ASKED] and after[ASKED][0] != CHANCE_SEAT:  # Listing the next options shows them to nobody else.
         listing = ReadTracker(after)
         machine.options(listing, after[ASKED][1])
-        values, sizes = values - listing.values, sizes - listing.sizes
+        tracker.forget_those_of(listing)
     secret_block = before[BLOCK] and not before[BLOCK].negotiated
     for viewer in (*machine.seats, None):
-        hidden = {cell.slot: sized for cell, sized in machine.cells.hidden(before, machine.viewer(viewer))}
-        still_hidden = {cell.slot for cell, _ in machine.cells.hidden(after, machine.viewer(viewer))}
-        if hidden.keys() - still_hidden:
+        hidden = machine.cells.hidden_slots(before, machine.viewer(viewer))
+        still_hidden = machine.cells.hidden_slots(after, machine.viewer(viewer))
+        if hidden is not still_hidden and hidden.keys() - still_hidden.keys():
             return None
-        if any(slot in values or (slot in sizes and not sized) for slot, sized in hidden.items()):
+        if tracker.has_read(hidden):
             changed = observed(machine, before, viewer, sizes=False) != observed(
                 machine, after, viewer, sizes=False
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from attrs import field, frozen
 
@@ -62,9 +62,17 @@ def result(machine: Machine, s: State) -> Result | None:
 
 
 def view(machine: Machine, s: State, seat: int | None) -> dict[str, Json]:
-    ended = result(machine, s)
+    return {**heading(machine, s), "state": declared_state(machine, s, hidden_from(machine, s, seat))}
+
+
+def hidden_from(machine: Machine, s: State, seat: int | None) -> Mapping[int, bool]:
     with machine.running(s):
-        hidden = {cell.slot: sized for cell, sized in machine.cells.hidden(s, machine.viewer(seat))}
+        return machine.cells.hidden_slots(s, machine.viewer(seat))
+
+
+def heading(machine: Machine, s: State) -> dict[str, Json]:
+    """All of a view but its state. It is the same for everyone."""
+    ended = result(machine, s)
     return {
         "players": list(machine.players),
         "round": s[ROUND],
@@ -72,11 +80,10 @@ def view(machine: Machine, s: State, seat: int | None) -> dict[str, Json]:
         "to_act": list(machine.to_act(s)),
         "time_limit": s[BLOCK] and s[BLOCK].seconds,
         "result": ended and ended.to_json(),
-        "state": declared_state(machine, s, hidden),
     }
 
 
-def declared_state(machine: Machine, s: State, hidden: dict[int, bool]) -> dict[str, Json]:
+def declared_state(machine: Machine, s: State, hidden: Mapping[int, bool]) -> dict[str, Json]:
     state = {}
     for variable in machine.program.variables:
         encode = machine.wording.encoder(variable.type)
@@ -86,6 +93,13 @@ def declared_state(machine: Machine, s: State, hidden: dict[int, bool]) -> dict[
         ]
         state[variable.name] = _nested(machine.cells.members[variable.name], iter(values))
     return state
+
+
+def cell_json(machine: Machine, s: State, cell: Cell, hidden: Mapping[int, bool]) -> Json:
+    """One cell, as `declared_state` has it."""
+    if cell.slot in hidden:
+        return _hidden(s[cell.slot], hidden[cell.slot])
+    return machine.wording.json(s[cell.slot], cell.variable.type)
 
 
 def _hidden(value: object, sized: bool) -> Json:
@@ -100,21 +114,31 @@ def _nested(members: list[list[str]], values: Iterator[Json]) -> Json:
 
 def masked(machine: Machine, s: State, seat: int | None, among: list[Cell] | None = None) -> State:
     """A state for hints and drawings to read, with what the seat cannot see made empty."""
-    known = s[:]
-    for cell, sized in machine.cells.hidden(s, machine.viewer(seat), among):
-        type_ = cell.variable.type
-        if sized and type_.collection and s[cell.slot]:
-            unseen = known[cell.slot] = Unseen()
-            unseen.size = len(s[cell.slot])
+    cells, viewer, known = machine.cells, machine.viewer(seat), s[:]
+    if among is None:
+        hidden = cells.hidden_slots(s, viewer)
+    else:
+        hidden = {cell.slot: sized for cell, sized in cells.hidden(s, viewer, among)}
+    stand_ins = machine.secret_stand_ins
+    for slot, sized in hidden.items():
+        if sized and s[slot] and cells.at[slot].variable.type.collection:
+            unseen = known[slot] = Unseen()
+            unseen.size = len(s[slot])
         else:
-            known[cell.slot] = machine.stand_in(cell)
+            known[slot] = stand_ins[slot]
     refuel(known)
+    return known
+
+
+def concealed(s: State, hidden: Mapping[int, bool], sizes: bool = True) -> State:
+    """The state for comparing, with a list in place of each hidden value. That holds its size, if seen."""
+    known = s[:]
+    for slot, sized in hidden.items():
+        known[slot] = [size_of(s[slot])] if sized and sizes else _UNKNOWN
     return known
 
 
 def observed(machine: Machine, s: State, seat: int | None, sizes: bool = True) -> list[object]:
     """Equal for two states exactly when the seat's views of them show the same state."""
-    known = s[:]
-    for cell, sized in machine.cells.hidden(s, machine.viewer(seat)):
-        known[cell.slot] = [size_of(s[cell.slot])] if sized and sizes else _UNKNOWN
-    return list(map(known.__getitem__, machine.cells.at))
+    known = concealed(s, machine.cells.hidden_slots(s, machine.viewer(seat)), sizes)
+    return [known[slot] for slot in machine.cells.at]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from shogun_rules.engine.api import EvaluatedShow, Game, Rules, ShowEvaluator, inspect
 from shogun_rules.render.drawing.art import PlayerStyle
@@ -26,13 +28,21 @@ class Composer:
         self._styles = player_styles(declared.player_table, declared.row_titles[declared.player_table], seats)
         self._faulty_seats = [show for show in seats if show.fault]
         self._words = None if self._evaluator.has_shows else Vocabulary(rules)
-        self._layers: dict[EvaluatedShow, Layer] = {}
+        self._layers: WeakKeyDictionary[EvaluatedShow, Layer] = WeakKeyDictionary()
         self._map_layers: list[Layer] = []
         self._mapped = _mapped([])
+        self._facts: list[Fact] | None = None
+        self._latest_panels: tuple[Panel, ...] = ()
         self.styles = [self._styles[name] for name in declared.players(players)]
         """Those of the seated players, in seat order."""
         self.all_styles = list(self._styles.values())
         self.score_name = spaced(declared.score_name or "")
+
+    def for_viewer(self, viewer: str | None) -> Composer:
+        """One for another viewer of the same game, in the same thread. What both see is worked out once."""
+        twin = copy(self)
+        twin._viewer, twin._evaluator = viewer, self._evaluator.for_viewer(viewer)
+        return twin
 
     def scene(self, game: Game) -> Scene:
         layers = self._layers_of(game)
@@ -41,8 +51,10 @@ class Composer:
             self._map_layers, self._mapped = map_layers, _mapped(map_layers)
         map_, faults = self._mapped
         grids, others = self._tables(game)
-        panels = self._panels([*(fact for layer in layers for fact in layer.facts), *faults, *others])
-        return Scene(map_, panels, tuple(self._evaluator.scores(game).values()), grids)
+        facts = [*(fact for layer in layers for fact in layer.facts), *faults, *others]
+        if facts != self._facts:
+            self._facts, self._latest_panels = facts, self._panels(facts)
+        return Scene(map_, self._latest_panels, tuple(self._evaluator.scores(game).values()), grids)
 
     def empty_map(self) -> Map:
         """The map before any set-up, with no pieces."""
@@ -50,8 +62,8 @@ class Composer:
 
     def _layers_of(self, game: Game | None) -> list[Layer]:
         shows = self._evaluator.shows(game) + self._faulty_seats
-        self._layers = {show: self._layers.get(show) or layer_of(show, self._styles) for show in shows}
-        return list(self._layers.values())
+        layers = self._layers
+        return [layers.get(show) or layers.setdefault(show, layer_of(show, self._styles)) for show in shows]
 
     def _tables(self, game: Game) -> tuple[tuple[Grid, ...], list[Fact]]:
         """The view as tables and facts, for rules that have no `show`."""
