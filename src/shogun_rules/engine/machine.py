@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.limits import FREE_STEPS, ITEMS_BUILT_PER_STEP, SHORT_TEXT, STEP_LIMIT
@@ -41,7 +41,8 @@ from shogun_rules.engine.cells import Cell, Cells
 from shogun_rules.engine.chance import CHANCE_SEAT, Chance
 from shogun_rules.engine.faults import FaultReporter
 from shogun_rules.engine.log import ACTION, CLOCK_STARTED, EXPIRY, PART, PARTS_DONE, SECRET_PARTS
-from shogun_rules.engine.wording import Wording
+from shogun_rules.engine.memo import Memo
+from shogun_rules.engine.wording import Wording, Words
 from shogun_rules.errors import UsageError
 from shogun_rules.sources.bundle import Bundle
 from shogun_rules.syntax.suggest import did_you_mean
@@ -71,6 +72,17 @@ class Ending(NamedTuple):
     winners: Items
 
 
+class _Explaining(AbstractContextManager[None]):
+    """A class, since `contextmanager` costs more than much of the code that runs in it."""
+
+    def __init__(self, explained: Callable[[BaseException], BaseException]) -> None:
+        self._explained = explained
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, Exception) and (fault := self._explained(error)) is not error:
+            raise fault from None
+
+
 class Machine:
     def __init__(
         self,
@@ -89,6 +101,9 @@ class Machine:
         self.wording = Wording(program, code.statics)
         self.cells = Cells(program, code)
         self.explained = FaultReporter(bundle, program, code, self.cells, self.wording).explained
+        self._explaining = _Explaining(self.explained)
+        self.labels: Memo[tuple[Any, ...], Words] = Memo(8192)
+        """The words of options, by their point, action and values."""
         self.blank: State = [None] * program.slot_count
         for counter in (ROUND, DRAWS, TICKET, TOLD, GROWTH, WORK):
             self.blank[counter] = 0
@@ -137,15 +152,10 @@ class Machine:
         """The seat's bit in a mask of who sees something."""
         return self.spectator if seat is None or seat == CHANCE_SEAT else 1 << seat
 
-    @contextmanager
-    def running(self, s: State) -> Iterator[None]:
+    def running(self, s: State) -> AbstractContextManager[None]:
         """Run compiled code with a fresh limit of steps, and its faults as `RulesError`."""
         refuel(s)
-        try:
-            yield
-        except Exception as error:
-            fault = self.explained(error)
-            raise fault from (error.__cause__ if fault is error else None)
+        return self._explaining
 
     def fresh(self, seed: int | None) -> State:
         s = self.blank[:]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,12 +10,12 @@ from typing import Any, NamedTuple
 from attrs import field, frozen
 
 from shogun_rules.checker.types import Domain, Template
-from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, ConditionInfo, State
+from shogun_rules.compiler.program import ASKED, BLOCK, ENDING, ConditionInfo, Decision, State
 from shogun_rules.engine.actions import Action
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.log import EXPIRY, Entry
 from shogun_rules.engine.machine import Asked, Machine
-from shogun_rules.engine.wording import MAX_WORDS, Json, too_many_words
+from shogun_rules.engine.wording import LONGEST_KEPT, MAX_WORDS, Json, Words, too_many_words
 from shogun_rules.errors import Refusal, UsageError, printable
 from shogun_rules.syntax.suggest import did_you_mean
 from shogun_rules.words import listed, spaced
@@ -99,13 +100,6 @@ class Prompt:
         }
 
 
-class Words(NamedTuple):
-    """A text, and the values that it shows."""
-
-    text: str
-    data: dict[str, Json]
-
-
 class Legal(NamedTuple):
     """An answer that has been judged legal."""
 
@@ -158,14 +152,19 @@ def prompt(
         actions = tuple(machine.catalogue[action_id] for action_id in asked[2])
         line = machine.program.points[asked[1][0]].line
     options = tuple(
-        _with_token(Option(action, *shown, undoable(action.id) if undoable else None), token)
-        for action, shown in zip(actions, words, strict=True)
+        _with_token(Option(action, text, _own(data), undoable(action.id) if undoable else None), token)
+        for action, (text, data) in zip(actions, words, strict=True)
     )
-    return Prompt(*question, options, line.rule, str(line.at))
+    return Prompt(question.text, _own(question.data), options, line.rule, str(line.at))
+
+
+def _own(data: dict[str, Json]) -> dict[str, Json]:
+    """A deep copy, which the caller may change."""
+    return marshal.loads(marshal.dumps(data)) if data else {}
 
 
 def shown_by_question(machine: Machine, s: State, asked: Asked) -> tuple[Words, list[Words]]:
-    """The words of the question, and of each option."""
+    """The words of the question, and of each option. Their data is shared, and must not be changed."""
     seat, frame, ids = asked
     if seat == CHANCE_SEAT:
         due = Pending(*frame)
@@ -186,17 +185,35 @@ def shown_by_question(machine: Machine, s: State, asked: Asked) -> tuple[Words, 
     if not decision.prompt:
         return Words("Choose.", {}), options
     values = () if decision.prompt_values is None else machine.functions[decision.prompt_values](s, frame)
-    return _filled(machine, decision.prompt, values), options
+    key = frame[0], None, *values
+    return machine.labels.get(key) or _kept(machine, key, _filled(machine, decision.prompt, values)), options
 
 
 def words_of(machine: Machine, s: State, asked: Asked, action_id: int) -> Words:
     """The words of an action's button."""
-    decision, family = machine.decision(asked[1]), machine.catalogue.family(action_id)
-    label = next(option.label for option in decision.options if option.family.first_id == family.first_id)
-    if label:
-        shown = decision.label_values if label.keys else None
-        values = () if shown is None else machine.functions[shown](s, asked[1], action_id)
+    decision, frame = machine.decision(asked[1]), asked[1]
+    label = _label(decision, action_id)
+    shown = decision.label_values if label and label.keys else None
+    values = () if shown is None else machine.functions[shown](s, frame, action_id)
+    key = frame[0], action_id, *values
+    return machine.labels.get(key) or _kept(machine, key, _option_words(machine, decision, action_id, values))
+
+
+def _kept(machine: Machine, key: tuple[object, ...], words: Words) -> Words:
+    return machine.labels.keep(key, words) if len(words.text) <= LONGEST_KEPT else words
+
+
+def _label(decision: Decision, action_id: int) -> Template | None:
+    for _, family, label in decision.options:
+        if 0 <= action_id - family.first_id < family.size:
+            return label
+    return None
+
+
+def _option_words(machine: Machine, decision: Decision, action_id: int, values: Sequence[object]) -> Words:
+    if label := _label(decision, action_id):
         return _filled(machine, label, values)
+    family = machine.catalogue.family(action_id)
     if family.domains and all(o.family == family or o.family.name == "pass" for o in decision.options):
         return Words(_capitalised(", ".join(_arguments(machine, action_id))), {})
     return Words(plain_words(machine, action_id), {})

@@ -15,7 +15,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from hashlib import blake2b
 from itertools import compress, count
 from operator import is_not
@@ -66,12 +65,15 @@ class Progress(NamedTuple):
     cursor: events.Cursor = events.Cursor()
     steps: int = 0
     """Their actions, and the time limits that have run out."""
-    latest: tuple[Entry, ...] = ()
+    latest: tuple[str, ...] = ()
+    """The texts of their latest events."""
 
     def continued(self, machine: Machine, history: History, s: State, seat: int) -> Progress:
         entries, cursor = events.read(machine, history, s, seat, self.cursor)
         steps = len(history.inputs(s)) if seat == CHANCE_SEAT else self.steps + sum(map(_is_step, entries))
-        return Progress(cursor, steps, (*self.latest, *entries[-_LATEST_EVENTS:])[-_LATEST_EVENTS:])
+        with machine.running(s):
+            texts = map(str, events.all_told(machine, entries[-_LATEST_EVENTS:]))
+        return Progress(cursor, steps, (*self.latest, *texts)[-_LATEST_EVENTS:])
 
 
 def _is_step(entry: Entry) -> bool:
@@ -96,28 +98,32 @@ class Mint:
         self._machine, self._history, self._state, self._undos = machine, history, copied(s), undos
         self._seat, self._frame, _ = asked
         self._progress, self._earlier = progress, progress.get(self._seat, Progress())
+        # Not `cached_property`, whose lock in Python 3.11 would make every table wait for one slow game.
+        self._moment: str | None = None
+        self._known: State | None = None
 
     def token(self, action: Action) -> str:
         machine, s = self._machine, self._state
+        if self._moment is None:
+            self._known = self._known_state()
+            self._moment = self._digest_of_moment()
         with machine.running(s):
             shown = shown_by_question(machine, s, (self._seat, self._frame, [action.id]))
         effect = self._known and self._effect(self._known, action)
         return f"{self._undos}.{action.id}.{digest([self._moment, str(action), shown, effect])}"
 
-    @cached_property
-    def _moment(self) -> str:
+    def _digest_of_moment(self) -> str:
         machine, s, seat = self._machine, self._state, self._seat
         progress = self._progress[seat] = self._earlier.continued(machine, self._history, s, seat)
         moment: list[object] = [machine.names[seat], self._undos, progress.steps, s[ROUND], s[PHASE]]
         with machine.running(s):
             if not (s[BLOCK] and s[BLOCK].negotiated):
-                moment += [progress.cursor.seen, *map(str, events.all_told(machine, list(progress.latest)))]
+                moment += [progress.cursor.seen, *progress.latest]
             if not s[BLOCK]:
                 moment.append(views.observed(machine, s, seat))
         return digest(moment)
 
-    @cached_property
-    def _known(self) -> State | None:
+    def _known_state(self) -> State | None:
         """In a negotiation, the state with all that the player cannot see made empty."""
         machine, s = self._machine, self._state
         if not (s[BLOCK] and s[BLOCK].negotiated):
@@ -137,7 +143,7 @@ class Mint:
             self._run(tracker, action.id)
             slots = sorted({*tracker.values, *self._slots_named_by(action)} & cells.keys())
             return [[cells[slot].name, known[slot]] for slot in slots]
-        changed = (cells[slot] for slot in compress(count(), map(is_not, known, after)) if slot in cells)
+        changed = [cells[slot] for slot in compress(count(), map(is_not, known, after)) if slot in cells]
         changes = [
             [cell.name, _difference(cell.variable.type, known[cell.slot], after[cell.slot])]
             for cell in changed
@@ -177,5 +183,5 @@ def _difference(type_: Type, before: Any, after: Any) -> object:
     if type_.collection:
         copies = Counter(after)
         copies.subtract(before)
-        return sorted(pair for pair in copies.items() if pair[1])
+        return sorted([pair for pair in copies.items() if pair[1]])
     return after - before if type_.kind == "int" else after

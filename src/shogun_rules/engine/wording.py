@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import TEXT, Template, Type
 from shogun_rules.compiler.limits import MAX_TEXT
@@ -17,9 +17,17 @@ from shogun_rules.words import listed, spaced
 MAX_WORDS = 200_000_000
 """The characters in one prompt with its options, or in one list of events."""
 
-_LONGEST_KEPT = 500
+LONGEST_KEPT = 500
+"""A longer text is made afresh each time."""
 
 Json = Any
+
+
+class Words(NamedTuple):
+    """A text, and the values that it shows."""
+
+    text: str
+    data: dict[str, Json]
 
 
 class Wording:
@@ -87,7 +95,7 @@ class Wording:
         key = template, tuple(values)
         if (text := self._texts.get(key)) is None:
             text = joined(template, [self.words(*pair) for pair in zip(values, template.types, strict=True)])
-            if len(text) <= _LONGEST_KEPT:
+            if len(text) <= LONGEST_KEPT:
                 self._texts.keep(key, text)
         return text
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
@@ -18,14 +18,13 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp
 
-from shogun_rules.engine.api import Game, Json, encoded
-from shogun_rules.errors import Error
-from shogun_rules.server import documents, requests
+from shogun_rules.engine.api import Json, encoded
+from shogun_rules.server import requests
+from shogun_rules.server.documents import Documents
 from shogun_rules.server.guards import Address, guarded, policy_for
 from shogun_rules.server.limits import MAX_MESSAGE_BYTES, MAX_TABLES
 from shogun_rules.server.lobby import Chair, Lobby
 from shogun_rules.server.refusals import Refused
-from shogun_rules.server.sitting import FAULT
 from shogun_rules.server.sockets import serve_socket
 from shogun_rules.server.store import StoreError
 
@@ -73,7 +72,7 @@ class _Routes:
         self._lobby, self._address = lobby, address
         folder = Path(__file__).with_name("page")
         self._files = {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in _TYPES}
-        self._writing = asyncio.Lock()
+        self._documents = Documents(lobby.workers)
 
     # The host's.
 
@@ -126,22 +125,14 @@ class _Routes:
 
     async def rulebook(self, request: Request) -> Response:
         game = await self._chair(request).room.game()
-        return await self._document(game, lambda game: documents.rulebook_of(game.rules))
+        return _document(await self._documents.rulebook(game.rules))
 
     async def replay(self, request: Request) -> Response:
         chair = self._chair(request)
         game = await chair.room.game()
         if not game.over:
             raise Refused("game_over", "The replay opens when the game is over.")
-        return await self._document(game, partial(documents.replay_of, player=chair.player))
-
-    async def _document(self, game: Game, write: Callable[[Game], str]) -> Response:
-        async with self._writing:  # One at a time, since each takes seconds from the tables.
-            try:
-                page = await asyncio.to_thread(write, game)
-            except Error:
-                raise Refused("fault", FAULT) from None
-        return HTMLResponse(page, headers=policy_for(page))
+        return _document(await self._documents.replay(game, chair.player))
 
     # The pages.
 
@@ -168,6 +159,10 @@ async def _fields(request: Request) -> requests.Fields:
         if len(body) > MAX_MESSAGE_BYTES:
             break
     return requests.parsed(body or b"{}")
+
+
+def _document(page: str) -> Response:
+    return HTMLResponse(page, headers=policy_for(page))
 
 
 def _json(value: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

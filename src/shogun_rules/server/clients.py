@@ -32,6 +32,12 @@ class Client:
         if not self._dropped:
             self.outbox.put_nowait(message)
 
+    def start_over(self) -> None:
+        """Its next update tells everything, for one that was made for it could not be sent."""
+        self.cursor = self.told = None
+        if self.display:
+            self.display.forget()
+
     def drop(self) -> None:
         if not self._dropped:
             self._dropped = True

@@ -19,6 +19,10 @@ _panel_json = lru_cache(maxsize=4096)(panel_json)
 class Display:
     def __init__(self, composer: Composer) -> None:
         self._composer = composer
+        self.forget()
+
+    def forget(self) -> None:
+        """The next `changes` are the whole picture."""
         self._shown: Scene | None = None
         self._lines: list[str] = []
 

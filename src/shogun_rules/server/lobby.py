@@ -13,9 +13,10 @@ from shogun_rules.server.catalogue import Catalogue
 from shogun_rules.server.limits import MAX_TABLES, RateLimit, request_limit
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import Fields
-from shogun_rules.server.room import Room
+from shogun_rules.server.room import House, Room
 from shogun_rules.server.store import Listing, Store, StoredTable, new_key
-from shogun_rules.server.thinking import Thinkers
+from shogun_rules.server.workers import Workers
+from shogun_rules.server.writer import Writer
 from shogun_rules.table import Table
 
 
@@ -34,8 +35,8 @@ class Chair:
 
 class Lobby:
     def __init__(self, store: Store, catalogue: Catalogue, pace: float) -> None:
-        self.store, self.catalogue, self._pace = store, catalogue, pace
-        self._thinkers = Thinkers()
+        self.store, self.catalogue, self.workers = store, catalogue, Workers()
+        self._house = House(store, Writer(store), self.workers, pace)
         self._rooms: dict[int, Room] = {}
         self._chairs: dict[str, Chair] = {}
         self._being_made = 0
@@ -51,7 +52,7 @@ class Lobby:
     async def close(self) -> None:
         for room in list(self._rooms.values()):
             await room.close()
-        self._thinkers.close()
+        self.workers.close()
 
     def chair(self, key: str) -> Chair:
         if key not in self._chairs:
@@ -109,7 +110,7 @@ class Lobby:
         return self.store.add(listing, table.start(), over=game.over), table
 
     def _admit(self, stored: StoredTable, table: Table | None = None) -> Room:
-        room = self._rooms[stored.id] = Room(self.store, stored, self._thinkers, self._pace, table)
+        room = self._rooms[stored.id] = Room(self._house, stored, table)
         for player, key in [*stored.listing.seats.items(), (None, stored.listing.spectator)]:
             self._chairs[key] = Chair(room, player, request_limit())
         return room

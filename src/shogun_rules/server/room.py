@@ -7,9 +7,10 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
-from attrs import asdict
+from attrs import asdict, frozen
 
 from shogun_rules.engine.api import Game, Json
 from shogun_rules.errors import Error, IllegalAction, SaveError, UsageError
@@ -19,8 +20,9 @@ from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import Fields
 from shogun_rules.server.sitting import FAULT, Sitting
 from shogun_rules.server.store import Store, StoredTable, StoreError
-from shogun_rules.server.thinking import Thinkers
-from shogun_rules.table import Table
+from shogun_rules.server.workers import Workers
+from shogun_rules.server.writer import Writer
+from shogun_rules.table import BotMove, BotTurn, Table
 
 _log = logging.getLogger(__name__)
 _READING = ("preview", "draft")
@@ -29,22 +31,29 @@ _RETRY_SECONDS = 5
 T = TypeVar("T")
 
 
+@frozen
+class House:
+    """What all rooms share."""
+
+    store: Store
+    writer: Writer
+    workers: Workers
+    pace: float
+    """The seconds between bots' public steps, while anyone is watching."""
+
+
 class Room:
-    """Its work is done in a thread, one piece at a time, so slow rules hold up this table alone.
+    """Its work is done in a thread, one piece at a time, so slow rules hold up this table alone."""
 
-    `pace` is the seconds that bots wait after a public step, while anyone is watching.
-    """
-
-    def __init__(
-        self, store: Store, stored: StoredTable, thinkers: Thinkers, pace: float, table: Table | None = None
-    ) -> None:
-        self.stored = stored
-        self._store, self._thinkers, self._pace = store, thinkers, pace
-        self._sitting = Sitting(store, stored, table) if table else None
+    def __init__(self, house: House, stored: StoredTable, table: Table | None = None) -> None:
+        self.stored, self._house = stored, house
+        self._sitting = Sitting(house.store, stored, table) if table else None
         self._clients: list[Client] = []
         self._lock = asyncio.Lock()
         self._changed = asyncio.Event()
         self._driver: asyncio.Task[None] | None = None
+        self._beat_began = 0.0
+        """When the bots began to think of their next public step."""
         self._closed = False
         self._damage: str | None = None
 
@@ -121,7 +130,11 @@ class Room:
             if self._closed:
                 raise Refused("not_found", "This table has been put away.")
             try:
-                result, messages = await asyncio.to_thread(self._in_thread, work, changes)
+                try:
+                    in_thread = partial(self._in_thread, work, changes)
+                    result, messages = await self._house.workers.in_thread(in_thread)
+                finally:
+                    await self._store_new_steps()
             except Error as error:
                 raise self._refusal_for(error) from None
             finally:
@@ -131,11 +144,18 @@ class Room:
                 client.send(message)
             return result
 
+    async def _store_new_steps(self) -> None:
+        if (sitting := self._sitting) and (new := sitting.unstored()):
+            await self._house.writer.add(new)
+            sitting.note_stored(new)
+
     def _refusal_for(self, error: Error) -> Refused:
         if isinstance(error, StoreError | SaveError):
             # What is in memory may be ahead of the disk, so it is read from the disk again.
             _log.error("Table %d: %s", self.stored.id, error)
             self._sitting, self._damage = None, str(error)
+            for client in self._clients:
+                client.start_over()
             return Refused("storage", "The table could not be stored or read. Tell the host.")
         if isinstance(error, IllegalAction):
             return Refused(**asdict(error.refusal)) if error.refusal else Refused("refused", str(error))
@@ -147,13 +167,9 @@ class Room:
 
     def _in_thread(self, work: Callable[[Sitting], T], changes: bool) -> tuple[T, list[tuple[Client, str]]]:
         if self._sitting is None:
-            self._sitting, self._damage = Sitting(self._store, self.stored), None
+            self._sitting, self._damage = Sitting(self._house.store, self.stored), None
         sitting = self._sitting
-        try:
-            result = work(sitting)
-        finally:
-            if changes:
-                sitting.store_new_steps()
+        result = work(sitting)
         news = ((client, sitting.news(client)) for client in self._clients if changes)
         return result, [(client, message) for client, message in news if message]
 
@@ -165,6 +181,7 @@ class Room:
             await self._work(lambda _: None)
 
     async def _drive(self) -> None:
+        self._beat_began = time.monotonic()
         while not self.stored.over:
             self._changed.clear()
             try:
@@ -173,7 +190,9 @@ class Room:
                 wait = await self._stopped_by(error)
             if wait != 0:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._changed.wait(), wait)
+                    async with asyncio.timeout(wait):
+                        await self._changed.wait()
+                self._beat_began = time.monotonic()
         self._driver = None
 
     async def _next_step(self) -> float | None:
@@ -181,14 +200,29 @@ class Room:
         wake_at = self._wake_at()
         if wake_at is not None and wake_at <= time.time():
             await self._work(Sitting.tick, changes=True)
-        elif turn := await self._work(lambda sitting: sitting.table.bot_turn()):
-            move = await self._thinkers.decide(turn)
-            # Only public steps are paced, for a longer wait would tell of more secret ones.
-            if await self._work(lambda sitting: sitting.play(move), changes=True) and self._clients:
-                await asyncio.sleep(self._pace)
+        elif turn := await self._bot_turn():
+            workers = self._house.workers
+            move = await (workers.in_process if turn.bot == "ismcts" else workers.in_thread)(turn.decide)
+            await self._wait_for_the_beat(move)
+            await self._work(lambda sitting: sitting.play(move), changes=True)
         else:
             return (wake_at := self._wake_at()) and max(0.001, wake_at - time.time())
         return 0
+
+    async def _wait_for_the_beat(self, move: BotMove) -> None:
+        """A public step comes a whole number of beats after the last, which hides how long the bot thought.
+
+        Other steps do not wait, for then a longer pause would tell of more secret ones.
+        """
+        pace = self._house.pace
+        if pace and self._clients and await self._work(lambda sitting: sitting.table.is_public(move)):
+            await asyncio.sleep(pace - (time.monotonic() - self._beat_began) % pace)
+            self._beat_began = time.monotonic()
+
+    async def _bot_turn(self) -> BotTurn | None:
+        if self._sitting and not self._sitting.bot_to_act:
+            return None
+        return await self._work(lambda sitting: sitting.table.bot_turn())
 
     def _wake_at(self) -> float | None:
         return self._sitting.wake_at if self._sitting else None

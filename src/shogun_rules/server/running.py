@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import socket
 import sys
@@ -40,6 +41,8 @@ def serve(
         )
         # A thread that runs slow rules gives way sooner to the others.
         sys.setswitchinterval(0.001)
+        # A full collection stops every table, for most of a second if there are 200. So it is made rare.
+        gc.set_threshold(400, 3, 1500)
         url = address.public_url or _url(listener)
         ready(f"{url}/#key={store.host_key}" if address.needs_host_key else f"{url}/")
         uvicorn.Server(config).run([listener])

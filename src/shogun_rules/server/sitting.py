@@ -13,7 +13,7 @@ from shogun_rules.server.display import Display
 from shogun_rules.server.limits import MAX_STEPS, MAX_TALK_LENGTH, MAX_TALK_LINES, talk_limit
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import BOTS, Fields
-from shogun_rules.server.store import Store, StoredTable
+from shogun_rules.server.store import NewSteps, Store, StoredTable
 from shogun_rules.table import BotMove, Table
 
 FAULT = "The rules have a fault here. The host's page says where."
@@ -42,13 +42,18 @@ class Sitting:
         """Whether a bot or the clock has met a fault, so that the game waits for ever."""
         self.wake_at = table.wake_at
         """As of the last stored step. Unlike the table, any thread may read it."""
+        self.bot_to_act = table.bot_to_act
+        """The same goes for this."""
 
-    def store_new_steps(self) -> None:
-        if steps := self.table.journal(self._steps_stored):
-            over = self.table.game.over
-            self._store.add_steps(self._stored.id, self._steps_stored, steps, over=over)
-            self._steps_stored += len(steps)
-            self._stored.over, self.wake_at = over, self.table.wake_at
+    def unstored(self) -> NewSteps | None:
+        steps, over = self.table.journal(self._steps_stored), self.table.game.over
+        change = None if over == self._stored.over else over
+        return NewSteps(self._stored.id, self._steps_stored, steps, change) if steps else None
+
+    def note_stored(self, new: NewSteps) -> None:
+        self._steps_stored += len(new.steps)
+        self._stored.over = self.table.game.over
+        self.wake_at, self.bot_to_act = self.table.wake_at, self.table.bot_to_act
 
     def command(self, player: str, name: str, fields: Fields) -> Json:
         """Carry out one of `requests.COMMANDS`. Those that change something return `None`."""
@@ -77,14 +82,10 @@ class Sitting:
                 table.set_bot(player, None)
         return None
 
-    def play(self, move: BotMove) -> bool:
-        """Make a bot's move, and say whether everyone saw something happen."""
+    def play(self, move: BotMove) -> None:
         self._require_room_for_steps()
-        history = inspect(self.table.game).history
-        before = history.event_count(None)
         if self.table.play(move):
             self.stuck = False
-        return history.event_count(None) != before
 
     def tick(self) -> None:
         if self.table.tick():

@@ -63,6 +63,15 @@ class Record:
     talk: list[Json]
 
 
+@frozen
+class NewSteps:
+    table_id: int
+    first_number: int
+    steps: list[Json]
+    over: bool | None
+    """Whether the game is over, if these steps change that."""
+
+
 def new_key() -> str:
     return secrets.token_urlsafe(18)
 
@@ -120,11 +129,23 @@ class Store:
             rows = database.execute("SELECT id, listing, over FROM tables ORDER BY id").fetchall()
         return [StoredTable(id_, Listing(**json.loads(listing)), bool(over)) for id_, listing, over in rows]
 
-    def add_steps(self, table_id: int, first: int, steps: Sequence[Json], *, over: bool) -> None:
-        rows = [(table_id, number, json.dumps(step)) for number, step in enumerate(steps, first)]
-        with self._transaction() as database:
-            database.executemany("INSERT INTO steps VALUES (?, ?, ?)", rows)
-            database.execute("UPDATE tables SET over = ? WHERE id = ? AND over != ?", [over, table_id, over])
+    def add_steps(self, batch: Sequence[NewSteps]) -> None:
+        """All are stored, or none."""
+        values = [
+            value
+            for new in batch
+            for number, step in enumerate(new.steps, new.first_number)
+            for value in (new.table_id, number, json.dumps(step))
+        ]
+        # One statement, since each call of SQLite gives way to the other threads and then waits for them.
+        insert = "INSERT INTO steps VALUES " + ", ".join(["(?, ?, ?)"] * (len(values) // 3))
+        if endings := [(new.over, new.table_id) for new in batch if new.over is not None]:
+            with self._transaction() as database:
+                database.execute(insert, values)
+                database.executemany("UPDATE tables SET over = ? WHERE id = ?", endings)
+        else:
+            with self._lock, self._explained():
+                self._connection.execute(insert, values)
 
     def add_talk(self, table_id: int, number: int, line: Json) -> None:
         with self._transaction() as database:

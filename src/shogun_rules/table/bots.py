@@ -70,7 +70,7 @@ class BotTurn:
             after = game.copy()
             after.apply(player, action)
             leaves = player not in after.to_act or inspect(after).block_token is not inspect(game).block_token
-            talk = Talk(inspect(game).token_for(player, action), leaves, _knowledge(game, player))
+            talk = Talk(inspect(game).token_for(player, action), leaves, knowledge(game, player))
         return BotMove(player, str(action), self._moment, talk)
 
 
@@ -127,11 +127,11 @@ class Bots:
     def _has_more_to_say(self, player: str) -> bool:
         if self._talk[player] >= MOST_TALK:
             return False
-        return player not in self._resting or self._resting[player] != _knowledge(self._game, player)
+        return player not in self._resting or self._resting[player] != knowledge(self._game, player)
 
     def talked_out(self) -> dict[str, str]:
         """What each bot that has said its most knows now."""
-        return {p: _knowledge(self._game, p) for p, count in self._talk.items() if count >= MOST_TALK}
+        return {p: knowledge(self._game, p) for p, count in self._talk.items() if count >= MOST_TALK}
 
     def follow(self, step: Step, talked_out: Mapping[str, str], *, new_block: bool) -> None:
         """Take note of a step. `talked_out` is from before it, if it was a person's."""
@@ -139,7 +139,7 @@ class Bots:
         self._moves[step.player] += 1
         self._talk[step.player] += step.kind == "bot" and kind == "negotiate"
         for player, knew in talked_out.items():
-            if knew != _knowledge(self._game, player):
+            if knew != knowledge(self._game, player):
                 del self._talk[player]
         if new_block or kind is None:
             self._stage += 1
@@ -147,5 +147,6 @@ class Bots:
             self._resting.clear()
 
 
-def _knowledge(game: Game, player: str) -> str:
+def knowledge(game: Game, player: str | None) -> str:
+    """A digest that changes when the player sees something new."""
     return digest([game.view(player), inspect(game).history.event_count(player)])

@@ -27,7 +27,7 @@ from shogun_rules.engine.saves import recordings as saves
 from shogun_rules.errors import Error, RulesError, SaveError, UsageError, printable, require_type
 from shogun_rules.lab.bots import make_bot
 from shogun_rules.table import acts, journal
-from shogun_rules.table.bots import BotMove, Bots, BotTurn
+from shogun_rules.table.bots import BotMove, Bots, BotTurn, knowledge
 from shogun_rules.table.clock import Clock
 from shogun_rules.table.feeds import Feed
 from shogun_rules.table.journal import Start, Step
@@ -52,6 +52,8 @@ class _Standing(NamedTuple):
 class _Prompt(NamedTuple):
     basis: object
     text: str
+    actions: dict[str, str]
+    """The text of each option's action, by its token."""
 
 
 class Table:
@@ -201,7 +203,10 @@ class Table:
             return encoded(_prompt(game, player, undoable))
         basis = self._feed(player).mark, inspect(game).prompt_basis(player)
         if player not in self._prompts or self._prompts[player].basis != basis:
-            self._prompts[player] = _Prompt(basis, encoded(_prompt(game, player, undoable)))
+            prompt = _prompt(game, player, undoable)
+            assert prompt
+            actions = {option["token"]: option["action"]["text"] for option in prompt["options"]}
+            self._prompts[player] = _Prompt(basis, encoded(prompt), actions)
         return self._prompts[player].text
 
     def _undo_token(self, player: str | None) -> str | None:
@@ -217,11 +222,17 @@ class Table:
         The tokens for such an act come from `preview`. Raises `IllegalAction`, with a `refusal`.
         """
         self._require_person(player)
+        offered = self._on_offer(player, tokens) if isinstance(tokens, str) and type(undo) is int else None
         tokens = [tokens] if isinstance(tokens, str) else tokens
-        actions = acts.actions_for(self._game, player, tokens, undo)
+        actions = [offered] if offered and not undo else acts.actions_for(self._game, player, tokens, undo)
         if not actions:
             raise UsageError("an act needs a token")
         self._take(Step("act", self._now(), player, undo, tuple(map(str, actions))))
+
+    def _on_offer(self, player: str, token: str) -> str | None:
+        """The token's action, if an update has offered it since the last step. It needs no other check."""
+        is_current = (player, False) in self._standings and player in self._game.to_act
+        return self._prompts[player].actions.get(token) if is_current else None
 
     def preview(
         self, player: str, steps: Sequence[str] = (), *, undo: int = 0, undoable: bool = False
@@ -313,6 +324,11 @@ class Table:
 
     # Bots.
 
+    @property
+    def bot_to_act(self) -> bool:
+        """Whether the game waits for a bot. If not, `bot_turn` has none to give."""
+        return not self._bots_in_play().keys().isdisjoint(self._game.to_act)
+
     def bot_turn(self) -> BotTurn | None:
         """The next decision that a bot owes. Give the result of its `decide()` to `play`."""
         return self._bots.turn(self._bots_in_play())
@@ -327,6 +343,15 @@ class Table:
             return False
         self._take(Step("bot", self._now(), move.player, actions=(move.action,)))
         return True
+
+    def is_public(self, move: BotMove) -> bool:
+        """Whether a spectator would see something change, if the move were given to `play` now."""
+        require_type("move", move, BotMove)
+        if not self._bots.accepts(move, self._bots_in_play()):
+            return False
+        after = self._game.copy()
+        after.apply(move.player, move.action)
+        return knowledge(after, None) != knowledge(self._game, None)
 
     def run_bots(self, after_each: Callable[[], object] | None = None) -> None:
         """Let the bots play, here and now, until they wait for a person or the game is over."""

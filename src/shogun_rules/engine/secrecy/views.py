@@ -134,7 +134,11 @@ def concealed(s: State, hidden: Mapping[int, bool], sizes: bool = True) -> State
     """The state for comparing, with a list in place of each hidden value. That holds its size, if seen."""
     known = s[:]
     for slot, sized in hidden.items():
-        known[slot] = [size_of(s[slot])] if sized and sizes else _UNKNOWN
+        if sized and sizes:
+            value = s[slot]
+            known[slot] = [len(value) if type(value) is tuple else size_of(value)]
+        else:
+            known[slot] = _UNKNOWN
     return known
 
 

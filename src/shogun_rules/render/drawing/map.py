@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import dist
 from random import Random
+from threading import Lock
 
 from shogun_rules.render.drawing import layout
 from shogun_rules.render.drawing.art import glyph, mixed
@@ -38,7 +39,7 @@ _SCENERY = ("tree", "mountain", "grain")
 def drawn_map(map_: Map) -> Mark:
     """The map with its pieces. Each element has its own line, as a replay stores each distinct line once."""
     places, links, pieces = map_
-    ground = _ground(tuple(map(_lasting, places)), links)
+    ground = _ground(tuple(map(_lasting, places)), links).get()
     standing: dict[object, list[Piece]] = {place.at: [] for place in places}
     for piece in pieces:
         standing[piece.at].append(piece)
@@ -204,4 +205,17 @@ class _Ground:
         return True
 
 
-_ground = lru_cache(maxsize=16)(_Ground)
+class _SharedGround:
+    """A ground takes most of a second. Threads that want it meanwhile wait, and do not work it out too."""
+
+    def __init__(self, places: tuple[Place, ...], links: tuple[Link, ...]) -> None:
+        self._places, self._links, self._lock = places, links, Lock()
+        self._ground: _Ground | None = None
+
+    def get(self) -> _Ground:
+        with self._lock:
+            self._ground = self._ground or _Ground(self._places, self._links)
+            return self._ground
+
+
+_ground = lru_cache(maxsize=32)(_SharedGround)
