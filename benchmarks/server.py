@@ -22,6 +22,8 @@ from itertools import cycle, islice
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
+from shogun_rules.server.running import allow_many_connections
+
 PLAYERS = 4
 MOST_MILLISECONDS = 100
 
@@ -120,6 +122,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--games", nargs="+", default=["senji", "edo"], help="The tables take these in turn.")
     options = parser.parse_args()
+    allow_many_connections()
     games = list(islice(cycle(options.games), options.tables))
     with running_server() as (server, port):
         sys.exit(0 if asyncio.run(measure(server, port, games, options.seconds)) else 1)

@@ -114,3 +114,22 @@ def test_reading_events_bit_by_bit_gives_them_all_once():
 def test_since_must_be_a_count(since):
     with pytest.raises(sr.UsageError):
         in_turns().events("p1", since)
+
+
+def test_a_draw_to_the_table_says_where_the_cards_went():
+    rules = rules_of("""
+table card
+  ace
+state
+  deck: bag of card = {ace: 3}  seen by nobody, size seen by all
+  on_show: bag of card
+  spare[n: 1..2]: bag of card  seen by nobody, size seen by all
+phase play
+  draw 1 from deck to on_show
+  draw 2 from deck to spare[2]
+  end done
+""")
+
+    texts = [event.text for event in rules.new_game(2).events(None) if event.kind == "drew"]
+
+    assert texts == ["On show: 1 ace, drawn from the deck.", "Spare (2): 2 drawn from the deck."]

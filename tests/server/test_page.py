@@ -79,6 +79,24 @@ def test_every_example_can_be_played(server, sit, game):
     assert seat.text("#refusal") == ""
 
 
+def test_a_click_anywhere_in_a_column_picks_it_and_a_dead_connection_is_replaced(server, visit):
+    keys = server.table("connect_four")["seats"]
+    page, sockets = visit(server.url), []
+    page.route_web_socket("**/socket*", lambda route: sockets.append(route.connect_to_server()))
+    page.clock.install()
+    page.goto(f"{server.url}seats/{keys['p1']}")
+    seat = Seat(page)
+
+    seat.click('.place[data-names~="cell:c5"]')
+    seat.wait_for("#events li", "P1 drops a disc into column 3.")
+    assert seat.texts("#events .chose:visible") == []
+
+    sockets[0].on_message(lambda _: None)  # From now on, nothing gets through.
+    server.act(keys["p2"], "drop 7")
+    page.clock.run_for(35_000)
+    seat.wait_for("#events li", "P2 drops a disc into column 7.")
+
+
 def test_by_keyboard_a_player_acts_undoes_and_talks(server, sit):
     one, two = map(sit, server.table()["seats"].values())
     keys = one.page.keyboard

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import ExitStack, closing
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from shogun_rules.server.catalogue import Catalogue
 from shogun_rules.server.clients import Client
 from shogun_rules.server.limits import RateLimit
 from shogun_rules.server.lobby import Lobby
+from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import COMMANDS
 from shogun_rules.server.store import Store
 from support.server import all_received, eventually, received, token_of
@@ -204,6 +206,36 @@ def test_the_stated_limits_hold(server):
     with ExitStack() as stack:
         firsts = [received(stack.enter_context(server.socket(one)))["type"] for _ in range(9)]
     assert firsts == ["hello"] * 8 + ["trouble"]
+
+
+def test_a_table_takes_only_so_many_steps_lines_and_spectators(tmp_path, monkeypatch):
+    monkeypatch.setattr("shogun_rules.server.sitting.MAX_STEPS", 2)
+    monkeypatch.setattr("shogun_rules.server.sitting.MAX_TALK_LINES", 3)
+
+    async def until_refused(request):
+        for done in range(200):
+            try:
+                await request()
+            except Refused as refused:
+                return done, refused.status
+        return None
+
+    async def fill(lobby):
+        room = await lobby.create(GOOD)
+
+        async def act():
+            updates = [await room.update(player, None) for player in ("p1", "p2")]
+            (update,) = (one for one in updates if one["prompt"])
+            await room.command(update["player"], "act", {"token": update["prompt"]["options"][0]["token"]})
+
+        assert await until_refused(lambda: room.join(Client(None))) == (100, 429)
+        for player in ("p1", "p2"):
+            assert await until_refused(partial(room.command, player, "talk", {"text": "Hi"})) == (3, 429)
+        assert await until_refused(act) == (2, 429)
+        await lobby.close()
+
+    with closing(Store(tmp_path)) as store:
+        asyncio.run(fill(Lobby(store, Catalogue(), pace=0)))
 
 
 def test_a_flood_with_one_key_is_refused_and_leaves_the_others_alone(server):

@@ -1,12 +1,19 @@
 """Two games that differ only in secrets send an outsider the same messages, and as many."""
 
+import asyncio
 import json
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 
 import shogun_rules as sr
-from support.games import play_on
+from shogun_rules.server.catalogue import Catalogue
+from shogun_rules.server.clients import Client
+from shogun_rules.server.lobby import Lobby
+from shogun_rules.server.store import Store
+from shogun_rules.table import BotTurn
+from support.games import play_on, rules_of
 from support.pictures import isles
 from support.server import Server, all_received, planted
 
@@ -115,3 +122,39 @@ def test_a_secret_offer_in_senji_shows_in_no_message_to_the_third_player(tables)
     )
 
     assert first == second
+
+
+@pytest.mark.parametrize(("secret_steps", "beats"), [(0, 1), (2, 1), (4, 2)])
+def test_a_bots_public_step_falls_on_a_beat_however_long_it_thinks(
+    tmp_path, monkeypatch, secret_steps, beats
+):
+    rules = rules_of(f"""
+phase play
+  for n in 0..{secret_steps}
+    p1 chooses thought from [1] as think
+  p2 chooses word from [1] as say
+""")
+    listing = planted(tmp_path, rules.new_game(2), bots={"p1": "random"})
+    clock, decide, sleep = SimpleNamespace(now=0), BotTurn.decide, asyncio.sleep
+
+    def think(turn):
+        clock.now += 3
+        return decide(turn)
+
+    async def wait(seconds):
+        clock.now += seconds
+        await sleep(0)
+
+    async def watch(lobby):
+        watcher = Client(None)
+        await lobby.chair(listing.spectator).room.join(watcher)
+        *_, news = [await watcher.outbox.get() for _ in range(3)]
+        assert json.loads(news)["view"]["to_act"] == ["p2"]
+        await lobby.close()
+
+    monkeypatch.setattr(BotTurn, "decide", think)
+    monkeypatch.setattr("shogun_rules.server.room.time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(asyncio, "sleep", wait)
+    with closing(Store(tmp_path)) as store:
+        asyncio.run(watch(Lobby(store, Catalogue(), pace=10)))
+    assert clock.now == 10 * beats

@@ -1,6 +1,7 @@
 """No acknowledged step is lost, whatever happens to the process or the disk."""
 
 import asyncio
+import json
 import random
 import sqlite3
 import stat
@@ -13,6 +14,7 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.server.catalogue import Catalogue
+from shogun_rules.server.clients import Client
 from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.store import FILE_NAME, Store, StoreError
@@ -99,19 +101,51 @@ def test_a_step_that_cannot_be_stored_is_refused_and_not_taken(tmp_path):
         lobby = Lobby(store, Catalogue(), pace=0)
         room = lobby.chair(listing.seats["p1"]).room
         act = {"token": token_of(await room.update("p1", None), "add 1")}
+        watcher = Client(None)
+        await room.join(watcher)
         store._connection.execute("PRAGMA query_only = ON")
         with pytest.raises(Refused, match="could not be stored"):
             await room.command("p1", "act", act)
         store._connection.execute("PRAGMA query_only = OFF")
         assert (await room.update("p1", None))["view"]["state"]["count"] == 0
+        assert watcher.outbox.qsize() == 2  # The greeting and the first update.
 
         await room.command("p1", "act", act)
+        *_, news = (watcher.outbox.get_nowait() for _ in range(3))
+        assert json.loads(news)["view"]["state"]["count"] == 1
         await lobby.close()
 
     with closing(Store(tmp_path)) as store:
         asyncio.run(play(store))
         (step,) = store.record(1).steps
     assert step["actions"] == ["add 1"]
+
+
+def test_tables_share_a_flush_and_none_is_acknowledged_before_it(tmp_path, monkeypatch):
+    listings = [planted(tmp_path, rules_of(COUNTING).new_game(2)) for _ in range(5)]
+    batches, released, add_steps = [], threading.Event(), Store.add_steps
+
+    def slow(store, batch):
+        batches.append(len(batch))
+        released.wait(30)
+        add_steps(store, batch)
+
+    async def play(lobby):
+        rooms = [lobby.chair(listing.seats["p1"]).room for listing in listings]
+        token = token_of(await rooms[0].update("p1", None), "add 1")  # The games are alike.
+        acts = [asyncio.create_task(room.command("p1", "act", {"token": token})) for room in rooms]
+        while sum(batches) + len(lobby._house.writer._waiting) < 5:
+            await asyncio.sleep(0.01)
+        assert not any(act.done() for act in acts)
+        released.set()
+        await asyncio.gather(*acts)
+        await lobby.close()
+
+    monkeypatch.setattr(Store, "add_steps", slow)
+    with closing(Store(tmp_path)) as store:
+        asyncio.run(play(Lobby(store, Catalogue(), pace=0)))
+        assert [len(store.record(number).steps) for number in range(1, 6)] == [1] * 5
+    assert len(batches) <= 2
 
 
 def test_the_database_is_private_and_has_one_user(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 import shogun_rules as sr
 from shogun_rules.table import Table
+from support.games import rules_of
 from support.market import Watch, click, table_at, winter
 from support.settings import budget
 
@@ -51,17 +52,21 @@ def test_clients_keep_up_by_changes_alone_through_undo_bots_and_the_clock(name):
         if game.over:
             break
         player = rng.choice([player for player in game.to_act if player != game.players[2]])
+        acted = False
         if rng.random() < 0.3 and game.can_undo(player):
             table.undo(player)
         elif rng.random() < 0.1 and game.time_limit:
             table.expire()
         else:
             table.act(player, rng.choice(game.prompt(player).options).token)
+            acted = True
         client = rng.choice(clients)
         client.poll()
         prompt = game.prompt(client.player, unavailable=True)
         assert client.last["prompt"] == (prompt and prompt.to_json())
         assert client.last["view"] == game.view(client.player)
+        if client.player == player and acted:
+            assert bool(client.last["undo_token"]) == game.can_undo(player)
 
     for client in clients:
         client.poll()
@@ -176,3 +181,23 @@ def test_in_senji_a_secret_offer_is_no_news_to_a_third_player():
 
     assert one == other
     assert one[0][-1]["undo_token"] is not None
+
+
+def test_options_that_hang_on_a_secret_are_kept_current_and_an_old_token_is_refused():
+    rules = rules_of("""
+state price: Int = 1  seen by p2
+phase play
+  negotiate for p in players
+    repeat
+      p chooses amount from 1..price as name "Name a price."
+      if p == p2 then price = amount + 1
+""")
+    table = Table(rules.new_game(2))
+    assert len(table.update("p1")["prompt"]["options"]) == 1
+    spent = table.update("p2")["prompt"]["options"][0]["token"]
+
+    table.act("p2", spent)
+
+    assert len(table.update("p1")["prompt"]["options"]) == 2
+    with pytest.raises(sr.IllegalAction, match="out of date"):
+        table.act("p2", spent)

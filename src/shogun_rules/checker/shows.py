@@ -34,7 +34,7 @@ class _Shape(NamedTuple):
     takes: tuple[str, ...]
 
 
-_OF_PLACES = ("x", "y", "label", "note", "owner", "colour", "closed")
+_OF_PLACES = ("x", "y", "label", "note", "owner", "colour", "closed", "picks")
 SHAPES = {
     "region": _Shape(("at",), _OF_PLACES),
     "water": _Shape(("at",), ("x", "y", "label", "note")),
@@ -189,7 +189,7 @@ def _outcomes(value: typed.Expression, seen: set[object]) -> Iterator[typed.Lite
 
 
 _CHECKS: dict[str, _Check] = {
-    **dict.fromkeys(("at", "from", "to"), _place),
+    **dict.fromkeys(("at", "from", "to", "picks"), _place),
     **dict.fromkeys(("x", "y", "lots", "lot", "count"), lambda checker, node: checker.as_type(node, INT)),
     "closed": lambda checker, node: checker.as_type(node, BOOL),
     "owner": lambda checker, node: checker.as_type(node, checker.context.player.or_none),

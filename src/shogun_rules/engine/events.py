@@ -192,7 +192,9 @@ def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
     what, origin = machine.wording.words(items, bag) if items else str(count), _in_words(machine, deck)
     if hand.variable.index_tables == (machine.program.player_table,):
         return data, f"{spaced(data['to'][1])} draws {what} from {origin}."
-    return data, f"Drawn from {origin} for '{', '.join(map(spaced, data['to']))}': {what}."
+    name, *indexes = map(spaced, data["to"])
+    heading = name[:1].upper() + name[1:] + f" ({', '.join(indexes)})" * bool(indexes)
+    return data, f"{heading}: {what}{',' if items else ''} drawn from {origin}."
 
 
 def _rolled(machine: Machine, site: EventSite, values: Entry) -> _Told:

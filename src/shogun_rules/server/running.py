@@ -7,7 +7,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -21,11 +21,14 @@ from shogun_rules.server.limits import MAX_MESSAGE_BYTES
 from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.store import Store
 
+_OPEN_FILES = 10_240
+
 
 def serve(
     catalogue: Catalogue, data: Path, address: Address, port: int, pace: float, ready: Callable[[str], None]
 ) -> None:
     """`ready` is given the address of the host's page, once the port is open."""
+    allow_many_connections()
     with closing(Store(data)) as store, _listener(address.host, port) as listener:
         config = uvicorn.Config(
             make_app(Lobby(store, catalogue, pace), address),
@@ -46,6 +49,17 @@ def serve(
         url = address.public_url or _url(listener)
         ready(f"{url}/#key={store.host_key}" if address.needs_host_key else f"{url}/")
         uvicorn.Server(config).run([listener])
+
+
+def allow_many_connections() -> None:
+    """Raises this process's limit of open files, which on some systems is only 256."""
+    with suppress(ImportError, OSError, ValueError):  # Windows has no such limit, and no such module.
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listener(host: str, port: int) -> socket.socket:

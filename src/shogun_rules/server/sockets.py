@@ -53,6 +53,8 @@ async def _reply(chair: Chair, client: Client, data: bytes) -> Json:
         fields = requests.parsed(data)
         id_, name = fields.pop("id", None), fields.pop("command", None)
         chair.count_request()
+        if name == "ping":
+            return {"type": "reply", "id": id_, "result": None}
         if type(name) is not str or name not in requests.COMMANDS:
             raise Refused("bad_request", f"'command' must be one of {', '.join(requests.COMMANDS)}.")
         fields = requests.checked(fields, requests.COMMANDS[name])

@@ -98,3 +98,12 @@ def test_rules_with_no_show_have_their_view_as_tables():
     text = "state coins[player]: Int = 3\nphase play\n  p1 chooses done from [true]\n  end over\n"
 
     assert scene(rules_of(text).new_game(2))["tables"] == [[["", "p1", "p2"], ["coins", "3", "3"]]]
+
+
+def test_a_place_also_has_the_name_that_it_picks():
+    game = sr.load("connect_four").new_game(2)
+
+    third_column = [place["name"] for place in scene(game)["places"] if place["picks"] == "Int:3"]
+
+    assert sorted(third_column) == [f"cell:c{row}" for row in range(1, 7)]
+    assert {("place", "Int:3"), ("area", "Int:3")} <= names_in_svg(board(game))

@@ -53,7 +53,7 @@ def drawn_map(map_: Map) -> Mark:
 def _lasting(place: Place) -> Place:
     """The place without its owner and texts, so that the cached ground survives a change in those."""
     icon, colour = (place.icon, place.colour) if place.icon in _SCENERY else (place.icon and "flag", "")
-    return place._replace(label="", note="", owner=None, closed=False, icon=icon, colour=colour)
+    return place._replace(label="", note="", picks="", owner=None, closed=False, icon=icon, colour=colour)
 
 
 class _Ground:
@@ -124,7 +124,7 @@ class _Ground:
     def _area(self, n: int, place: Place) -> str:
         """The ground that the place covers, if it is a region or a square."""
         tint = self._tint(n, place)
-        return tint and named(tint, "area", [place.at.name])
+        return tint and named(tint, "area", place.names)
 
     def _tint(self, n: int, place: Place) -> str:
         colour = place.colour or (place.owner.colour if place.owner else "")

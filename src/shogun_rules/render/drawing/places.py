@@ -48,7 +48,7 @@ def contents(place: Place, pieces: tuple[Piece, ...], x: float, y: float, room: 
     corner = f'x="{room.left:.0f}" y="{room.top:.0f}"'
     size = f'width="{room.right - room.left:.0f}" height="{room.bottom - room.top:.0f}"'
     outline = f'<rect class="room {place.shape}" {corner} {size} rx="10" fill="none"/>'
-    return named(outline + _contents(place, pieces, x, y, room), "place", [place.at.name])
+    return named(outline + _contents(place, pieces, x, y, room), "place", place.names)
 
 
 def _contents(place: Place, pieces: tuple[Piece, ...], x: float, y: float, room: Box) -> str:

@@ -41,6 +41,12 @@ class Place(NamedTuple):
     closed: bool
     icon: str
     lots: int
+    picks: str = ""
+    """A second name by which an option may name it, such as the number of its column."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.at.name, self.picks] if self.picks else [self.at.name]
 
 
 class Link(NamedTuple):

@@ -85,6 +85,7 @@ def _place(place: Place) -> dict[str, Json]:
         "closed": place.closed,
         "icon": place.icon or None,
         "lots": place.lots,
+        "picks": place.picks or None,
     }
 
 

@@ -66,6 +66,7 @@ def _links(shapes: Iterable[Shape]) -> Iterator[Link]:
 
 def _place(kind: str, at: PlaceId, shape: Shape, styles: Styles) -> Place:
     x, y = _number(shape, "x"), _number(shape, "y")
+    picked = _place_id(shape.get("picks", _NOT_GIVEN))
     return Place(
         at,
         kind,
@@ -77,6 +78,7 @@ def _place(kind: str, at: PlaceId, shape: Shape, styles: Styles) -> Place:
         closed=shape.get("closed", _NOT_GIVEN).data is True,
         icon=_name(shape, "icon"),
         lots=max(0, min(MAX_LOTS, _number(shape, "lots") or 0)),
+        picks=picked.name if picked else "",
     )
 
 

@@ -5,7 +5,8 @@ import { byId, capitalised, element, refill, signed } from "./dom.js";
 const MANY_CARDS = 8;
 const FEW_OTHERS = 2;
 export const WIDE = matchMedia("(min-width: 981px)");
-export const namesOf = (node) => node.dataset.names.split(" ");
+// A bid of 3 has nothing to do with the third square. So a number counts only as a place's `picks`, its second name.
+export const namesOf = (node) => node.dataset.names.split(" ").filter((name, n) => n || !name.startsWith("Int:"));
 export const namedThings = () => document.querySelectorAll("[data-names]");
 
 export class Board {

@@ -1,6 +1,7 @@
 // The seat's WebSocket. When it drops, it connects again and asks for what it has missed.
 
 const LONGEST_WAIT = 5000;
+const QUIET_MILLISECONDS = 15000;
 const NOT_FOUND = 4404;
 
 export class Connection {
@@ -10,6 +11,7 @@ export class Connection {
   #waiting = new Map();
   #wait = 250;
   #timer;
+  #watchdog;
 
   // `onMessage` gets every message; `onStatus` gets what is wrong, or "" when all is well.
   constructor(key, onMessage, onStatus) {
@@ -27,15 +29,19 @@ export class Connection {
     address.search = new URLSearchParams({ picture: 1, since: this.#cursor });
     let trouble = "";
     this.#socket = new WebSocket(address);
+    this.#watch();
     this.#socket.onmessage = ({ data }) => {
+      this.#watch();
       const message = JSON.parse(data);
-      trouble = message.type === "trouble" ? message.text : "";
+      // A reply says nothing of the trouble, which stands until the next update.
+      if (message.type !== "reply") trouble = message.type === "trouble" ? message.text : message.trouble;
       if (message.type === "update") [this.#cursor, this.#wait] = [message.cursor, 250];
-      this.onStatus(trouble || message.trouble);
+      this.onStatus(trouble);
       this.onMessage(message);
       if (message.type === "reply") this.#settle(message);
     };
     this.#socket.onclose = ({ code }) => {
+      clearTimeout(this.#watchdog);
       const refusal = { condition: "offline", text: "The connection dropped. Check whether that went through." };
       for (const id of [...this.#waiting.keys()]) this.#settle({ id, refusal });
       this.onStatus(trouble || "The connection dropped. Trying again…");
@@ -43,6 +49,22 @@ export class Connection {
       this.#timer = setTimeout(() => this.#open(), this.#wait * (1 + Math.random() / 2));
       this.#wait = Math.min(LONGEST_WAIT, this.#wait * 2);
     };
+  }
+
+  // A connection can die unannounced, as when a phone changes its network. So a quiet one is tried.
+  #watch() {
+    const socket = this.#socket;
+    const giveUp = () => {
+      const { onclose } = socket;
+      socket.onmessage = socket.onclose = null;
+      socket.close();
+      onclose({});
+    };
+    clearTimeout(this.#watchdog);
+    this.#watchdog = setTimeout(() => {
+      this.send("ping").catch(() => {});
+      this.#watchdog = setTimeout(giveUp, QUIET_MILLISECONDS);
+    }, QUIET_MILLISECONDS);
   }
 
   #settle({ id, result, refusal }) {

@@ -22,9 +22,17 @@ function following(list) {
 const [story, talk] = [following(byId("events")), following(byId("lines"))];
 let unread = 0;
 
+// A bare "chooses" line is needed only if the rules do not go on to tell what came of it.
+function hideChoices() {
+  for (let line = story.lastElementChild; line?.className === "chose"; line = line.previousElementSibling) {
+    line.hidden = true;
+  }
+}
+
 export function addEvents({ events_from: kept, events }) {
   while (story.children.length > kept) story.lastElementChild.remove();
   for (const { kind, text } of events) {
+    if (kind !== "chose" && kind !== "phase") hideChoices();
     story.append(element("li", { class: STYLED_KINDS.includes(kind) && kind }, capitalised(text)));
   }
 }

@@ -8,11 +8,8 @@ const MANY = 16;
 // An option that has just appeared, changed or moved by another's doing cannot have been read yet.
 const READING_MILLISECONDS = 500;
 
-// Numbers are left out: a bid of 3 has nothing to do with the third square.
-function namedBy({ action }) {
-  const rows = Object.entries(action.types).filter(([, type]) => type !== "Int" && type !== "Bool");
-  return rows.map(([parameter, type]) => `${type}:${action.data[parameter]}`);
-}
+const namedBy = ({ action }) =>
+  Object.entries(action.types).map(([parameter, type]) => `${type}:${action.data[parameter]}`);
 
 const names = (option, wanted) => namedBy(option).some((name) => wanted.includes(name));
 
@@ -43,6 +40,12 @@ export class Options {
       const thing = event.target.closest?.(".open");
       if (thing && event.detail < 2) this.#pick(namesOf(thing));
     });
+    // Several places may pick the same thing, as the squares of a column do. They light up together.
+    byId("map").addEventListener("pointerover", ({ target }) => {
+      const place = target.closest(".place.open, .area.open");
+      mark("pointed", place ? namesOf(place) : (this.#picked ?? []));
+    });
+    byId("map").addEventListener("pointerleave", () => mark("pointed", this.#picked ?? []));
   }
 
   // `byOthers` says that the player did nothing to bring this about.
@@ -125,7 +128,7 @@ export class Options {
     // A question's values have no types, so a place is matched by its row alone.
     const subjects = Object.values(this.#prompt?.data ?? {});
     for (const place of document.querySelectorAll("#map .place, #map .area")) {
-      place.classList.toggle("subject", subjects.includes(place.dataset.names.split(":")[1]));
+      place.classList.toggle("subject", subjects.includes(place.dataset.names.split(/[: ]/)[1]));
     }
   }
 

@@ -130,7 +130,7 @@ for (const button of byId("tabs").children) button.addEventListener("click", () 
 addEventListener("keydown", onKey);
 WIDE.addEventListener("change", () => {
   showTab(document.body.dataset.tab);
-  page.board?.draw(page.update.view);
+  if (page.update) page.board.draw(page.update.view);
   turn.options.markBoard();
 });
 setInterval(drawClock, 250);

@@ -145,11 +145,12 @@ export class Turn {
     ];
   }
 
-  #result({ text, scores }) {
+  #result({ text, scores, winners }) {
     const { cast } = this.page;
     const standing = ([player, score]) =>
       element("li", {}, cast.emblem({ owner: player }), cast.name(player), element("b", {}, score));
-    const standings = cast.art.score_name ? Object.entries(scores).sort((a, b) => b[1] - a[1]) : [];
+    const byRank = ([a, first], [b, second]) => second - first || winners.includes(b) - winners.includes(a);
+    const standings = cast.art.score_name ? Object.entries(scores).sort(byRank) : [];
     const link = { class: "button primary", href: `${location.pathname}/replay`, target: "_blank" };
     return [
       element("p", { class: "standings" }, text),
