@@ -132,7 +132,14 @@ def _is_private(status: os.stat_result) -> bool:
 def _fingerprint() -> str:
     grammar = Path(import_module("shogun_rules.grammar").__path__[0])
     code = code_version(
-        "*.py", "syntax/*.py", "sources/*.py", "overlay/*.py", "checker/*.py", "compiler/**/*.py"
+        "*.py",
+        "syntax/*.py",
+        "sources/*.py",
+        "overlay/*.py",
+        "checker/*.py",
+        "checker/*.rules",
+        "checker/piles/*.py",
+        "compiler/**/*.py",
     )
     return "\n".join([sys.version, code, *_marks(grammar.glob("*.lark"))])
 

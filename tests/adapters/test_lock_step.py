@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 import shogun_rules as sr
+from shogun_rules.lab import Turn, make_bot
 from support.rulesets import house_rule
 from support.settings import budget
 
@@ -77,3 +78,39 @@ def test_hearts():
         play_both(game, state, numbers.get, rng)
         assert list(game.result.scores.values()) == state.returns()
     assert passed == set(directions)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_hanabi(players):
+    rules, theirs = sr.load("hanabi"), pyspiel.load_game("hanabi", {"players": players})
+    colours, endings = list(rules.tables["colour"]), set()
+
+    def in_their_words(game, action):
+        if action.name in ("play", "discard"):
+            return f"({action.name.capitalize()} {action.arguments[0] - 1})"
+        to, named = action.arguments
+        offset = (game.players.index(to) - game.players.index(game.to_act[0])) % players
+        return f"(Reveal player +{offset} {f'color {named[0].upper()}' if named in colours else f'rank {named}'})"
+
+    for seed in range(budget(6, 300)):
+        game, state, rng = rules.new_game(players, chance="manual"), theirs.new_initial_state(), Random(seed)
+        # Random play soon burns every fuse, so half the games follow the hints.
+        bot = make_bot("greedy" if seed % 2 else "random")
+        while not state.is_terminal():
+            (player,) = game.to_act
+            if state.is_chance_node():
+                numbers = {a: list(rules.tables["card"]).index(a.arguments[0]) for a in game.actions(player)}
+                odds = {number: pytest.approx(action.probability) for action, number in numbers.items()}
+                assert odds == dict(state.chance_outcomes())
+                action = rng.choice(list(numbers))
+            else:
+                assert player == game.players[state.current_player()]
+                legal = {state.action_to_string(number): number for number in state.legal_actions()}
+                numbers = {action: legal.pop(in_their_words(game, action)) for action in game.actions(player)}
+                assert not legal
+                action = bot.choose(Turn(game, player, rng))
+            game.apply(player, action)
+            state.apply_action(numbers[action])
+        assert list(game.result.scores.values()) == state.returns()
+        endings.add(game.result.reason)
+    assert endings >= {"blown_up", "out_of_cards"}

@@ -6,6 +6,7 @@ import shogun_rules as sr
 from shogun_rules import lab
 from shogun_rules.lab.bots.simple import GreedyBot
 from support.auction import auction
+from support.cards import MARKET, PILES
 from support.games import play, play_on, rules_of, seen_by_all
 from support.settings import budget
 
@@ -38,6 +39,15 @@ def test_a_shipped_game(game, role, bots, games):
 @pytest.mark.parametrize("game", ["tic_tac_toe", "kuhn_poker"])
 def test_a_small_game(game, bots):
     assert on_both(lab.simulate, sr.load(game), bots=bots, games=4, rows=True).finished == 4
+
+
+@pytest.mark.parametrize("text", [PILES, MARKET, MARKET.replace(", size seen by all", "")], ids=range(3))
+def test_searches_deal_by_the_same_memory(text):
+    rules, games = rules_of(text, players="3"), budget(3, 60)
+
+    assert (
+        on_both(lab.simulate, rules, bots="ismcts:25,greedy,random", games=games, rows=True).finished == games
+    )
 
 
 @pytest.mark.parametrize("bots", ["greedy", "ismcts:60"])

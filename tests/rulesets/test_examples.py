@@ -5,11 +5,14 @@ from collections import Counter
 from fractions import Fraction
 from importlib.resources import files
 from itertools import takewhile
+from random import Random
 
 import pytest
 
 import shogun_rules as sr
-from support.games import play_on, texts
+from shogun_rules.lab import Turn, make_bot
+from support.games import play_on, state, texts
+from support.settings import budget
 
 
 def children(game):
@@ -113,3 +116,47 @@ def test_a_resample_of_hearts_leaves_the_two_of_clubs_with_its_leader():
     viewer = next(player for player in game.players if player != leader)
     for seed in range(10):
         assert texts(game.resample(viewer, seed), leader) == ["play clubs_two"]
+
+
+def hand_of(game, player):
+    return set(state(game, player)["hand"][player]["items"])
+
+
+@pytest.mark.parametrize("seed", range(1, budget(4, 60)))
+def test_no_resample_of_hearts_contradicts_what_its_player_has_seen(seed):
+    rules = sr.load("hearts")
+    game, cards = rules.new_game(4, seed), rules.tables["card"]
+    dealt = hand_of(game, "p1")
+    play_on(game, seed, until=lambda game: game.phase == "trick")
+    passed = {card: p for p in game.players for card in hand_of(game, p) & dealt}
+    while not game.over:
+        plays = [(e.data["p"], e.data["choice"]) for e in game.events("p1") if e.kind == "played"]
+        guess = game.resample("p1", len(plays))
+        for number, (player, card) in enumerate(plays):
+            led = cards[plays[number - number % 4][1]]["suit"]
+            assert all(card not in hand_of(guess, p) for p in game.players)
+            assert cards[card]["suit"] == led or all(cards[c]["suit"] != led for c in hand_of(guess, player))
+        assert all(card in hand_of(guess, p) or (p, card) in plays for card, p in passed.items())
+        play_on(game, seed, 1)
+
+
+@pytest.mark.parametrize("seed", range(budget(2, 40)))
+def test_no_resample_of_hanabi_contradicts_a_clue(seed):
+    rules, bot, rng = sr.load("hanabi"), make_bot("greedy"), Random(seed)
+    game, cards = rules.new_game(3, seed), rules.tables["card"]
+    clues = [[] for _ in range(5)]  # For each card of p1's: what was named, and whether it was pointed at.
+    while not game.over:
+        (player,) = game.to_act
+        action = bot.choose(Turn(game, player, rng))
+        game.apply(player, action)
+        if action.name in ("play", "discard") and player == "p1":
+            clues = [*clues[: action.arguments[0] - 1], *clues[action.arguments[0] :], []]
+        elif action.arguments[0] == "p1":
+            clue = next(event for event in reversed(game.events("p1")) if event.kind == "clue")
+            for place, told in enumerate(clues, 1):
+                told.append((action.arguments[1], place in clue.data["pointed"]))
+        guessed = state(game.resample("p1", rng.randrange(1000)), "p2")["hand"]["p1"].values()
+        for card, told in zip(guessed, clues, strict=True):
+            assert all(
+                (named in (cards[card]["colour"], cards[card]["rank"])) == is_so for named, is_so in told
+            )

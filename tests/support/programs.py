@@ -159,6 +159,26 @@ LINES = [
     "negotiate for p in players where p != <player> within 9 seconds\n  p chooses\n    option wait\n"
     "    option offer(c from hand[p], q from players where q != p)\n      move c from hand[p] to hand[q]",
 ]
+PILES = """state stock: pile of card = {c: 2 for c in card}  seen by nobody, refilled from waste
+state waste: pile of card
+state tableau[player]: pile of card  seen by player
+state kept: bag of card
+"""
+PILE_LINES = [
+    "<player> looks at top (<int> mod 5) of stock",
+    "players look at bottom of tableau[<player>]",
+    "move top (<int> mod 4) of stock to bottom of stock",
+    "move bottom of waste to tableau[<player>]",
+    "move up to <cards> from stock to kept",
+    "move <card> from stock to top of stock",
+    "move all from tableau[<player>] to bottom of stock",
+    "draw <int> mod 6 from stock to kept",
+    "draw 2 from stock to waste",
+    "draw 2 from kept to bottom of tableau[<player>]",
+    "shuffle stock",
+    "shuffle kept into stock",
+    "flag = top of stock == <card>",
+]
 BLOCKS = [
     "if <bool>\n@\nelse\n@",
     "for i# in take(3, <ints>)\n@",
@@ -179,24 +199,29 @@ def filled(rng, form, depth):
     return before + filled(rng, chosen, depth - 1) + filled(rng, after, depth)
 
 
-def lines(rng, count, depth):
+def lines(rng, forms, count, depth):
     for _ in range(count):
-        form = rng.choice(BLOCKS if depth and rng.random() < 0.25 else LINES).replace("#", str(depth))
+        form = rng.choice(BLOCKS if depth and rng.random() < 0.25 else forms).replace("#", str(depth))
         scoped = (
             f"if true\n  {form.replace(chr(10), chr(10) + '  ')}" if " c from hand[leader]" in form else form
         )
         for line in filled(rng, scoped, 2).split("\n"):
             if line.strip() == "@":
-                yield from (line[:-1] + "  " + inner for inner in lines(rng, rng.randint(1, 2), depth - 1))
+                yield from (
+                    line[:-1] + "  " + inner for inner in lines(rng, forms, rng.randint(1, 2), depth - 1)
+                )
             else:
                 yield line
 
 
 def program(rng, parts=8):
     """Compiling is the slow part, so a program has several bodies, and chance picks one each round."""
-    text = HEAD + f"  pick part from 1..{parts}\n"
+    # Piles change how every bag is refilled, so only some programs have them.
+    has_piles = rng.random() < 0.3
+    forms = LINES + PILE_LINES * has_piles
+    text = PILES * has_piles + HEAD + f"  pick part from 1..{parts}\n"
     for part in range(1, parts + 1):
-        text += f"  if part == {part}\n" + "".join(f"    {line}\n" for line in lines(rng, 4, 2))
+        text += f"  if part == {part}\n" + "".join(f"    {line}\n" for line in lines(rng, forms, 4, 2))
     return text + "  leader may choose last_card from hand[leader] as lay\n" + TAIL
 
 

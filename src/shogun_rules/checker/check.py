@@ -25,6 +25,7 @@ from shogun_rules.checker import (
 from shogun_rules.checker.context import CheckContext, Lazy, Symbol
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.goals import Goals
+from shogun_rules.checker.piles.expanding import Piles
 from shogun_rules.checker.routines import Routines
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.secrecy import Secrecy
@@ -90,6 +91,8 @@ class _Checker:
         self._refills()
         several.add_restarts(context)
         periods.add_resets(context)
+        piles = Piles(context)
+        piles.expand(context.functions)
         goals = Goals(context)
         standing = self._standing()
         invariants = self._invariants()
@@ -122,6 +125,7 @@ class _Checker:
         scenarios = (
             [self._scenario(node, counts) for node in ruleset.all(tree.Scenario)] if with_scenarios else []
         )
+        piles.expand([*context.functions, *(s.function for s in scenarios if s.function)])
         return typed.TypedRuleset(
             ruleset=ruleset,
             player_counts=counts,

@@ -151,6 +151,9 @@ class CheckContext:
         self.implicit_state: dict[object, typed.Variable] = {}
         """What the checker adds for `once each` and the like, by what it serves."""
         self.resets: list[tuple[typed.Variable, tree.Period]] = []
+        self.has_piles = any(node.type.container == "pile" for node in ruleset.all(tree.State))
+        self.turned_up: dict[int, typed.Expression | None] = {}
+        """By the `id` of each `top of ...` whose cards its statement has fixed: the player who chooses among them."""
         self.restarts: dict[typed.Ask, Callable[[], typed.Option]] = {}
         """For each choice of several, what makes its option `start_again`."""
 
@@ -170,6 +173,8 @@ class CheckContext:
             "phase",
             "drew",
             "refilled",
+            "looked",
+            "saw",
             "rolled",
             "scored",
             "ended",
@@ -299,6 +304,8 @@ class CheckContext:
 
     def type(self, written: tree.TypeName) -> Type:
         found = _PLAIN_TYPES.get(written.name.text) or row_of(self.table(written.name).table.name)
+        if written.container == "pile":
+            raise SourceError(written.at, "only state can be a pile; write 'bag of' or 'list of' here")
         if written.container == "bag":
             if written.optional:
                 raise SourceError(written.at, "a bag is never none and holds no none; it can be empty")

@@ -17,6 +17,7 @@ from shogun_rules.checker.conversions import (
 from shogun_rules.checker.functions import BUILT_IN, FOREIGN_NAMES, counted
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.operators import binary
+from shogun_rules.checker.piles.declaring import as_pile, cards_at, order_of, places_at_end
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.types import BOOL, INT, MAX_ITEMS, TEXT, Plural, Template, Type, bag_of, list_of
 from shogun_rules.syntax import tree
@@ -91,10 +92,22 @@ class Expressions:
                 return self._list(node, item)
             case tree.BagOf():
                 return failures.note(self.context, self._bag(node, item))
+            case tree.PileEnd():
+                return self._pile_end(node)
             case tree.Restricted():
                 how = "'x for x in xs', or with distance, group, groups or longest_trail"
                 raise SourceError(node.condition.at, f"'where' goes with {how}")
         raise AssertionError(node)
+
+    def _pile_end(self, node: tree.PileEnd) -> typed.Expression:
+        context, pile = self.context, as_pile(self.value(node.pile))
+        if pile.variable.secret and id(node) not in context.turned_up and not self.scope.for_scenarios:
+            why = "chance may have to fix a face-down card first, and only a line of a rule can do that"
+            raise SourceError(node.at, f"{why}; read it there, as in 'let card = {show(node)}'")
+        count = self.if_given(node.count, INT)
+        places = places_at_end(context, pile, node.end, count or typed.Literal(node.at, INT, 1))
+        cards = cards_at(context, order_of(pile, context.turned_up.get(id(node))), places)
+        return cards if count else operation(Op.FIRST, pile.type.items.or_none, cards)
 
     def sides(
         self, node: tree.Binary, expected: Type | None = None

@@ -1,4 +1,4 @@
-"""The event of a refill, and the rule that stands in for the engine's own refill once it has hooks."""
+"""The event of a refill, and the rule that stands in for the engine's own refill once it has hooks, or piles."""
 
 from __future__ import annotations
 
@@ -33,7 +33,8 @@ def rule(variable: typed.Variable) -> typed.Function:
     assert variable.refill and variable.refilled
     at, indexes = variable.refill.at, tuple(index.local for index in variable.indexes)
     bag = typed.Cell(at, variable.type, variable, tuple(read(local, at) for local in indexes))
-    body = (typed.Move(at, None, variable.refill, bag, up_to=False), variable.refilled)
+    placing: typed.Placing = "shuffled" if variable.pile else "top"
+    body = (typed.Move(at, None, variable.refill, bag, up_to=False, placing=placing), variable.refilled)
     return typed.Function(rule_name(variable.name), at, "rule", indexes, None, body)
 
 
@@ -58,13 +59,13 @@ def run_in_draws(context: CheckContext, rules: dict[typed.Variable, typed.Functi
             runs_out = binary("and", runs_out, elsewhere)
         refilling = (
             typed.Assign(at, due, binary("-", due, left)),
-            typed.Draw(at, left, bag, draw.destination),
+            typed.Draw(at, left, bag, draw.destination, draw.placing),
             typed.Run(at, refill, bag.indexes),
         )
         return (
             typed.Assign(at, due, draw.count, declares=True),
             typed.If(at, runs_out, refilling, implicit=True),
-            typed.Draw(at, due, bag, draw.destination),
+            typed.Draw(at, due, bag, draw.destination, draw.placing),
         )
 
     for function in list(context.functions) if rules else ():

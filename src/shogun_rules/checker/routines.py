@@ -119,11 +119,12 @@ class Routines:
         return function
 
     def refill(self, variable: typed.Variable) -> typed.Function | None:
-        """The rule that refills a bag, if anything is hooked on it."""
+        """The rule that refills a bag, if anything is hooked on it, or if a pile's order may be at stake."""
         name = refills.rule_name(variable.name)
-        if name not in self._attached:
+        if name not in self._attached and not self.context.has_piles:
             return None
         function = refills.rule(variable)
+        function.implicit = name not in self._attached
         self._hook(function, self._scope(function, name))
         self.context.functions.append(function)
         return function

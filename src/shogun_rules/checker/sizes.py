@@ -17,8 +17,10 @@ def check_state(context: CheckContext, symbols: list[Symbol]) -> None:
     for symbol in symbols:
         if isinstance(node := symbol.declaration, tree.State):
             with context.line(node.at):
-                indexes = symbol.meaning.get(node.at).indexes
-                cells += math.prod(len(context.tables[index.local.type.table].indexes) for index in indexes)
+                pile = (declared := symbol.meaning.get(node.at)).pile
+                for variable in filter(None, (declared, pile and pile.order, pile and pile.known)):
+                    tables = (context.tables[index.local.type.table] for index in variable.indexes)
+                    cells += math.prod(len(table.indexes) for table in tables)
             if cells > MAX_CELLS:
                 context.report(node.at, f"with this, the state has over {MAX_CELLS:,} cells")
                 return

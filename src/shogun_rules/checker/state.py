@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from shogun_rules.checker import effects, names, numbered, refills, typed
 from shogun_rules.checker.context import CheckContext, Symbol
 from shogun_rules.checker.conversions import operation, read
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
+from shogun_rules.checker.piles.declaring import add_order
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import holder
 from shogun_rules.checker.types import BOOL, INT, Type
@@ -18,7 +21,8 @@ def declare(context: CheckContext, symbol: Symbol) -> typed.Variable:
     """Its shape alone: the clauses may read other state, and this variable too."""
     node = symbol.declaration
     assert isinstance(node, tree.State)
-    type_ = context.type(node.type)
+    is_pile = node.type.container == "pile"
+    type_ = context.type(evolve(node.type, container="bag") if is_pile else node.type)
     if type_.items.kind == "text":
         raise SourceError(node.type.at, "state cannot hold Text; make a table of the possibilities")
     indexes: list[typed.Loop] = []
@@ -39,7 +43,10 @@ def declare(context: CheckContext, symbol: Symbol) -> typed.Variable:
         for clause in node.seen_by
         if not (clause.size_only or clause.condition)
     )
-    return typed.Variable(symbol.name, node.at, type_, tuple(indexes), bool(node.seen_by) and not public)
+    variable = typed.Variable(symbol.name, node.at, type_, tuple(indexes), bool(node.seen_by) and not public)
+    if is_pile:
+        add_order(context, variable)
+    return variable
 
 
 def define(context: CheckContext, variable: typed.Variable, node: tree.State) -> None:
@@ -49,6 +56,8 @@ def define(context: CheckContext, variable: typed.Variable, node: tree.State) ->
     if variable.secret:
         variable.seers = _seers(checker, node, size_only=False)
         variable.size_seers = _seers(checker, node, size_only=True)
+        if variable.pile:  # Who knows the place of a card can tell how many lie above it.
+            variable.size_seers = typed.Literal(node.at, INT, -1)
     if node.initial:
         variable.initial = checker.as_type(node.initial, type_)
         effects.unchanging(context, variable.initial, "a start value", per_player_count=True)

@@ -10,6 +10,8 @@ from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.names import is_only_a_row
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.operators import binary
+from shogun_rules.checker.piles import statements as piles
+from shogun_rules.checker.piles.declaring import as_pile
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import holder, receiver, target, target_or_item
 from shogun_rules.checker.types import BOOL, INT, TEXT, Template, Type, bag_of, list_of
@@ -27,7 +29,9 @@ _IN_DEFS = (
     | tree.Return
     | tree.Assumed
 )
-_IN_RULES_ONLY = tree.Choose | tree.Menu | tree.Together | tree.Draw | tree.Roll | tree.Announce | tree.End
+_IN_RULES_ONLY = (
+    tree.Choose | tree.Menu | tree.Together | tree.Draw | tree.Roll | tree.Look | tree.Announce | tree.End
+)
 _STEPS = tree.Needs | tree.Plays | tree.ChanceGives | tree.TimeRunsOut | tree.PlayOn | tree.Expectation
 
 Statements = list[typed.Statement]
@@ -41,7 +45,10 @@ def _lines(scope: Scope, nodes: tree.Block) -> Statements:
     statements: Statements = []
     for node in nodes:
         with scope.context.line(node.at):
-            checked = _statement(scope, node)
+            turning = piles.turn_up(Expressions(scope), node)
+            checked = [*turning, *_statement(scope, node)]
+            if turning and isinstance(loop := checked[-1], typed.While):
+                loop.body += tuple(turning)
             statements += steps.settled(checked) if scope.mode == "scenario" else checked
     return statements
 
@@ -86,8 +93,15 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
         case tree.Move():
             return [_move(checker, node)]
         case tree.Draw():
-            source, destination = _holders(checker, node)
-            return [typed.Draw(at, checker.as_type(node.count, INT), source, destination)]
+            source, destination, placing = _holders(checker, node.source, node.destination)
+            return [typed.Draw(at, checker.as_type(node.count, INT), source, destination, placing)]
+        case tree.Look():
+            return [piles.look(checker, node)]
+        case tree.Shuffle(pile=tree.Expression() as pile):
+            source, destination, _ = _holders(checker, node.cards, pile)
+            return [typed.Move(at, None, source, as_pile(destination), up_to=False, placing="shuffled")]
+        case tree.Shuffle():
+            return [typed.Shuffle(at, as_pile(checker.value(node.cards)))]
         case tree.Roll():
             return _roll(scope, node)
         case tree.Choose(amount=tree.Expression()):
@@ -222,24 +236,43 @@ def _return(scope: Scope, node: tree.Return) -> Statements:
     return [*before, typed.Return(node.at, convert(value, scope.result))]
 
 
-def _holders(checker: Expressions, node: tree.Move | tree.Draw) -> tuple[typed.Cell, typed.Cell]:
-    source, destination = holder(checker, node.source), holder(checker, node.destination)
+def _holders(
+    checker: Expressions, start: tree.Expression, end: tree.Expression
+) -> tuple[typed.Cell, typed.Cell, typed.Placing]:
+    if isinstance(start, tree.PileEnd):
+        raise SourceError(
+            start.at, f"after 'from', name the pile alone; or write 'move {start.end} 2 of ... to ...'"
+        )
+    end, placing = piles.destination(end)
+    source, destination = holder(checker, start), holder(checker, end)
+    if placing:
+        as_pile(destination)
     if source.type.items != destination.type.items:
         holds = f"{destination.variable.name} holds {destination.type.items}"
         raise SourceError(destination.at, f"{holds}, but {source.variable.name} holds {source.type.items}")
-    return source, destination
+    return source, destination, placing or "top"
 
 
 def _move(checker: Expressions, node: tree.Move) -> typed.Statement:
-    source, destination = _holders(checker, node)
+    if node.source is None:
+        assert isinstance(node.what, tree.PileEnd)
+        if checker.scope.mode == "scenario":
+            raise SourceError(
+                node.at, "a scenario names the card that it moves; or run a rule that does this"
+            )
+        source, destination, placing = _holders(checker, node.what.pile, node.destination)
+        _, places = piles.stretch(checker, node.what)
+        return typed.Move(node.at, checker.value(node.what), source, destination, False, placing, places)
+    source, destination, placing = _holders(checker, node.source, node.destination)
     item, what = source.type.items, None
     if not checker.is_all(node.what):
         single = isinstance(node.what, tree.Name | tree.Member)
         what = checker.value(node.what, item if single else bag_of(item))
         if what.type == INT != item:
             raise SourceError(what.at, "say what moves, as in {item: 2}; 'draw 2' takes items at random")
-        what = convert(what, bag_of(item) if what.type.collection else item)
-    return typed.Move(node.at, what, source, destination, node.up_to)
+        several_ = list_of(item) if destination.variable.pile else bag_of(item)  # A pile keeps their order.
+        what = convert(what, several_ if what.type.collection else item)
+    return typed.Move(node.at, what, source, destination, node.up_to, placing)
 
 
 def _roll(scope: Scope, node: tree.Roll) -> Statements:

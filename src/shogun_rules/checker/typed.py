@@ -37,6 +37,16 @@ class Static:
 
 
 @define(eq=False)
+class Pile:
+    """The state that makes a bag a pile. The bag itself still holds all the cards."""
+
+    order: Variable
+    """Its cards from the top, with none for each that has no place yet. Those below its end have none either."""
+    known: Variable | None
+    """For a secret pile, as much of the order as each player knows."""
+
+
+@define(eq=False)
 class Variable:
     name: str
     at: Position
@@ -53,6 +63,7 @@ class Variable:
     refill: Cell | None = None
     refilled: Announce | None = None
     """The event of a refill."""
+    pile: Pile | None = None
     implicit: bool = False
     """Whether the checker added it, with no `state` line."""
 
@@ -165,6 +176,8 @@ class Statement(Node):
 
 Block = tuple[Statement, ...]
 Target = Read | Cell | Progress
+Placing = OneOf["top", "bottom", "shuffled"]
+"""Where cards go in a pile."""
 
 
 @define(eq=False)
@@ -190,6 +203,14 @@ class If(Statement):
     otherwise: Block = ()
     implicit: bool = False
     """Whether the checker added it, so that its branches are none of the author's."""
+
+
+@define(eq=False)
+class Expansion(If):
+    """The plain lines that one line about a pile stands for. Its condition always holds."""
+
+    summary: list[Statement] = Factory(list)
+    """What it does to declared state, for following secrets. `walk` does not enter it."""
 
 
 @define(eq=False)
@@ -220,6 +241,11 @@ class Move(Statement):
     source: Cell
     destination: Cell
     up_to: bool
+    placing: Placing = "top"
+    places: Expression | None = None
+    """Where `what` lies in a pile, if the line names it by that."""
+    witnesses: Expression | None = None
+    """Those who know what moves, although they may see neither cell."""
 
 
 @define(eq=False)
@@ -227,6 +253,22 @@ class Draw(Statement):
     count: Expression
     source: Cell
     destination: Cell
+    placing: Placing = "top"
+
+
+@define(eq=False)
+class Look(Statement):
+    """Fixes the cards in these places. Like `Shuffle`, it is expanded before the rules are lowered."""
+
+    lookers: Expression | None
+    pile: Cell
+    places: Expression
+    end: str
+
+
+@define(eq=False)
+class Shuffle(Statement):
+    pile: Cell
 
 
 @define(eq=False)

@@ -19,3 +19,5 @@ GROWTH_BETWEEN_COUNTS = 500_000
 """The state's items are counted again each time that this many have been stored."""
 FREE_STEPS = 1_000
 """Only the steps that a decision takes beyond these count towards the work of opening a save."""
+MAX_SIGHTINGS = 200
+"""The sets of cells among which one player follows items. Beyond this, the vaguest are forgotten."""

@@ -55,7 +55,11 @@ FUEL = Register(17)
 """The steps left before the next decision."""
 SPARE_FUEL = Register(18)
 """The same for defs whose values are remembered; `None` while one of those is being worked out."""
-FIRST_CELL = 19
+MOVES = Register(19)
+"""A list that gets each move of items, while a player's memory is being worked out. Otherwise `None`."""
+WITNESSES = Register(20)
+"""During a move out of a pile, those who knew what lay in that place."""
+FIRST_CELL = 21
 
 CHANCE_POINT = 0
 EVERYONE = -1
@@ -68,6 +72,24 @@ class Line(NamedTuple):
 
     at: Position
     rule: str
+
+
+class Tracking(NamedTuple):
+    """What limits a player's memory of the items in some secret state."""
+
+    rewritten: bool
+    """Whether anything but `move` and `draw` changes it."""
+    moves_to: tuple[str, ...]
+    """The secret state to which its items can move."""
+    swaps_with: tuple[str, ...]
+    """The secret state with which it may or may not exchange items, with no event."""
+
+
+class PileInfo(NamedTuple):
+    """The state that holds a pile's order. `checker.typed.Pile` describes it."""
+
+    order: str
+    known: str | None
 
 
 class VariableInfo(NamedTuple):
@@ -99,6 +121,8 @@ class VariableInfo(NamedTuple):
     """Gives the slot of the bag that refills this one."""
     clause_reads: tuple[str, ...]
     """The state that its bounds, `only if` and `at least` depend on."""
+    tracking: Tracking
+    pile: PileInfo | None
     implicit: bool = False
     """Whether the checker added it, for `once each` or the like. A resample may put it back to its start."""
 

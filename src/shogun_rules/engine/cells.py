@@ -43,6 +43,7 @@ class Cells:
     def __init__(self, program: Program, code: Code) -> None:
         self._program = program
         self._functions = code.functions
+        self._first_slots = {variable.name: variable.first_slot for variable in program.variables}
         self.of: dict[str, list[Cell]] = {}
         """By variable."""
         self.members: dict[str, list[list[str]]] = {}
@@ -52,6 +53,8 @@ class Cells:
         self.secret: list[Cell] = []
         self._groups: list[_Group] = []
         self._joined = lru_cache(maxsize=512)(self._join)
+        self.pooled_secrets: list[Cell] = []
+        self.secret_piles: list[Cell] = []
 
     def lay_out(self, blank: State) -> None:
         """Find the cells that are in play, and put each start value in `blank`. The code must be loaded."""
@@ -89,6 +92,23 @@ class Cells:
         for read, cells in by_reads.items():
             slots = [cell.slot for name in read for cell in self.of[name]]
             self._groups.append(_Group(cells, itemgetter(ROUND, *slots), Memo(1024)))
+        self.pooled_secrets = [
+            cell
+            for cell in self.secret
+            if cell.variable.name in program.pool_of and not cell.variable.implicit
+        ]
+        self.secret_piles = [cell for cell in self.secret if cell.variable.pile]
+
+    def order_slot(self, cell: Cell) -> int:
+        """Where a pile's order is kept, or 0 if the cell is no pile."""
+        pile = cell.variable.pile
+        return self._first_slots[pile.order] + cell.slot - cell.variable.first_slot if pile else 0
+
+    def known_slot(self, cell: Cell, seat: int) -> int:
+        """Where the player's knowledge of a secret pile's order is kept."""
+        pile, seats = cell.variable.pile, len(self._program.tables[self._program.player_table].rows)
+        assert pile and pile.known
+        return self._first_slots[pile.known] + (cell.slot - cell.variable.first_slot) * seats + seat
 
     def masks(self, s: State, cell: Cell) -> tuple[int, int]:
         """Who sees the cell's value, and who sees at least its size."""

@@ -13,6 +13,7 @@ from shogun_rules.compiler.program import (
     CHANCE_POINT,
     DRAWS,
     LOG,
+    MOVES,
     RESULT,
     SEED,
     TOLD,
@@ -44,9 +45,18 @@ class Pending(NamedTuple):
     faces: Items | None = None
     source: int = 0
     destination: int = 0
+    order: int = 0
+    """The slot of the source's order, if it is a pile."""
 
     def outcomes(self, s: State) -> Items:
-        return self.faces or held(s, self.source)
+        return self.faces or _loose(s, self.source, self.order)
+
+
+def _loose(s: State, source: int, order: int) -> Items:
+    """What a draw can give. In a pile, the cards that have a place in its order are left out."""
+    if order and s[order]:
+        return values.without(s[source], tuple(sorted(item for item in s[order] if item is not None)))
+    return held(s, source)
 
 
 def checked_seed(seed: Any) -> int | None:
@@ -91,6 +101,7 @@ class Chance:
         deck, hand = self._cell(source), self._cell(destination)
         between_bags = deck.variable.type.collection and hand.variable.type.collection
         move = values.move_one if between_bags else _move_between_any
+        order = self._cells.order_slot(deck) if deck.variable.pile else 0
         if source == destination:
             raise Fault("this draws from {cell} to itself", source)
         for remaining in range(count, 0, -1):
@@ -98,17 +109,19 @@ class Chance:
                 discards = self._functions[deck.variable.refill](s, *deck.indexes)
                 if discards != destination:
                     s[source], s[discards] = s[discards], ()
-            items = held(s, source)
+                    if s[MOVES] is not None:
+                        values.note_move(s, discards, source, s[source])
+            items = _loose(s, source, order)
             if not items:
                 break
             if s[SEED] is None:
                 return self._wait(
-                    s, Pending(CHANCE_POINT, then, site, remaining, got, None, source, destination)
+                    s, Pending(CHANCE_POINT, then, site, remaining, got, None, source, destination, order)
                 )
             pay(s, STEPS_PER_NUMBER)
             got += (items[below(s, len(items))],)
             move(s, got[-1], source, destination)
-        if got:
+        if got and not hand.variable.implicit:  # To turn up a card of a pile is no event.
             (sees_deck, counts_deck), (sees_hand, counts_hand) = (
                 self._cells.masks(s, deck),
                 self._cells.masks(s, hand),

@@ -24,6 +24,7 @@ from shogun_rules.engine.log import Entry, is_input
 from shogun_rules.engine.machine import CHANCE, Asked, Block, Machine
 from shogun_rules.engine.questions import Legal, Option, Prompt
 from shogun_rules.engine.secrecy import views
+from shogun_rules.engine.secrecy.memory import Recollection, recollected
 from shogun_rules.engine.secrecy.resampling import Resampler
 from shogun_rules.engine.secrecy.undoing import could_undo, without_last_step
 from shogun_rules.engine.secrecy.views import Result
@@ -80,6 +81,7 @@ class Game:
         "_history",
         "_machine",
         "_progress",
+        "_recollections",
         "_resampler",
         "_rules",
         "_state",
@@ -100,10 +102,11 @@ class Game:
     def _restore(self, history: History, state: State) -> None:
         self._history = history
         self._state = state
-        # How far each player's events have been read, and packed for resamples.
+        # How far each player's events have been read and packed, and their memory worked out.
         # Copies share these, so they are replaced and never changed.
         self._cursors: dict[int | None, Cursor] = {}
         self._told: dict[int | None, tuple[Cursor, Told]] = {}
+        self._recollections: dict[int | None, Recollection] = {}
         self._progress: dict[int, Progress] = {}
         self._resampler: Resampler | None = None
 
@@ -294,6 +297,7 @@ class Game:
         twin._cursors = self._cursors
         twin._progress = self._progress.copy()
         twin._told = self._told
+        twin._recollections = self._recollections
         twin._undos = self._undos
         twin._resampler = None
         twin._state = s = self._state[:]
@@ -322,11 +326,18 @@ class Game:
             entries, cursor = events.read(machine, self._history, self._state, seat, cursor)
             told = told.extended(entries)
             self._told = self._told | {seat: (cursor, told)}
-            self._resampler = Resampler(machine, self._history, self._state, seat, told)
+            self._resampler = Resampler(
+                machine, self._history, self._state, seat, told, self._recollect(seat)
+            )
         guess = Game(self._rules, machine, *self._resampler.resample(Random(checked_seed(seed))))
         if seat in self._undos:
             guess._undos = {seat: self._undos[seat]}
         return guess
+
+    def _recollect(self, seat: int | None) -> Recollection:
+        now = recollected(self._machine, self._history, self._state, seat, self._recollections.get(seat))
+        self._recollections = self._recollections | {seat: now}
+        return now
 
     def can_undo(self, player: str) -> bool:
         """Whether the player's last step showed nothing new, and nobody has acted on it."""

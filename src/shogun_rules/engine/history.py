@@ -52,6 +52,16 @@ class Told(NamedTuple):
         return Told(tuple(chunks)).extended(last[:cut]), last[cut:]
 
 
+class Sighting(NamedTuple):
+    """A player knows that each of these items is in one of these hidden cells."""
+
+    slots: tuple[int, ...]
+    items: tuple[int, ...]
+
+
+Memory = tuple[Sighting, ...]
+
+
 class Origin(NamedTuple):
     """Where a game began: at a seed (`None` for manual chance), or at a resampled state."""
 
@@ -59,6 +69,9 @@ class Origin(NamedTuple):
     snapshot: State | None = None
     told: Told = Told()
     """The events from before the snapshot."""
+    seat: int | None = None
+    memory: Memory = ()
+    """What the player in `seat`, for whom the snapshot was dealt, remembered then."""
 
     def state(self, machine: Machine) -> State:
         return machine.start(self.seed) if self.snapshot is None else copied(self.snapshot)

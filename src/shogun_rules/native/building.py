@@ -35,7 +35,8 @@ _LEAST_PART = 30_000
 """Less code than this is not worth another process."""
 _MOST_PARTS = 8
 _SHARED_NUMBERS = (
-    *("ROUND", "DRAWS", "TICKET", "TOLD", "GROWTH", "ANSWER", "CHOOSER", "RESULT"),
+    *("ROUND", "DRAWS", "TICKET", "TOLD", "GROWTH", "ANSWER", "CHOOSER", "RESULT", "WITNESSES"),
+    "MAX_SIGHTINGS",
     *(
         "MAX_NUMBER",
         "MAX_ITEMS",

@@ -129,6 +129,12 @@ class Encoder:
             *shape_of(v.type), v.type.optional, v.type.kind == "row", v.secret, v.first_slot, v.cell_count
         )
         self._add(v.origins or 0, self._program.pool_of.get(v.name, -1), len(table.rows) if table else 1)
+        first_slots = (
+            self._program.variables[self._variables[n]].first_slot if n else 0 for n in v.pile or ("", "")
+        )
+        self._add(v.implicit, *first_slots, v.tracking.rewritten)
+        self._names(v.tracking.moves_to)
+        self._names(v.tracking.swaps_with)
         self._add(v.seers, v.size_seers, v.bounds, v.only, v.required, v.refill, len(cells))
         for cell in cells:
             self._add(cell.slot)

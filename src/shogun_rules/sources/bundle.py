@@ -9,7 +9,7 @@ from shogun_rules.errors import Diagnostic
 from shogun_rules.syntax.pasted import misreadings
 from shogun_rules.syntax.source import Position, SourceFile
 
-SAVE_FORMAT = 2
+SAVE_FORMAT = 3
 
 
 class Layer(NamedTuple):

@@ -103,6 +103,7 @@ EXPRESSIONS: Builders = {
     "member_of": tree.Member,
     "item_of": lambda at, subject, *indexes: tree.Index(at, subject, indexes),
     "call": tree.Call,
+    "pile_end": lambda at, end, count, pile: tree.PileEnd(at, end.text, count, pile),
     "bracketed": _bracketed,
     "list_of": lambda at, *items: tree.ListOf(at, items),
     "bag_of": lambda at, *items: tree.BagOf(at, items, ()),
@@ -144,6 +145,9 @@ STATEMENTS: Builders = {
     "move": lambda at, up_to, what, source, destination: tree.Move(
         at, what, source, destination, bool(up_to)
     ),
+    "move_end": lambda at, cards, destination: tree.Move(at, cards, None, destination, up_to=False),
+    "look": lambda at, lookers, verb, cards: tree.Look(at, lookers, cards),
+    "shuffle": tree.Shuffle,
     "draw": tree.Draw,
     "roll": tree.Roll,
     "pick": lambda at, target, items: tree.Roll(at, None, items, target),

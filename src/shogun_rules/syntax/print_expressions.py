@@ -62,6 +62,9 @@ def expression(node: tree.Node) -> str:
         case tree.Worth():
             bound = f"{node.bound} " if node.bound else ""
             return f"worth {bound}{_operand(node.total, _RANGE)}{optional(' by ', node.value)}"
+        case tree.PileEnd():
+            count = f" {quantity(node.count)}" if node.count else ""
+            return f"{node.end}{count} of {expression(node.pile)}"
         case tree.ListOf():
             return f"[{listed(node.items)}]"
         case tree.BagItem():
@@ -80,6 +83,11 @@ def value(node: tree.Node) -> str:
 def term(node: tree.Node) -> str:
     """The expression, in brackets unless it binds as tightly as a name."""
     return _operand(node, _TERM)
+
+
+def quantity(node: tree.Node) -> str:
+    """The expression, in brackets unless it is a number, a name or a call."""
+    return term(node) if isinstance(node, tree.Number | tree.Name | tree.Call) else f"({expression(node)})"
 
 
 def listed(nodes: Iterable[tree.Node]) -> str:
@@ -117,4 +125,6 @@ def _level(node: tree.Node) -> int:
             return _LEVELS.get(node.operator, _COMPARISON)
         case tree.Unary():
             return _NOT if node.operator == "not" else _SIGN
+        case tree.PileEnd():
+            return _SIGN
     return _TERM

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from shogun_rules.syntax import tree
-from shogun_rules.syntax.print_expressions import expression, listed, loop, optional, term, value
+from shogun_rules.syntax.print_expressions import expression, listed, loop, optional, quantity, term, value
 
 
 def indented(head: str, lines: Iterable[str]) -> str:
@@ -48,7 +48,11 @@ def statement(node: tree.Statement) -> str:
             return "return" + optional(" ", node.value)
         case tree.Move():
             what = "up to " * node.up_to + value(node.what)
-            return f"move {what} from {value(node.source)} to {value(node.destination)}"
+            return f"move {what}{optional(' from ', node.source)} to {value(node.destination)}"
+        case tree.Look():
+            return f"{term(node.lookers)} looks at {value(node.cards)}"
+        case tree.Shuffle():
+            return f"shuffle {expression(node.cards)}{optional(' into ', node.pile)}"
         case tree.Draw():
             return f"draw {value(node.count)} from {value(node.source)} to {value(node.destination)}"
         case tree.Roll(count=tree.Expression() as count):
@@ -121,8 +125,7 @@ def _otherwise(body: tree.Block) -> str:
 
 def _amount(node: tree.Expression) -> str:
     ends = (node.left, node.right) if isinstance(node, tree.Binary) and node.operator == ".." else (node,)
-    bare = tree.Number | tree.Name | tree.Call
-    return "..".join(term(end) if isinstance(end, bare) else f"({expression(end)})" for end in ends)
+    return "..".join(map(quantity, ends))
 
 
 def _asking(node: tree.Choose | tree.Menu) -> str:

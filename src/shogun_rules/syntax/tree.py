@@ -143,6 +143,15 @@ class Allowance(Expression):
 
 
 @frozen
+class PileEnd(Expression):
+    """`top of deck` is one card, and `top 3 of deck` a list of them."""
+
+    end: Literal["top", "bottom"]
+    count: Expression | None
+    pile: Expression
+
+
+@frozen
 class ListOf(Expression):
     items: tuple[Expression, ...]
 
@@ -164,7 +173,7 @@ class BagOf(Expression):
 @frozen
 class TypeName(Node):
     name: Name
-    container: Literal["bag", "list"] | None
+    container: Literal["bag", "list", "pile"] | None
     optional: bool
 
 
@@ -238,7 +247,8 @@ class Return(Statement):
 @frozen
 class Move(Statement):
     what: Expression
-    source: Expression
+    source: Expression | None
+    """Left out where `what` is a `PileEnd`."""
     destination: Expression
     up_to: bool
 
@@ -248,6 +258,20 @@ class Draw(Statement):
     count: Expression
     source: Expression
     destination: Expression
+
+
+@frozen
+class Look(Statement):
+    lookers: Expression
+    cards: PileEnd
+
+
+@frozen
+class Shuffle(Statement):
+    """`shuffle cards`, or `shuffle cards into pile`."""
+
+    cards: Expression
+    pile: Expression | None
 
 
 @frozen

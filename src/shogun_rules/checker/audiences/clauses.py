@@ -54,6 +54,16 @@ def is_everyone(mask: typed.Node | None) -> bool:
     return isinstance(mask, typed.Literal) and mask.value == -1
 
 
+def is_worked_out(mask: typed.Expression) -> bool:
+    """Whether its players come from a loop or a subtraction, as in `players - [holder]`."""
+    return any(
+        isinstance(node, typed.Gather)
+        or (isinstance(node, typed.Operation) and node.op is Op.WITHOUT)
+        or (isinstance(node, typed.Apply) and node.type.collection)
+        for node in typed.walk(mask)
+    )
+
+
 def is_blank(value: typed.Expression) -> bool:
     """Whether it is written as none, false, 0 or empty."""
     if not isinstance(value, typed.Literal):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.audiences.clauses import Clause, clauses_of, is_blank, is_everyone
+from shogun_rules.checker.audiences.clauses import Clause, clauses_of, is_blank, is_everyone, is_worked_out
 from shogun_rules.checker.audiences.findings import Answer, Leak
 from shogun_rules.checker.audiences.paths import Path, Suspect
 from shogun_rules.checker.audiences.values import (
@@ -55,7 +55,7 @@ class Knowledge:
         self._switched_by: defaultdict[typed.Variable, list[Clause]] = defaultdict(list)
         self._named_by_state: set[Clause] = set()
         for clause in (clause for clauses in self.clauses.values() for clause in clauses):
-            if reads_of(clause.mask):
+            if reads_of(clause.mask) or is_worked_out(clause.mask):
                 self._named_by_state.add(clause)
             for switch in clause.switches:
                 self._switched_by[switch].append(clause)

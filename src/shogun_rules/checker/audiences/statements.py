@@ -97,6 +97,8 @@ class _Follower:
                 knowledge.show_guards()
             case typed.Run():
                 return self._run(node)
+            case typed.Expansion():
+                return self._block(tuple(node.summary))
             case typed.If() | typed.Ask() | typed.For() | typed.While():
                 return self._compound(node)
             case typed.Together():

@@ -15,7 +15,7 @@ from shogun_rules.compiler.lowering import format1
 from shogun_rules.compiler.lowering.expressions import NOTHING, Expressions, Place
 from shogun_rules.compiler.lowering.unit import Probing, arithmetic, number, test
 from shogun_rules.compiler.lowering.watching import note_change
-from shogun_rules.compiler.program import CAUSE, EVERYONE, PHASE, RESULT, ROUND
+from shogun_rules.compiler.program import CAUSE, EVERYONE, PHASE, RESULT, ROUND, WITNESSES
 from shogun_rules.syntax.source import Position
 
 
@@ -127,11 +127,15 @@ class Changes:
         if format1.applies(self.unit) and format1.finds_destination_late(node):
             format1.move_all(values, node)
         else:
+            if node.witnesses:
+                self.unit.emit(ir.SetRegister(WITNESSES, values.of(node.witnesses)))
             what = values.of(node.what) if node.what else None
             if self.unit.probing:
                 what = what and self.unit.keep(what)
                 note_change(self.unit, test(Op.HAS_ITEMS, what) if what and what.type.collection else None)
             self.unit.emit(ir.Move(what, values.load(node.source), values.load(node.destination), node.up_to))
+            if node.witnesses:
+                self.unit.emit(ir.SetRegister(WITNESSES, number(0)))
         self.wrote()
 
     def announce(self, node: typed.Announce) -> None:

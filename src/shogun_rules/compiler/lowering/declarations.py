@@ -9,7 +9,7 @@ from shogun_rules.checker.types import INT, MAX_NUMBER, NONE, TEXT, Template, li
 from shogun_rules.compiler import ir, program
 from shogun_rules.compiler.lowering.expressions import Expressions
 from shogun_rules.compiler.lowering.liveness import set_live_locals
-from shogun_rules.compiler.lowering.pools import evident_pools
+from shogun_rules.compiler.lowering.pools import evident_pools, tracking
 from shogun_rules.compiler.lowering.routines import Routine, declare
 from shogun_rules.compiler.lowering.unit import Probing, Unit, number, read, strides
 from shogun_rules.compiler.program import DEPTH_LOCAL, FunctionId, Line, Program
@@ -26,6 +26,7 @@ class _Declarations:
         self.unit = unit
         self.rules = unit.rules
         self.values = Expressions(unit)
+        self._tracking = tracking(unit.rules)
 
     def lower(self) -> ir.Module:
         rules, unit, ruleset = self.rules, self.unit, self.rules.ruleset
@@ -136,7 +137,7 @@ class _Declarations:
         return program.InvariantInfo(node.name, node.at, function, _state_read(node.condition))
 
     def _variable(self, variable: typed.Variable) -> program.VariableInfo:
-        unit, at = self.unit, variable.at
+        unit, at, pile = self.unit, variable.at, variable.pile
         indexes = tuple(index.local for index in variable.indexes)
 
         def formula(value: typed.Expression | None) -> FunctionId | None:
@@ -171,6 +172,8 @@ class _Declarations:
             required=None if is_number else formula(variable.at_least),
             refill=formula(variable.refill and typed.Operation(at, INT, Op.SLOT, (variable.refill,))),
             clause_reads=_state_read(low, high, variable.only and variable.only[1]),
+            tracking=self._tracking[variable],
+            pile=pile and program.PileInfo(pile.order.name, pile.known and pile.known.name),
             implicit=variable.implicit,
         )
 

@@ -32,6 +32,8 @@ class _Context(NamedTuple):
     stop_at: ir.Point | None = None
     """Where `stop` goes, in a loop that may wait. `None` is the end of the rule or part."""
     in_plain_loop: bool = False
+    in_expansion: bool = False
+    """Its branches are none of the author's."""
 
     def seeing(self, *added: typed.Local) -> _Context:
         return self._replace(in_scope=self.in_scope + added)
@@ -118,6 +120,8 @@ class Routine:
         for node in nodes:
             self.unit.at(node.at)
             with self._keeping_phase(node, context) as inner, watching(self.unit, self.function, node):
+                if isinstance(node, typed.Expansion):
+                    inner = inner._replace(in_expansion=True)
                 (self._waiting if self._waits(node) else self._immediate)(node, inner)
             if isinstance(node, typed.Assign) and node.declares and isinstance(node.target, typed.Read):
                 context = context.seeing(node.target.local)
@@ -142,7 +146,7 @@ class Routine:
             yield context
 
     def _branch(self, nodes: typed.Block, context: _Context, *, implicit: bool = False) -> None:
-        if nodes and not implicit and self.function in self.unit.probed:
+        if nodes and not (implicit or context.in_expansion) and self.function in self.unit.probed:
             self.unit.cover(self.unit.at(nodes[0].at), "branch")
         self._block(nodes, context)
 

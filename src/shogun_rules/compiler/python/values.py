@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import MAX_ITEMS
 from shogun_rules.compiler.limits import ITEMS_BUILT_PER_STEP, ITEMS_SCANNED_PER_STEP, SMALL
-from shogun_rules.compiler.program import State
+from shogun_rules.compiler.program import MOVES, WITNESSES, State
 from shogun_rules.compiler.python.faults import Fault, too_many
 from shogun_rules.compiler.python.metering import pay
 
@@ -140,6 +140,20 @@ def held(s: State, slot: int) -> Items:
     return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
+class Moved(NamedTuple):
+    source: int
+    destination: int
+    items: Items
+    emptied: bool
+    """Whether it left nothing in the source."""
+    witnesses: int
+
+
+def note_move(s: State, source: int, destination: int, items: Items) -> None:
+    if items and source != destination:
+        s[MOVES].append(Moved(source, destination, items, not held(s, source), s[WITNESSES] or 0))
+
+
 def move_one(s: State, item: Any, source: int, destination: int) -> None:
     """As `move`, for the common case of one item between two bags."""
     bag, there = s[source], s[destination - len(s)]
@@ -154,6 +168,8 @@ def move_one(s: State, item: Any, source: int, destination: int) -> None:
         s[source] = bag[:place] + bag[place + 1 :]
         place = bisect(there, item)
         s[destination] = there[:place] + (item,) + there[place:]  # noqa: RUF005 - faster than unpacking
+        if s[MOVES] is not None:
+            note_move(s, source, destination, (item,))
 
 
 def move_all(s: State, source: int, destination: int) -> None:
@@ -181,3 +197,5 @@ def move(s: State, wanted: Items, source: int, destination: int, up_to: bool = F
         if there is not None or len(moved) > 1:
             raise Fault("{cell} holds one item, and has no room for {items}", destination, moved)
         s[destination] = moved[0]
+    if s[MOVES] is not None:
+        note_move(s, source, destination, moved)

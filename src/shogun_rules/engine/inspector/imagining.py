@@ -8,17 +8,18 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.history import History, Origin
 from shogun_rules.engine.luck import Luck, QuickSeed
 from shogun_rules.engine.machine import copied
+from shogun_rules.engine.secrecy.memory import Recollection
 from shogun_rules.engine.secrecy.resampling import Resampler
 
 
 class Imagination:
     """As `Game.resample` for the built-in bots, whose deals must be the same on both engines."""
 
-    def __init__(self, game: Game, player: str) -> None:
-        self._game = game
-        self._resampler = Resampler(
-            game._machine, game._history, game._state, game._machine.seat(player), None
-        )
+    def __init__(self, game: Game, player: str, *, remembers: bool = True) -> None:
+        """A deal that `remembers` keeps what the player saw move, at the cost of playing the game again."""
+        self._game, seat = game, game._machine.seat(player)
+        recollection = game._recollect(seat) if remembers else Recollection()
+        self._resampler = Resampler(game._machine, game._history, game._state, seat, None, recollection)
 
     def deal(self, seed: int) -> Game:
         """Raises `ResampleError` if no deal is found."""

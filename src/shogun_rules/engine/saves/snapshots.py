@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
-from shogun_rules.checker.types import MAX_ITEMS, MAX_NUMBER, Type, list_of
+from shogun_rules.checker.types import MAX_ITEMS, MAX_NUMBER, Type, bag_of, list_of
 from shogun_rules.compiler.program import (
     ASKED,
     BLOCK,
@@ -30,7 +30,7 @@ from shogun_rules.compiler.program import (
 from shogun_rules.engine import events
 from shogun_rules.engine.chance import CHANCE_SEAT, Pending
 from shogun_rules.engine.events import Event
-from shogun_rules.engine.history import Origin, Told
+from shogun_rules.engine.history import Origin, Sighting, Told
 from shogun_rules.engine.log import ACTION, RECOUNTED, SECRET_PARTS, Entry
 from shogun_rules.engine.machine import CHANCE, Block, Ending, Machine
 from shogun_rules.engine.wording import MAX_WORDS, too_many_words
@@ -76,6 +76,18 @@ class _Told:
 
 
 @frozen
+class _Sighting:
+    cells: list[str]
+    items: list[Any]
+
+
+@frozen
+class _Memory:
+    player: str | None
+    sightings: list[_Sighting]
+
+
+@frozen
 class Snapshot:
     round: int
     phase: str | None
@@ -86,6 +98,8 @@ class Snapshot:
     chance: _Chance | None
     ending: tuple[str, str, str, list[str]] | None
     events: list[_Told]
+    memory: _Memory | None = None
+    """Saves before format 3 have none."""
 
 
 def _site_key(site: EventSite) -> str:
@@ -149,7 +163,17 @@ def written(machine: Machine, origin: Origin) -> Snapshot:
         chance=chance,
         ending=ending and (*ending[:3], [names[seat] for seat in ending.winners]),
         events=list(_all_told(machine, origin)),
+        memory=_Memory(
+            None if origin.seat is None else names[origin.seat],
+            [_written_sighting(machine, sighting) for sighting in origin.memory],
+        ),
     )
+
+
+def _written_sighting(machine: Machine, sighting: Sighting) -> _Sighting:
+    cells = [machine.cells.at[slot] for slot in sighting.slots]
+    items = _plain(machine, sighting.items, list_of(cells[0].variable.type.items))
+    return _Sighting([cell.name for cell in cells], items)
 
 
 def _all_told(machine: Machine, origin: Origin) -> Iterator[_Told]:
@@ -179,6 +203,7 @@ class _Reader:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._points = {point.key: index for index, point in enumerate(machine.program.points) if index}
+        self._cells = {cell.name: cell for cell in machine.cells.at.values()}
 
     def value(self, plain: Any, type_: Type, is_local: bool = False) -> Any:
         """A local may be waiting for its first value, or hold a sum beyond the limit of numbers."""
@@ -236,16 +261,21 @@ class _Reader:
         ):
             raise ValueError(f"no roll or draw is due at {self.point(caller).key}")
         items = list_of(sites[site].template.types[0].items)
-        cells_by_name = {cell.name: cell for cell in self._machine.cells.at.values()}
         got, faces = self.value(chance.got, items), self.value(chance.faces, items.or_none)
-        cells = [cells_by_name[name] for name in chance.cells]
+        cells = [self._cells[name] for name in chance.cells]
         if (bool(faces), len(cells)) != ((False, 2) if sites[site].kind == "drew" else (True, 0)):
             raise ValueError("a roll needs its faces, and a draw its two cells")
         if any(cell.variable.type.items != items.item for cell in cells):
             raise ValueError("a draw is between cells that hold other things")
-        return Pending(
-            CHANCE_POINT, caller, site, chance.remaining, got, faces, *(cell.slot for cell in cells)
-        )
+        slots = [*(cell.slot for cell in cells), *map(self._machine.cells.order_slot, cells[:1])]
+        return Pending(CHANCE_POINT, caller, site, chance.remaining, got, faces, *slots)
+
+    def sighting(self, seen: _Sighting) -> Sighting:
+        cells, pool_of = [self._cells[name] for name in seen.cells], self._machine.program.pool_of
+        if len({pool_of[cell.variable.name] for cell in cells}) != 1:
+            raise ValueError("a memory is of the cells of one pool")
+        items = self.value(seen.items, bag_of(cells[0].variable.type.items))
+        return Sighting(tuple(sorted({cell.slot for cell in cells})), items)
 
 
 def read(machine: Machine, snapshot: Snapshot, seed: int | None) -> Origin:
@@ -269,7 +299,9 @@ def read(machine: Machine, snapshot: Snapshot, seed: int | None) -> Origin:
         mask = sum({machine.viewer(machine.seat(name)) for name in entry.to})
         event = entry.event
         told.append((RECOUNTED, mask, event.kind, json.dumps(event.data), event.text, event.source))
-    return Origin(seed, s, Told().extended(told))
+    memory = snapshot.memory or _Memory(None, [])
+    sightings = tuple(map(reader.sighting, memory.sightings))
+    return Origin(seed, s, Told().extended(told), machine.seat(memory.player), sightings)
 
 
 def _seat(machine: Machine, name: str) -> int:

@@ -29,11 +29,13 @@ from shogun_rules.compiler.python.values import held
 from shogun_rules.engine import audit, events
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import Pending
-from shogun_rules.engine.history import History, Origin, Told, rewound
+from shogun_rules.engine.history import History, Memory, Origin, Told, rewound
 from shogun_rules.engine.log import SECRET_PARTS, Entry, is_input
 from shogun_rules.engine.luck import QuickSeed, any_of, below, next_seed
 from shogun_rules.engine.machine import Machine, copied
-from shogun_rules.engine.secrecy.redrawing import Misdeal, redraw
+from shogun_rules.engine.secrecy.memory import Recollection, with_known_order
+from shogun_rules.engine.secrecy.pools import Misdeal
+from shogun_rules.engine.secrecy.redrawing import redraw
 from shogun_rules.engine.secrecy.views import observed
 from shogun_rules.errors import ResampleError, RulesError
 
@@ -51,7 +53,13 @@ class Resampler:
     """
 
     def __init__(
-        self, machine: Machine, history: History, s: State, seat: int | None, told: Told | None
+        self,
+        machine: Machine,
+        history: History,
+        s: State,
+        seat: int | None,
+        told: Told | None,
+        recollection: Recollection,
     ) -> None:
         self._machine = machine
         self._now = copied(s)
@@ -62,13 +70,15 @@ class Resampler:
         with machine.running(s):
             self._hidden = machine.cells.hidden(s, machine.viewer(seat))
             self._observed = observed(machine, s, seat)
+            self._memory = with_known_order(machine, recollection.memory, s, seat)
             if s[BLOCK] and not s[BLOCK].negotiated:
-                self._find_block_start(history, s)
+                self._find_block_start(history, s, recollection.at_block_start)
 
-    def _find_block_start(self, history: History, s: State) -> None:
+    def _find_block_start(self, history: History, s: State, memory: Memory) -> None:
         inputs = list(self._since_block_start(history, s))[::-1]
         self._own_inputs = [entry for entry in inputs if entry[1] == self.seat]
         start = self._block_start = rewound(self._machine, history, s, len(inputs))[1]
+        self._memory_at_start = with_known_order(self._machine, memory, start, self.seat)
         # What the player has been shown since must stay as it is.
         hidden_now = {cell.slot for cell, _ in self._hidden}
         self._hidden_at_start = [
@@ -111,7 +121,9 @@ class Resampler:
             f"no other deal of the secrets was found in {MAX_TRIES} tries; in the last, {reason}"
         )
 
-    def _redrawn(self, real: State, hidden: list[tuple[Cell, bool]], rng: Random, lenient: bool) -> State:
+    def _redrawn(
+        self, real: State, hidden: list[tuple[Cell, bool]], memory: Memory, rng: Random, lenient: bool
+    ) -> State:
         machine, s = self._machine, real[:]
         refuel(s)
         s[LOG] = []
@@ -121,7 +133,7 @@ class Resampler:
             s[SEED] = QuickSeed(next_seed(rng))
         elif real[SEED] is not None:
             s[SEED] = rng.getrandbits(128)
-        redraw(machine, s, hidden, rng, lenient)
+        redraw(machine, s, self.seat, hidden, memory, rng, lenient)
         if s[BLOCK] and s[BLOCK].negotiated:
             parts = dict(s[PARTS])
             for seat in sorted(s[PARTS].keys() - {self.seat}):
@@ -150,14 +162,17 @@ class Resampler:
         return seat, frame, ids
 
     def _from_now(self, rng: Random, lenient: bool) -> tuple[Origin, State]:
-        s = self._redrawn(self._now, self._hidden, rng, lenient)
-        return Origin(s[SEED], s, self._told or Told()), copied(s)
+        s = self._redrawn(self._now, self._hidden, self._memory, rng, lenient)
+        return Origin(s[SEED], s, self._told or Told(), self.seat, self._memory), copied(s)
 
     def _from_block_start(
         self, real: State, rng: Random, lenient: bool, progress: bool
     ) -> tuple[Origin, State]:
         """Play the secret block again: the player's own steps as they were, and the others' at random."""
-        machine, start = self._machine, self._redrawn(real, self._hidden_at_start, rng, lenient)
+        machine, start = (
+            self._machine,
+            self._redrawn(real, self._hidden_at_start, self._memory_at_start, rng, lenient),
+        )
         s, block = copied(start), start[BLOCK]
         for entry in self._own_inputs:
             asked = machine.asked(s, self.seat)
@@ -179,7 +194,7 @@ class Resampler:
         earlier, lately = self._told.split(len(again))
         if lately != again:
             raise Misdeal("the player's events differed")
-        return Origin(start[SEED], start, earlier), s
+        return Origin(start[SEED], start, earlier, self.seat, self._memory_at_start), s
 
     def _verify(self, s: State) -> None:
         machine = self._machine

@@ -67,7 +67,7 @@ def _narrowed(
 
 def _look_ahead(turn: Turn, allowed: tuple[Action, ...]) -> Action:
     try:
-        guess = Imagination(turn._game, turn.player).deal(next_seed(turn.rng))
+        guess = Imagination(turn._game, turn.player, remembers=False).deal(next_seed(turn.rng))
     except ResampleError:
         return any_of(turn.rng, allowed)
     if guess.actions(turn.player) != turn.actions:  # The options hang on a secret.

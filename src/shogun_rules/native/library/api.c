@@ -117,6 +117,8 @@ static void take_step(Machine *m, void *context) {
     int player = (int)step->player;
     if (step->command == START) {
         empty_heap(m);
+        m->history.watchers = 0;
+        m->history.next_move = NULL;
         m->thinking = true; /* Nothing is counted. */
         start_game(m, (uint64_t)step->argument);
     } else if (step->command == LIST || step->command == APPLY) {

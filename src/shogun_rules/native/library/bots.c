@@ -74,7 +74,7 @@ static Value outcome(Machine *m, int player) {
 /* Tries each of these places among the legal actions in an imagined game. */
 static Value look_ahead(Machine *m, const BotSettings *settings, int player, List *places, Luck *luck) {
     const List *legal = m->progress.legal;
-    Resampler known = start_imagining(m, player);
+    Resampler known = start_imagining(m, player, false);
     Value place;
     if (!imagine(m, &known, next_seed(luck)) || !same(VALUE(legal_for(m, player)), VALUE(legal), 1)) {
         place = any_of(luck, places);

@@ -19,6 +19,13 @@ static Value cell_size(const Machine *m, const Cell *cell) {
     return value == NONE ? 0 : is_bag(cell) ? size_of(value) : 1;
 }
 
+static int order_slot(const Cell *pile) { return pile->variable->order + pile->slot - pile->variable->first_slot; }
+
+static int known_slot(const Machine *m, const Cell *pile, int player) {
+    int number = pile->slot - pile->variable->first_slot;
+    return pile->variable->known + number * m->rules.numbers->count + (int)m->rules.seats->items[player];
+}
+
 INLINE bool is_hidden(Machine *m, const Cell *cell, Value viewer, bool *sized) {
     const Variable *variable = cell->variable;
     if ((cell->fixed ? cell->sees : clause(m, variable->seers, cell)) & viewer) return false;

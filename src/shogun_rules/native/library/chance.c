@@ -49,21 +49,26 @@ void draw(Machine *m, int site, Value count, Value source, Value destination, in
             if (discards != destination) {
                 m->s[source] = m->s[discards];
                 m->s[discards] = EMPTY;
+                if (m->history.next_move) note_move(m, discards, source, m->s[source], true);
             }
         }
-        Value size = cell_size(m, deck);
+        /* In a pile, the cards that have a place in its order are left out. */
+        bool ordered = deck->variable->order && size_of(m->s[order_slot(deck)]);
+        Value loose = ordered ? bag_without(m, m->s[source], to_bag(m, m->s[order_slot(deck)])) : NONE;
+        Value size = ordered ? size_of(loose) : cell_size(m, deck);
         if (!size) break;
         pay(m, STEPS_PER_NUMBER, line);
         int place = (int)game_below(m, size);
+        if (ordered) place = (int)position_of(AS_LIST(loose)->items[place], m->s[source], 0) - 1;
         if (is_bag(deck) && is_bag(hand)) {
-            pay_for_move(m, size + size_of(m->s[destination]), 1, line);
+            pay_for_move(m, size_of(m->s[source]) + size_of(m->s[destination]), 1, line);
             move_place(m, place, source, destination, line);
         } else {
             Value item = list_of(m, AS_LIST(held(m, source, is_bag(deck)))->items + place, 1);
             move(m, item, source, destination, is_bag(deck), is_bag(hand), false, line);
         }
     }
-    if (!drawn) return;
+    if (!drawn || hand->variable->implicit) return; /* To turn up a card of a pile is no event. */
     find_audience(m, deck);
     find_audience(m, hand);
     m->s[TOLD] += drawn;

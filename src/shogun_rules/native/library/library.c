@@ -16,6 +16,8 @@
 #include "machine.c"
 #include "audit.c"
 #include "dealing.c"
+#include "remembering.c"
+#include "pools.c"
 #include "redrawing.c"
 #include "resampling.c"
 #include "hints.c"

@@ -44,6 +44,12 @@ static void read_variable(Machine *m, Reader *in, Variable *variable) {
     variable->origins = small(in);
     variable->pool = small(in);
     variable->kinds = small(in);
+    variable->implicit = number(in);
+    variable->order = small(in);
+    variable->known = small(in);
+    variable->rewritten = number(in);
+    variable->moves_to = numbers(m, in);
+    variable->swaps_with = numbers(m, in);
     Function *clauses[] = {&variable->seers, &variable->size_seers, &variable->bounds,
                            &variable->only,  &variable->required,   &variable->refill};
     for (size_t i = 0; i < sizeof clauses / sizeof *clauses; i++) *clauses[i] = function(in);

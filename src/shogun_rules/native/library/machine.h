@@ -64,11 +64,14 @@ typedef struct Cell Cell;
 
 typedef struct {
     Shape shape;
-    bool optional, is_row, secret;
+    bool optional, is_row, secret, implicit;
     int first_slot, slot_count;
     int origins; /* How far beyond each cell its Origin stands, or 0. */
     int pool;    /* Or -1. */
     int kinds;   /* The rows of its items' table, or 1. */
+    int order, known; /* For a pile, the first slots of its order and of what the players know of that; or 0. */
+    bool rewritten;
+    const List *moves_to, *swaps_with; /* Variables. */
     Function seers, size_seers, bounds, only, required, refill;
     Cell *cells; /* Those in play. */
     int cell_count;
@@ -169,6 +172,12 @@ typedef struct {
     int32_t player, action;
 } Input;
 
+typedef struct Moved {
+    Value source, destination, items, witnesses;
+    bool emptied;
+    struct Moved *next;
+} Moved;
+
 /* What the game in play has done so far. A bot's imagined games add nothing to it. */
 typedef struct {
     Input *inputs;
@@ -180,6 +189,9 @@ typedef struct {
     bool round_is_over;
     Value scored_since[MOST_PLAYERS]; /* Since the first phase of a later round. */
     Value *events, *score_totals, *score_changes, *rounds;
+    Value watchers; /* The players whose bots remember what they see move. */
+    Value memories[MOST_PLAYERS], memories_at_block_start[MOST_PLAYERS];
+    Moved *first_move, **next_move; /* The moves of this step. `next_move` is null unless it is being watched. */
 } History;
 
 #define MOST_KEYS 4

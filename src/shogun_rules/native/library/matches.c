@@ -63,6 +63,7 @@ static void note_block(Machine *m) {
     history->blocks_seen = m->progress.blocks_begun;
     history->block_start = history->count;
     save_into(m, history->at_block_start);
+    memcpy(history->memories_at_block_start, history->memories, sizeof history->memories);
 }
 
 /* The scores as the last step's round ended, although the game has run on to a later round's decision. */
@@ -135,6 +136,11 @@ static void resume_chance(Machine *m, const Value *pending) {
     run(m, then);
 }
 
+static const Bot *bot_of(const Machine *m, const Match *match, int player) {
+    int64_t turn = match->turn_of_table;
+    return &match->plan->lineup[player - turn + (player < turn ? m->rules.player_count : 0)];
+}
+
 static void set_up(Machine *m, const Match *match) {
     const Rules *rules = &m->rules;
     History *history = &m->history;
@@ -149,8 +155,17 @@ static void set_up(Machine *m, const Match *match) {
     history->score_totals = match->counts->score_totals + row * rules->score_counters;
     history->score_changes = match->counts->score_changes + row * rules->score_counters;
     m->covered = match->counts->covered + row * rules->branch_count;
+    history->watchers = 0;
+    history->next_move = NULL;
+    for (int player = 0; player < rules->player_count; player++) {
+        history->memories[player] = history->memories_at_block_start[player] = EMPTY;
+        history->watchers |= (Value)(rules->secret_count && bot_of(m, match, player)->kind == SEARCHING_BOT) << player;
+    }
     if (!match->position) {
+        Watch before;
+        if (history->watchers) before = begin_watching(m, true);
         start_game(m, match->seed);
+        if (history->watchers) end_watching(m, &before);
         return;
     }
     restore(m, match->position);
@@ -185,13 +200,16 @@ static void play_match(Machine *m, void *context) {
             match->holders[i] = row == NONE ? -1 : player_at(m, row);
         }
         bool is_a_choice = legal_for(m, player)->count > 1;
-        const Bot *bot = &plan->lineup[player - match->turn_of_table + (player < match->turn_of_table ? players : 0)];
+        const Bot *bot = bot_of(m, match, player);
         Luck luck = stream(match->seed, ((uint64_t)player + 1) << 40 | (uint64_t)turns[player]++);
         Value action = decide(m, bot, &plan->settings, player, &luck);
         if (plan->counted && is_a_choice) count_choice(m, match, player, action);
         note_input(m, player, action);
         begin_step(m);
+        Watch before;
+        if (m->history.watchers) before = begin_watching(m, false);
         answer(m, player, action);
+        if (m->history.watchers) end_watching(m, &before);
         summary->decisions++;
         summary->round = m->s[ROUND];
         if (plan->counted && (m->s[ROUND] != m->history.round || is_over(m))) count_round(m, match);

@@ -4,6 +4,7 @@
  * still needs are copied to the spare heap, and the two change places.
  */
 
+#define MEMORY_DEPTH 3 /* Of a player's memory, as a list of lists. */
 #define MOST_STACK (1 << 20)
 #define LEAST_GARBAGE (128 << 10) /* Small enough that the heap stays in the processor's cache. */
 
@@ -169,6 +170,10 @@ static bool collect_garbage(Machine *m) {
     carry_state(m, &m->progress, m->s);
     Snapshot *earlier = m->history.at_block_start;
     if (earlier && is_in_secret_block(m)) carry_state(m, &earlier->progress, earlier->slots);
+    for (int player = 0; m->history.watchers && player < m->rules.player_count; player++) {
+        Value *memories[] = {&m->history.memories[player], &m->history.memories_at_block_start[player]};
+        for (int i = 0; i < 2; i++) *memories[i] = carried(m, *memories[i], MEMORY_DEPTH, &m->spare_heap, &m->heap);
+    }
     release(&m->spare_heap, m->spare_heap.start);
     m->live_bytes = m->heap.top - m->heap.start + (ptrdiff_t)snapshot_size(m);
     return true;

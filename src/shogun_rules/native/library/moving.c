@@ -4,6 +4,15 @@ static Value held(Machine *m, Value slot, bool is_bag) {
     return is_bag ? m->s[slot] : list_of(m, &m->s[slot], m->s[slot] != NONE);
 }
 
+static void note_move(Machine *m, Value source, Value destination, Value items, bool emptied) {
+    if (!size_of(items) || source == destination) return;
+    if (m->rules.cell_at[source] && m->rules.cell_at[source]->variable->implicit) return;
+    if (m->rules.cell_at[destination] && m->rules.cell_at[destination]->variable->implicit) return;
+    Moved *move = *m->history.next_move = NEW(m, Moved, 1);
+    *move = (Moved){source, destination, items, m->s[WITNESSES], emptied};
+    m->history.next_move = &move->next;
+}
+
 /* Moves the item at this place in one bag to another bag. */
 static void move_place(Machine *m, int place, Value source, Value destination, int line) {
     const List *bag = AS_LIST(m->s[source]), *there = AS_LIST(m->s[destination]);
@@ -18,6 +27,7 @@ static void move_place(Machine *m, int place, Value source, Value destination, i
     while (gap--) more->items[gap] = there->items[gap];
     m->s[source] = VALUE(left);
     m->s[destination] = VALUE(more);
+    if (RARELY(m->history.next_move)) note_move(m, source, destination, single(m, item), !left->count);
 }
 
 static void pay_for_move(Machine *m, Value items, Value wanted, int line) {
@@ -47,6 +57,7 @@ void move(Machine *m, Value wanted, Value source, Value destination, bool from_b
         if (m->s[destination] != NONE || size_of(moved) > 1) fault(m, line);
         m->s[destination] = first(moved);
     }
+    if (RARELY(m->history.next_move)) note_move(m, source, destination, moved, !size_of(left));
 }
 
 void move_all(Machine *m, Value source, Value destination, bool from_bag, bool to_bag, int line) {

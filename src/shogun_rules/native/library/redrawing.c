@@ -1,29 +1,5 @@
 /* Draws afresh all the state that one player cannot see. */
 
-#define UNKNOWN_SIZE (-1)
-#define SINGLE_CELL_ODDS 0.9
-
-/* A hidden cell that is to be filled. */
-typedef struct {
-    const Cell *cell;
-    Value size;
-    const bool *takes;
-    Collector given;
-} Holder;
-
-FAILS static void misdeal(Machine *m) { give_up(m, MISDEAL); }
-
-static void put(Machine *m, const Cell *cell, List *items) {
-    m->s[cell->slot] = is_bag(cell) ? sorted_bag(m, items) : first(VALUE(items));
-}
-
-static const bool *kinds_taken(Machine *m, const Cell *cell, const List *kinds) {
-    if (!cell->variable->only) return NULL;
-    bool *taken = NEW(m, bool, kinds->count);
-    for (int i = 0; i < kinds->count; i++) taken[i] = takes(m, cell, kinds->items[i]);
-    return taken;
-}
-
 /* For state of a known size that no pool or choice accounts for. */
 static void fill_at_random(Machine *m, const Cell *cell, Value size, Luck *luck) {
     if (cell->variable->shape.depth > 1) give_up(m, DEFERRED);
@@ -36,63 +12,30 @@ static void fill_at_random(Machine *m, const Cell *cell, Value size, Luck *luck)
     put(m, cell, items);
 }
 
-/* The items that no holder of known size got go to the others, one by one. */
-static void share_out(Machine *m, Holder *holders, int count, const List *spare, const List *kinds, Luck *luck) {
-    List *free = new_list(m, count), *single = new_list(m, count);
-    for (int i = 0; i < spare->count; i++) {
-        Value kind = spare->items[i];
-        free->count = single->count = 0;
-        for (int h = 0; h < count; h++) {
-            const Holder *holder = &holders[h];
-            if (holder->size != UNKNOWN_SIZE || (holder->takes && !holder->takes[kind])) continue;
-            if (!is_bag(holder->cell) && holder->given.list->count) continue;
-            free->items[free->count++] = h;
-            if (!is_bag(holder->cell)) single->items[single->count++] = h;
-        }
-        if (!free->count) misdeal(m);
-        const List *among = single->count && uniform(luck) < SINGLE_CELL_ODDS ? single : free;
-        collect(m, &holders[any_of(luck, among)].given, kinds->items[kind]);
+/* Puts other cards in the places of a pile's order that the player does not know.
+ * Everyone knows which places are fixed, and who has seen each. */
+static void reorder(Machine *m, const Value *real, const Cell *pile, int player, Luck *luck) {
+    const List *own = AS_LIST(real[known_slot(m, pile, player)]), *old = AS_LIST(real[order_slot(pile)]);
+    Value known = known_cards(m, pile, player), size = size_of(m->s[pile->slot]);
+    if (size < size_of(known)) give_up(m, DEFERRED);
+    /* A pile that is in no pool has been filled with no regard to the known cards. */
+    Value others = take(m, size - size_of(known), bag_without(m, m->s[pile->slot], known));
+    m->s[pile->slot] = both(m, known, others);
+    List *order = new_list(m, old->count);
+    for (int place = 0; place < old->count; place++) {
+        order->items[place] = old->items[place];
+        if (old->items[place] == NONE || (place < own->count && own->items[place] != NONE)) continue;
+        if (!size_of(others)) misdeal(m);
+        order->items[place] = any_of(luck, AS_LIST(others));
+        others = bag_without(m, others, single(m, order->items[place]));
     }
-}
-
-static void deal_pool(Machine *m, Holder *holders, int count, Value items, Luck *luck) {
-    const List *kinds = AS_LIST(distinct(m, items, 0));
-    Place *places = NEW(m, Place, count + 1);
-    Holder **owners = NEW(m, Holder *, count);
-    bool *spare_takes = ZEROED(m, bool, kinds->count), any_unsized = false, takes_anything = false;
-    int sized = 0;
-    Value room = 0;
-    for (Holder *holder = holders; holder < holders + count; holder++) {
-        Function needs = holder->cell->variable->required;
-        Value required = needs ? clause(m, needs, holder->cell) : EMPTY;
-        if (size_of(required)) {
-            if (!contains(items, required) || (holder->size != UNKNOWN_SIZE && size_of(required) > holder->size)) misdeal(m);
-            items = bag_without(m, items, required);
-        }
-        holder->given = collect_all(m, new_collector(m), required, 0);
-        if (holder->size == UNKNOWN_SIZE) {
-            holder->takes = kinds_taken(m, holder->cell, kinds);
-            any_unsized = true;
-            takes_anything |= !holder->takes;
-            for (int i = 0; holder->takes && i < kinds->count; i++) spare_takes[i] |= holder->takes[i];
-        } else if (holder->size > size_of(required)) {
-            owners[sized] = holder;
-            places[sized] = (Place){.room = holder->size - size_of(required), .takes = kinds_taken(m, holder->cell, kinds)};
-            room += places[sized++].room;
-        }
+    m->s[order_slot(pile)] = VALUE(order);
+    for (int each = 0; each < m->rules.player_count; each++) {
+        const List *seen = AS_LIST(real[known_slot(m, pile, each)]);
+        List *now = new_list(m, smaller(seen->count, order->count));
+        for (int place = 0; place < now->count; place++) now->items[place] = seen->items[place] == NONE ? NONE : order->items[place];
+        m->s[known_slot(m, pile, each)] = VALUE(now);
     }
-    /* The holders of unknown size first share one place, and then split it. */
-    places[sized] = (Place){.room = size_of(items) - room, .takes = any_unsized && !takes_anything ? spare_takes : NULL};
-    Value *numbered = NEW(m, Value, size_of(items));
-    for (int i = 0, kind = 0; i < size_of(items); i++) {
-        while (kinds->items[kind] != AS_LIST(items)->items[i]) kind++;
-        numbered[i] = kind;
-    }
-    if (places[sized].room < 0 || !deal(m, numbered, size_of(items), places, sized + 1, luck)) misdeal(m);
-    for (int p = 0; p < sized; p++)
-        for (int i = 0; i < places[p].dealt->count; i++) collect(m, &owners[p]->given, kinds->items[places[p].dealt->items[i]]);
-    share_out(m, holders, count, places[sized].dealt, kinds, luck);
-    for (int h = 0; h < count; h++) put(m, holders[h].cell, holders[h].given.list);
 }
 
 typedef struct {
@@ -157,7 +100,8 @@ static void remake_all(Machine *m, const Holder *made, int count, Luck *luck, bo
     }
 }
 
-static void redraw(Machine *m, HiddenCells hidden, Luck *luck, bool lenient) {
+/* `real` holds the slots as they still are. */
+static void redraw(Machine *m, const Value *real, int player, HiddenCells hidden, Value memory, Luck *luck, bool lenient) {
     Holder *pooled = NEW(m, Holder, hidden.count), *made = NEW(m, Holder, hidden.count);
     Value *contents = NEW(m, Value, hidden.count);
     int pooled_count = 0, made_count = 0;
@@ -185,7 +129,9 @@ static void redraw(Machine *m, HiddenCells hidden, Luck *luck, bool lenient) {
             holders[count++] = pooled[i];
             pooled[i].cell = NULL;
         }
-        deal_pool(m, holders, count, sorted_bag(m, items.list), luck);
+        deal_pool(m, holders, count, sorted_bag(m, items.list), memory, luck);
     }
+    for (int i = 0; i < m->rules.secret_count; i++)
+        if (m->rules.secrets[i]->variable->known) reorder(m, real, m->rules.secrets[i], player, luck);
     remake_all(m, made, made_count, luck, lenient);
 }

@@ -5,6 +5,7 @@ typedef struct {
     int player;
     const Snapshot *now, *block_start;
     HiddenCells hidden, hidden_at_start;
+    Value memory, memory_at_start;
     uint64_t observed;
     Value to_act;
     bool *excused; /* By check: the invariants that the real game breaks. */
@@ -34,16 +35,18 @@ static HiddenCells hidden_at_block_start(Machine *m, const Resampler *known) {
 }
 
 /* From here on the machine plays imagined games, until `stop_imagining`. */
-static Resampler start_imagining(Machine *m, int player) {
+static Resampler start_imagining(Machine *m, int player, bool remembers) {
     Resampler known = {.player = player, .now = save(m), .to_act = to_act(m)};
     m->thinking = true;
     known.hidden = hidden_from(m, player);
+    known.memory = with_known_order(m, remembers ? m->history.memories[player] : EMPTY, player);
     known.observed = observed(m, player);
     known.excused = NEW(m, bool, m->rules.check_count);
     if (!succeeds(m, find_excuses, known.excused)) give_up(m, DEFERRED);
     if (is_in_secret_block(m)) {
         known.block_start = m->history.at_block_start;
         known.hidden_at_start = hidden_at_block_start(m, &known);
+        known.memory_at_start = with_known_order(m, remembers ? m->history.memories_at_block_start[player] : EMPTY, player);
     }
     return known;
 }
@@ -53,14 +56,14 @@ static void stop_imagining(Machine *m, const Resampler *known) {
     m->thinking = false;
 }
 
-static void redraw_from(Machine *m, Resampler *known, const Snapshot *real, HiddenCells hidden) {
+static void redraw_from(Machine *m, Resampler *known, const Snapshot *real, HiddenCells hidden, Value memory) {
     Progress *now = &m->progress;
     restore(m, real);
     refuel(m);
     m->s[DRAWS] = m->s[TOLD] = m->s[GROWTH] = 0;
     now->imagined = true;
     now->seed = next_seed(&known->luck);
-    redraw(m, hidden, &known->luck, known->attempt >= STRICT_TRIES);
+    redraw(m, real->slots, known->player, hidden, memory, &known->luck, known->attempt >= STRICT_TRIES);
     if (!now->then) {
         now->legal = list_actions(m, now->frame);
         if (!now->legal->count) misdeal(m);
@@ -99,10 +102,10 @@ static void replay_block(Machine *m, Resampler *known) {
 static void try_deal(Machine *m, void *context) {
     Resampler *known = context;
     if (known->block_start && known->attempt < TRIES_FROM_BLOCK_START) {
-        redraw_from(m, known, known->block_start, known->hidden_at_start);
+        redraw_from(m, known, known->block_start, known->hidden_at_start, known->memory_at_start);
         replay_block(m, known);
     } else {
-        redraw_from(m, known, known->now, known->hidden);
+        redraw_from(m, known, known->now, known->hidden, known->memory);
     }
     if (to_act(m) != known->to_act || observed(m, known->player) != known->observed) misdeal(m);
     for (int player = 0; m->progress.then && player < m->rules.player_count; player++)

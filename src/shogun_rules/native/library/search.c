@@ -283,7 +283,7 @@ static Value search_for(Machine *m, int player, const SearchSettings *settings, 
     search.deals = NEW(m, const Snapshot *, settings->kept_deals);
     search.deal_seeds = NEW(m, uint64_t, settings->kept_deals);
     search.payoffs = NEW(m, double *, search.root->size);
-    search.known = start_imagining(m, player);
+    search.known = start_imagining(m, player, true);
     bool searchable = add_deal(m, &search);
     if (searchable) prepare_playouts(m, &search);
     while (searchable && (iterations ? search.root->count < iterations : search.work < work))

@@ -110,7 +110,12 @@ class Paraphrase(Phrases):
                 return f"the result is {say(node.value)}." if node.value else "this rule is over."
             case tree.Move():
                 what = "up to " * node.up_to + say(node.what)
-                return f"move {what} from {say(node.source)} to {say(node.destination)}."
+                source = f" from {say(node.source)}" if node.source else ""
+                return f"move {what}{source} to {say(node.destination)}."
+            case tree.Look():
+                return f"show {say(node.cards)} to {say(node.lookers)}."
+            case tree.Shuffle():
+                return f"shuffle {say(node.cards)}{f' into {say(node.pile)}' if node.pile else ''}."
             case tree.Draw():
                 return f"draw {say(node.count)} at random from {say(node.source)} to {say(node.destination)}."
             case tree.Roll(count=tree.Expression() as count):

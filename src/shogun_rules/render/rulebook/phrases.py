@@ -121,6 +121,9 @@ class Phrases:
             case tree.Index(indexes=(x, y)) if self._is_table(node.subject):
                 place = f"column {self._operand(x)} and row {self._operand(y)}"
                 return f"the {spaced(show(node.subject))} in {place}"
+            case tree.PileEnd():
+                count = f" {say(node.count)}" if node.count else ""
+                return f"the {node.end}{count} of {say(node.pile)}"
             case tree.Restricted():
                 return f"{say(node.value)}, taking a step only if {self._step_test(node.condition)}"
             case tree.Allowance():
