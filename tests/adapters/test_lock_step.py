@@ -90,7 +90,8 @@ def test_hanabi(players):
             return f"({action.name.capitalize()} {action.arguments[0] - 1})"
         to, named = action.arguments
         offset = (game.players.index(to) - game.players.index(game.to_act[0])) % players
-        return f"(Reveal player +{offset} {f'color {named[0].upper()}' if named in colours else f'rank {named}'})"
+        what = f"color {named[0].upper()}" if named in colours else f"rank {named}"
+        return f"(Reveal player +{offset} {what})"
 
     for seed in range(budget(6, 300)):
         game, state, rng = rules.new_game(players, chance="manual"), theirs.new_initial_state(), Random(seed)

@@ -78,7 +78,8 @@ def test_each_players_own_deck_keeps_the_cards_that_it_started_with():
           c p2
           d p2
         state
-          deck[player]: bag of card = {c for c in card where c.owner == player}  seen by nobody, size seen by all
+          deck[player]: bag of card = {c for c in card where c.owner == player}
+            seen by nobody, size seen by all
           hand[player]: bag of card  seen by player, size seen by all
         phase play
           for p in players

@@ -153,7 +153,7 @@ class CheckContext:
         self.resets: list[tuple[typed.Variable, tree.Period]] = []
         self.has_piles = any(node.type.container == "pile" for node in ruleset.all(tree.State))
         self.turned_up: dict[int, typed.Expression | None] = {}
-        """By the `id` of each `top of ...` whose cards its statement has fixed: the player who chooses among them."""
+        """For the `id` of each `top of ...` that its statement has fixed, who chooses among its cards."""
         self.restarts: dict[typed.Ask, Callable[[], typed.Option]] = {}
         """For each choice of several, what makes its option `start_again`."""
 

@@ -1,4 +1,4 @@
-"""The event of a refill, and the rule that stands in for the engine's own refill once it has hooks, or piles."""
+"""The event of a refill, and the rule that takes over from the engine's refill for hooks and piles."""
 
 from __future__ import annotations
 

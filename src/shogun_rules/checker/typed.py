@@ -41,7 +41,7 @@ class Pile:
     """The state that makes a bag a pile. The bag itself still holds all the cards."""
 
     order: Variable
-    """Its cards from the top, with none for each that has no place yet. Those below its end have none either."""
+    """Its cards from the top, as far as the last that has a place, with none for each that has not."""
     known: Variable | None
     """For a secret pile, as much of the order as each player knows."""
 

@@ -119,16 +119,18 @@ class _Lines:
             if source.variable.pile:
                 self.forget(source)
         elif node.what is None and source.variable.pile:
-            places = self._let("places", binary("..", self._number(1), _size(source)))
-            self._fix(source, places)
-            self._move_places(source, places, destination, node.placing)
+            every = self._let("places", binary("..", self._number(1), _size(source)))
+            self._fix(source, every)
+            self._move_places(source, every, destination, node.placing)
         else:
             named = self._as_list(node.what or source, cards)
             if node.up_to:
                 named = self._library("available", cards, named, self._as_list(source, cards))
             named = self._let("cards", named)
-            found = source.variable.pile and self._library("places_of", _PLACES, order_of(source), named)
-            self._transfer(named, source, found and self._let("places", found), destination, node.placing)
+            places = None
+            if source.variable.pile:
+                places = self._let("places", self._library("places_of", _PLACES, order_of(source), named))
+            self._transfer(named, source, places, destination, node.placing)
         if node.placing == "shuffled":
             self.forget(destination)
 

@@ -173,7 +173,7 @@ class _Declarations:
             refill=formula(variable.refill and typed.Operation(at, INT, Op.SLOT, (variable.refill,))),
             clause_reads=_state_read(low, high, variable.only and variable.only[1]),
             tracking=self._tracking[variable],
-            pile=pile and program.PileInfo(pile.order.name, pile.known and pile.known.name),
+            pile=program.PileInfo(pile.order.name, pile.known.name if pile.known else None) if pile else None,
             implicit=variable.implicit,
         )
 

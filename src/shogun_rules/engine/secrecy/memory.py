@@ -13,6 +13,7 @@ from shogun_rules.compiler.limits import MAX_SIGHTINGS
 from shogun_rules.compiler.program import BLOCK, LOG, MOVES, State
 from shogun_rules.compiler.python.values import Items, Moved, held, without
 from shogun_rules.engine.cells import Cell
+from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History, Memory, Origin, Sighting
 from shogun_rules.engine.log import is_input
 from shogun_rules.engine.machine import Machine, copied
@@ -105,7 +106,9 @@ def recollected(
 
 def with_known_order(machine: Machine, memory: Memory, s: State, seat: int | None) -> Memory:
     """The memory, with the cards whose places in a hidden pile the player knows."""
-    for pile in machine.cells.secret_piles if seat is not None else ():
+    if seat is None or seat == CHANCE_SEAT:
+        return memory
+    for pile in machine.cells.secret_piles:
         known = tuple(sorted(item for item in s[machine.cells.known_slot(pile, seat)] if item is not None))
         if known and not machine.cells.masks(s, pile)[0] & machine.viewer(seat):
             trail = Trail(memory)
@@ -186,7 +189,7 @@ class _Watcher:
             trail.add((destination,), move.items)
 
     def _doubt(self, trail: Trail, now: _Sight) -> None:
-        """Allow for the moves that the player would not notice, or the memory would tell if they were made."""
+        """Allow for moves that the player would not notice, so that memory cannot tell of them."""
         covert = [(c.slot, to) for c in self._covert if c.slot in now and (to := self._unnoticed(c, now))]
         memory = None
         while covert and memory != (memory := trail.memory()):

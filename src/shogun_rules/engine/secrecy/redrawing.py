@@ -94,7 +94,7 @@ def _reorder(machine: Machine, real: State, s: State, pile: Cell, seat: int | No
     Everyone knows which places are fixed, and who has seen each.
     """
     cells = machine.cells
-    own = () if seat is None else real[cells.known_slot(pile, seat)]
+    own = real[cells.known_slot(pile, seat)] if seat is not None and seat in machine.seats else ()
     order = list(real[cells.order_slot(pile)])
     known = tuple(sorted(item for item in own if item is not None))
     # A pile that is in no pool has been filled with no regard to the known cards.

@@ -125,7 +125,7 @@ static void collect_hidden(Machine *m, Collector *slots, const List *variables, 
     }
 }
 
-/* Allows for the moves that the player would not notice, or the memory would tell if they were made. */
+/* Allows for moves that the player would not notice, so that memory cannot tell of them. */
 static Value doubted(Machine *m, Value memory, const char *now) {
     for (Value earlier = NONE; earlier != memory;) {
         earlier = memory;
