@@ -43,7 +43,7 @@ def test_a_game_saved_at_any_decision_opens_whole(seed, decisions, chance, resam
 def test_a_save_holds_each_input_as_text():
     save = json.loads(play(in_turns(), "boast").dumps())
 
-    assert (save["format"], save["game"], save["players"], save["seed"]) == (2, "t", 2, "1")
+    assert (save["format"], save["game"], save["players"], save["seed"]) == (3, "t", 2, "1")
     assert save["inputs"][-3:] == [["p2", "bid 0"], ["(clock)", "expire"], ["p1", "boast"]]
 
 
@@ -98,11 +98,11 @@ SAVE = play(in_turns(), "boast", "gamble").dumps()
         (None, "a save is text"),
         (SAVE.replace('"boast"]', '"rest"]'), "altered"),
         (SAVE.replace("points[p] += 1", "points[p] += 9"), "altered"),
-        (SAVE.replace('"format":2', '"format":3'), "newer format 3"),
+        (SAVE.replace('"format":3', '"format":4'), "newer format 4"),
         (resealed(SAVE, seed="2"), "another state|not legal"),
         (resealed(SAVE, players=9), "is for 2 to 3 players"),
         (resealed(SAVE, inputs=[["p1", "fly"]]), r"action 1 \(p1: fly\)"),
-        (resealed(SAVE, inputs=7), "not in format 2"),
+        (resealed(SAVE, inputs=7), "not in format 3"),
         (resealed(SAVE, sources=[]), "rule files are missing"),
         (resealed(SAVE.replace("phase deal", "#" * 4_000_000)), "over the limits"),
         (resealed(SAVE.replace("phase deal", "phase dial")), "rules in the save do not load"),

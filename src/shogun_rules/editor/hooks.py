@@ -91,6 +91,10 @@ def _hook_points(checked: Checked) -> Iterator[HookPoint]:
     private = {node.option.at for node in members if isinstance(node, tree.AddedOption) and node.private}
     for schedule in (node for node in ruleset.all(tree.Schedule) if node.part not in ruleset.names.declared):
         yield HookPoint("phase", schedule.part, _PARTS[schedule.part], f"after {schedule.part}", schedule.at)
+    for bag in ruleset.all(tree.State):
+        if bag.refilled_from and bag is _public(checked, bag.name.text):
+            name, words = f"{bag.name.text}.refill", f"It is refilled from {show(bag.refilled_from)}."
+            yield HookPoint("rule", name, words, f"after {with_parameters(name, bag.indexes)}", bag.at)
     for node in ruleset.declarations:
         if not isinstance(node, tree.Const | tree.Routine) or node is not _public(checked, node.name.text):
             continue

@@ -32,7 +32,7 @@ _FOREIGN_KEYWORDS = {
 }
 _COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 _OPERATORS = _COMPARISONS | {"or", "and", "not", "in", "contains", "..", "+", "-", "*", "/", "mod"}
-_VALUE_STARTS = {"(", "[", "{", "+", "-", "not", "if"}
+_VALUE_STARTS = {"top", "bottom", "(", "[", "{", "+", "-", "not", "if"}
 _MOST_LISTED = 12
 _PLACES = {
     "else": "this 'else' has no 'if'; it must line up with one",
