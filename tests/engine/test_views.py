@@ -121,10 +121,12 @@ def test_a_draw_to_the_table_says_where_the_cards_went():
 table card
   ace
 state
-  deck: bag of card = {ace: 3}  seen by nobody, size seen by all
+  deck: bag of card = {ace: 4}  seen by nobody, size seen by all
   on_show: bag of card
   spare[n: 1..2]: bag of card  seen by nobody, size seen by all
+  slot[player, n: 1..2]: card?
 phase play
+  draw 1 from deck to slot[p2, 1]
   draw 1 from deck to on_show
   draw 2 from deck to spare[2]
   end done
@@ -132,4 +134,8 @@ phase play
 
     texts = [event.text for event in rules.new_game(2).events(None) if event.kind == "drew"]
 
-    assert texts == ["On show: 1 ace, drawn from the deck.", "Spare (2): 2 drawn from the deck."]
+    assert texts == [
+        "p2 draws 1 ace from the deck.",
+        "On show: 1 ace, drawn from the deck.",
+        "Spare (2): 2 drawn from the deck.",
+    ]

@@ -41,7 +41,7 @@ class Client:
             holder[last] = copy.deepcopy(change["after"])
 
 
-@pytest.mark.parametrize("name", ["market", "senji", "edo"])
+@pytest.mark.parametrize("name", ["market", "senji", "edo", "hanabi"])
 def test_clients_keep_up_by_changes_alone_through_undo_bots_and_the_clock(name):
     table = table_at() if name == "market" else Table(sr.load(name).new_game(3, 1), seed=1)
     game, rng = table.game, random.Random(2)

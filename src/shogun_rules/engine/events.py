@@ -190,7 +190,7 @@ def _drew(machine: Machine, site: EventSite, values: Entry) -> _Told:
         "items": items and machine.wording.json(items, bag),
     }
     what, origin = machine.wording.words(items, bag) if items else str(count), _in_words(machine, deck)
-    if hand.variable.index_tables == (machine.program.player_table,):
+    if hand.variable.index_tables[:1] == (machine.program.player_table,):
         return data, f"{spaced(data['to'][1])} draws {what} from {origin}."
     name, *indexes = map(spaced, data["to"])
     heading = name[:1].upper() + name[1:] + f" ({', '.join(indexes)})" * bool(indexes)

@@ -66,10 +66,10 @@ export class Board {
   #panel({ player, heading, facts }, view) {
     const style = this.cast.styles.get(player);
     const isWide = facts.some(({ cards }) => cards.length > MANY_CARDS);
-    const kind = player && player === this.cast.you ? "own" : isWide ? "wide" : "";
+    const whose = player ? (player === this.cast.you ? "own" : "other") : "";
     return element(
       "section",
-      { class: `sheet panel ${kind}`, ...(style && { "--colour": style.colour }) },
+      { class: `sheet panel ${whose} ${isWide ? "wide" : ""}`, ...(style && { "--colour": style.colour }) },
       style ? this.#playerHeading(style, view) : element("header", {}, element("h3", {}, heading)),
       element("ul", { class: "facts" }, facts.map((fact) => this.#fact(fact))),
     );

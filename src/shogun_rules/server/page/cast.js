@@ -41,7 +41,7 @@ export class Cast {
     } else if (icon) {
       const looks = { y: 7, fill: ink, "font-size": 20, "font-weight": 700, "text-anchor": "middle" };
       parts.push(svgElement("text", looks, icon.charAt(0).toUpperCase()));
-    } else if (!style) parts.push(svgElement("circle", { r: 9, fill }));
+    } else if (!style) parts.push(svgElement("circle", { r: 11, fill, stroke: "#0007", "stroke-width": 1.5 }));
     return svgElement("svg", { class: "emblem", viewBox: "-15 -15 30 30", "aria-hidden": "true" }, parts);
   }
 }

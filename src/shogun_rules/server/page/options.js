@@ -81,7 +81,9 @@ export class Options {
 
   #pick(wanted) {
     const matching = this.#prompt.options.filter((option) => names(option, wanted));
-    if (matching.length === 1) return this.choose(matching[0]);
+    // A click that says only part of an option must not take it: the player may not have meant the rest.
+    const isWhole = (option) => namedBy(option).every((name) => wanted.includes(name));
+    if (matching.length === 1 && isWhole(matching[0])) return this.choose(matching[0]);
     this.#picked = wanted;
     this.#draw();
   }
@@ -143,7 +145,12 @@ export class Options {
 
 function mark(className, wanted) {
   const set = new Set(wanted);
-  for (const thing of namedThings()) thing.classList.toggle(className, namesOf(thing).some((name) => set.has(name)));
+  // If the player holds a card, an option means that one, and not another player's like it.
+  const held = new Set([...document.querySelectorAll(".own .card[data-names]")].flatMap(namesOf));
+  for (const thing of namedThings()) {
+    const isOthers = thing.matches(".other .card");
+    thing.classList.toggle(className, namesOf(thing).some((name) => set.has(name) && !(isOthers && held.has(name))));
+  }
 }
 
 function moveFocus(event) {
