@@ -79,6 +79,7 @@ LEAKS = {
     "note[p] = plan[p]  # here": "copies the secret 'plan' into 'note'",
     "note[p] = best(p)  # here": "copies the secret 'hand' into 'note'",
     "coins[p] = hand[p][bee]  # here": "copies the secret 'hand' into 'coins'",
+    "if bee in hand[p] then fired[q] = true  # here": "copies the secret 'hand' into 'fired'",
     "played += plan[p]  # here": "copies the secret 'plan' into 'played'",
     "coins[q] = aim[q]  # here\nfired[p] = true\nq chooses n from 1..2": "copies the secret 'aim'",
     "repeat\n  p chooses\n    option rest\n      stop\n    option show\n      note[p] = plan[p]  # here\n"

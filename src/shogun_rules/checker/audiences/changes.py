@@ -20,7 +20,7 @@ from shogun_rules.checker.audiences.values import (
     at_most,
     merged,
 )
-from shogun_rules.checker.types import INT
+from shogun_rules.checker.types import BOOL, INT
 from shogun_rules.syntax.source import Position
 
 _ALL = (EVERYONE,)
@@ -45,6 +45,10 @@ class Changes:
             at = before.at if before and not node.declares else None
             self._evaluator.bind(target.local, value._replace(at=at or node.at))
         elif isinstance(target, typed.Cell):
+            if target.type == BOOL and not target.variable.secret:
+                # To set a flag only if a secret is so is to copy that fact.
+                facts: Secrets = {s: share for s, share in guards.items() if isinstance(s, Stored)}
+                value = Value(knowledge.symbols.fresh(), merged(value.secrets, facts)) if facts else value
             self._store(node, target, value)
 
     def _store(self, node: typed.Assign, target: typed.Cell, value: Value) -> None:
