@@ -11,9 +11,9 @@ from collections import Counter
 
 import shogun_rules as sr
 from shogun_rules.lab import make_bot
-from shogun_rules.lab.engines import BOT_SETTINGS, native_bot
-from shogun_rules.lab.plan import MAX_DECISIONS
-from shogun_rules.native.api import Run, Status, native_rules
+from shogun_rules.lab.engines import native_run
+from shogun_rules.lab.plan import MAX_DECISIONS, Setting
+from shogun_rules.native.api import Status, native_rules
 
 BATCH = 1_000
 BATCHES = {("senji", "greedy"): 2, ("senji", "random"): 1, ("edo", "greedy"): 2, ("edo", "random"): 20}
@@ -39,8 +39,8 @@ def main() -> None:
     for batch in range(batches):
         name, players, bot = tables[batch % len(tables)]
         native, seeds = games[name], range(batch * BATCH, (batch + 1) * BATCH)
-        lineup = [native_bot(bot, native.rules)] * players
-        counts, _ = native.play(Run(lineup, BOT_SETTINGS, seeds, [0] * BATCH, MAX_DECISIONS, audited=True))
+        run = native_run(Setting(native.rules, (bot,) * players, MAX_DECISIONS), seeds, seeds)
+        counts, _ = native.play(run._replace(audited=True))
         for seed, status in zip(seeds, map(Status, counts.status), strict=True):
             endings[status.name.lower()] += 1
             if status is not Status.FINISHED:

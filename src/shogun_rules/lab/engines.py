@@ -16,6 +16,7 @@ from shogun_rules.errors import RulesError, UsageError
 from shogun_rules.lab.bots import Bot, is_built_in, ismcts, loop_breaker, playouts, simple
 from shogun_rules.lab.plan import Engine, Setting
 from shogun_rules.lab.playing import Match
+from shogun_rules.lab.restricted import first_seats
 from shogun_rules.lab.tally import MOST_FAILED_GAMES
 from shogun_rules.native import api as native
 from shogun_rules.native.api import Counts, NativeUnavailable, Status
@@ -48,8 +49,16 @@ BOT_SETTINGS = native.BotSettings(
 )
 
 
-def native_bot(bot: Bot, rules: Rules) -> native.Bot:
-    """For a built-in bot."""
+def native_run(setting: Setting, numbers: range, seeds: Sequence[int]) -> native.Run:
+    """The games with these numbers, for the native engine. The bots must be built-in ones."""
+    lineup = [_native_bot(bot, setting.rules) for bot in setting.lineup]
+    turns = first_seats(len(lineup), numbers)
+    return native.Run(
+        lineup, BOT_SETTINGS, seeds, turns, setting.max_decisions, setting.roles, start=setting.start
+    )
+
+
+def _native_bot(bot: Bot, rules: Rules) -> native.Bot:
     if isinstance(bot, simple.RandomBot):
         return native.Bot(kind=native.BotKind.RANDOM)
     made = native.Bot(kind=native.BotKind.GREEDY, looks_ahead=True, always=-1, never=-1)
@@ -127,24 +136,13 @@ def play(
 ) -> Played:
     """The games with these numbers, counting from 1. The bots move one seat on after each."""
     rules, players = setting.rules, len(setting.lineup)
-    turns = (np.arange(numbers.start, numbers.stop) - 1) % players
+    turns = first_seats(players, numbers)
     played = Played(
         Counts(inspect(rules).counters, len(seeds), players, len(setting.roles)), {}, {}, "python"
     )
     scripts: dict[int, native.Numbers] | None = None
     if engine != "python":
-        lineup = [native_bot(bot, rules) for bot in setting.lineup]
-        run = native.Run(
-            lineup,
-            BOT_SETTINGS,
-            seeds,
-            turns,
-            setting.max_decisions,
-            setting.roles,
-            False,
-            setting.start,
-            keep_games,
-        )
+        run = native_run(setting, numbers, seeds)._replace(all_inputs=keep_games)
         try:
             counts, scripts = native.native_rules(rules).play(run)
             played = Played(counts, {}, {}, "native")

@@ -33,6 +33,9 @@ class Restriction(NamedTuple):
     def bot(self) -> GreedyBot:
         return GreedyBot(always=self.option) if self.always else GreedyBot(never=self.option)
 
+    def lineup(self, players: int) -> tuple[Bot, ...]:
+        return (self.bot, *[GreedyBot()] * (players - 1))
+
     def __str__(self) -> str:
         return f"{'always' if self.always else 'never'} takes '{self.option}'"
 
@@ -44,6 +47,9 @@ class WinRate(NamedTuple):
     @property
     def value(self) -> float:
         return self.wins / self.games if self.games else 0.0
+
+    def joined(self, other: WinRate) -> WinRate:
+        return WinRate(self.wins + other.wins, self.games + other.games)
 
     def interval(self, errors: float = 1.96) -> tuple[float, float]:
         return wilson(self.value, self.games, errors) if self.games else (0.0, 1.0)
@@ -71,8 +77,12 @@ def rate_of(counts: Counts, seats: NDArray[np.int64]) -> WinRate:
 
 
 def win_rate(play: Play, restriction: Restriction, players: int, numbers: range) -> WinRate:
-    counts = play((restriction.bot, *[GreedyBot()] * (players - 1)), numbers)
-    return rate_of(counts, (np.array(numbers, np.int64) - 1) % players)
+    return rate_of(play(restriction.lineup(players), numbers), first_seats(players, numbers))
+
+
+def first_seats(players: int, numbers: range) -> NDArray[np.int64]:
+    """Where the first bot sits in each game."""
+    return (np.arange(numbers.start, numbers.stop, dtype=np.int64) - 1) % players
 
 
 def most_promising(
@@ -87,8 +97,7 @@ def most_promising(
     for _ in range(rounds if rates else 0):
         numbers = range(first, first := first + players * max(1, games // (rounds * len(rates) * players)))
         for candidate, old in rates.items():
-            new = win_rate(play, candidate, players, numbers)
-            rates[candidate] = WinRate(old.wins + new.wins, old.games + new.games)
+            rates[candidate] = old.joined(win_rate(play, candidate, players, numbers))
         ranked = sorted(rates.items(), key=lambda entry: -entry[1].value)
         rates = dict(ranked[: max(kept, (len(rates) + 1) // 2)])
     return rates

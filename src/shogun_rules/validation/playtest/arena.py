@@ -67,8 +67,8 @@ class Arena:
         return counts, inputs | {half + row: steps for row, steps in more.items()}
 
     def _run(self, lineup: Sequence[Bot], numbers: range) -> Run:
-        bots = [engines.native_bot(bot, self.rules) for bot in lineup]
-        for bot in bots:
+        setting = Setting(self.rules, tuple(lineup), self.max_decisions)
+        run = engines.native_run(setting, numbers, self.seeds(numbers))
+        for bot in run.lineup:
             bot.looks_ahead = bot.looks_ahead and self.looks_ahead
-        turns = [(number - 1) % len(lineup) for number in numbers]
-        return Run(bots, engines.BOT_SETTINGS, self.seeds(numbers), turns, self.max_decisions)
+        return run
