@@ -247,8 +247,9 @@ def test_a_fault_in_the_variant_that_stops_scenarios_is_told_once():
 def test_a_number_that_breaks_a_line_of_the_game_sends_its_author_to_their_own_line(change):
     Path("ours.rules").write_text(f"variant ours of edo\nset {change}\n")
 
-    (task,) = json.loads(CliRunner().invoke(main, ["validate", "ours.rules", "--json"]).stdout)["to_do"]
+    done = CliRunner().invoke(main, ["validate", "ours.rules", "--json", "--games=3"])
 
+    (task,) = json.loads(done.stdout)["to_do"]
     assert "Look first at ours.rules:2" in task
 
 

@@ -194,7 +194,7 @@ def test_a_broken_invariant_shows_in_its_save():
 
 
 def test_a_resample_that_runs_out_of_tries_is_a_warning_and_never_a_leak(monkeypatch):
-    monkeypatch.setattr(secrets, "deal", lambda *arguments: None)
+    monkeypatch.setattr(secrets, "deal_pool", lambda *arguments: None)
     monkeypatch.setattr("shogun_rules.engine.secrecy.resampling.MAX_TRIES", 2)
 
     found = searched()

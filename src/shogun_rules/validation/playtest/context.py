@@ -15,6 +15,8 @@ class SearchContext:
     warnings: dict[str, Finding] = Factory(dict)
     """By topic."""
     failed_resamples: int = 0
+    known: set[object] = Factory(set)
+    """The identities of the findings that are already reported. A game goes on past them if it can."""
 
     def warn(self, topic: str, finding: Finding) -> None:
         """Only the first warning on each topic is kept."""

@@ -17,6 +17,7 @@ from shogun_rules.syntax.source import Position
 Kind = Literal["invariant", "fault", "no_move", "no_end", "leak", "order", "resample", "engine"]
 
 IF_MEANT = "If it is meant to be told, say 'reveal' in place of 'announce'"
+MOST_FAILURES = 8
 _LAST_EVENTS = 12
 _LOOK_BACK = 50
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 from tempfile import TemporaryDirectory
@@ -16,6 +16,7 @@ from hypothesis.errors import HypothesisException, NoSuchExample
 
 from shogun_rules.engine.api import inspect
 from shogun_rules.validation.playtest.context import SearchContext
+from shogun_rules.validation.playtest.findings import MOST_FAILURES, Failure
 from shogun_rules.validation.playtest.observations import Observations, Probe, Recorded
 from shogun_rules.validation.playtest.policies import POLICIES, InputSource, Plan, Players, Rerun
 from shogun_rules.validation.playtest.sampling import Sampler
@@ -23,32 +24,38 @@ from shogun_rules.validation.playtest.shrinking import Shrinker
 from shogun_rules.validation.playtest.trial import Trial
 
 _SEEDS = 2**20
+_GAMES_AFTER_A_FAILURE = 1
 
 
 class PythonSearch:
-    """The games that get the costly checks. It stops at the first failure that is not `known`."""
+    """The games that get the costly checks. After each new failure it plays one more, to find the next.
+
+    Shrinking a failure gets one of so many `shares` of the work.
+    """
 
     def __init__(
         self,
         context: SearchContext,
         observations: Observations,
-        known: Container[object],
+        sampler: Sampler,
         counts: Sequence[int],
         games: int,
         seed: int,
+        shares: int,
         progress: Callable[[int], object] | None,
     ) -> None:
         self.context = context
         self._observations = observations
-        self._known = known
+        self._shares = shares
+        self.failures: list[Failure] = []
         self.played: Counter[int] = Counter()
         self.decisions = 0
-        self.shrinker: Shrinker | None = None
+        self._shrinker: Shrinker | None = None
         self._counts = counts
         self._games = games
         self._seed = seed
         self._progress = progress
-        self._sampler = Sampler(Random(seed))
+        self._sampler = sampler
         self._kinds: Counter[tuple[int, str]] = Counter()
         self._seeds: set[int] = set()
         # Hypothesis requires the same answer whenever it asks again.
@@ -66,7 +73,7 @@ class PythonSearch:
         )
         rng = Random(self._seed)
         with _no_files_left():
-            while self.shrinker is None and self.played.total() < self._games:
+            while self.played.total() < self._games and len(self.context.known) < MOST_FAILURES:
                 settings = hypothesis.settings(
                     hypothesis.settings.get_profile("default"),
                     max_examples=100,
@@ -84,16 +91,27 @@ class PythonSearch:
                     self._try_plain_plans(rng)
                 if self._error:
                     raise self._error
-        if self.shrinker:
-            self.shrinker.cut_steps()
+                self._keep_failure()
 
     def examine(self, game: Recorded) -> None:
         """Make the costly checks on a game that was played natively. Call it before `run`."""
-        if self.shrinker is None:
-            self._play(game.players, game.seed, rerun(self.context, game))
+        self._play(game.players, game.seed, rerun(self.context, game))
+        self._keep_failure()
+
+    def _keep_failure(self) -> None:
+        if self._shrinker is None:
+            return
+        self._shrinker.cut_steps()
+        failure, self._shrinker = self._shrinker.best, None
+        self.failures.append(failure)
+        self.context.known.add(failure.finding.identity)
+        self._verdicts.clear()
+        # Each further game without an end would run to the limit of rounds.
+        more = 0 if failure.finding.kind == "no_end" else _GAMES_AFTER_A_FAILURE
+        self._games = min(self._games, self.played.total() + more)
 
     def _try_plain_plans(self, rng: Random) -> None:
-        while not (self.shrinker or self._error) and self.played.total() < self._games:
+        while not (self._shrinker or self._error) and self.played.total() < self._games:
             seed = self._seed * _SEEDS + rng.randrange(_SEEDS)
             self._fails(Plan(rng.choice(self._counts), rng.choice(POLICIES), seed, ()))
 
@@ -101,7 +119,7 @@ class PythonSearch:
         """An error is kept for `run` to raise, because Hypothesis would wrap it in one of its own."""
         if plan not in self._verdicts and self._error is None:
             try:
-                fails = self.shrinker.takes_plan(plan) if self.shrinker else self._explore(plan)
+                fails = self._shrinker.takes_plan(plan) if self._shrinker else self._explore(plan)
                 self._verdicts[plan] = fails
             except Exception as error:
                 self._error = error
@@ -119,16 +137,17 @@ class PythonSearch:
         self._observe(trial, plan)
         if self._progress:
             self._progress(self.played.total())
-        return self.shrinker is not None
+        return self._shrinker is not None
 
     def _play(self, players: int, seed: int, source: InputSource) -> Trial:
         trial = Trial(self.context, players, seed, source, self._sampler)
-        if (failure := trial.run()) and failure.finding.identity not in self._known:
-            self.shrinker = Shrinker(self.context, failure, self._sampler.latest)
+        if (failure := trial.run()) and failure.finding.identity not in self.context.known:
+            shares = self._shares * (1 + len(self.failures))
+            self._shrinker = Shrinker(self.context, failure, self._sampler.latest, shares)
         return trial
 
     def _observe(self, trial: Trial, plan: Plan) -> None:
-        if (game := trial.game) and self.shrinker is None:
+        if (game := trial.game) and self._shrinker is None:
             inputs = inspect(game).history.inputs()
             times = Counter({Probe(b.line.at, b.line.rule, b.kind): n for b, n in trial.branches.items()})
             ending = game.result.reason if game.result else None

@@ -22,7 +22,7 @@ class Playtest:
     """How many were played at each player count."""
     decisions: int
     failures: tuple[Failure, ...]
-    """Each distinct one. The search in Python stops at its first."""
+    """Each distinct one."""
     saves: tuple[Path | None, ...]
     """Where each failure's game was saved, if it was."""
     warnings: tuple[Finding, ...]

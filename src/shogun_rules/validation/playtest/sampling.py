@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from random import Random
 from typing import NamedTuple
+
+_SHARE_FOR_THE_BASE = 0.1
 
 
 class Occasion(NamedTuple):
@@ -16,20 +19,29 @@ class Occasion(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, rng: Random) -> None:
+    """`is_new` tells the kinds that bear on the edit. The others are checked far less often."""
+
+    def __init__(self, rng: Random, is_new: Callable[[Hashable], bool] = lambda kind: True) -> None:
         self.rng = rng
         self.latest: Occasion | None = None
+        self._is_new = cache(is_new)
         self._seen: Counter[tuple[str, Hashable]] = Counter()
 
     def is_due(self, check: str, kinds: Iterable[Hashable], eagerness: float) -> bool:
-        """The nth time that its rarest kind comes up, the odds are `eagerness` in n. The first is sure."""
-        occasions = [(check, kind) for kind in kinds]
+        """The nth time that its rarest kind comes up, the odds are `eagerness` in n."""
+        occasions = [Occasion(check, kind) for kind in kinds]
         self._seen.update(occasions)
-        rarest = min(occasions, key=self._seen.__getitem__)
-        if (times := self._seen[rarest]) > 1 and self.rng.random() * times >= eagerness:
+        likeliest = max(occasions, key=lambda occasion: self._odds(occasion, eagerness))
+        if (odds := self._odds(likeliest, eagerness)) < 1 and self.rng.random() >= odds:
             return False
-        self.latest = Occasion(*rarest)
+        self.latest = likeliest
         return True
+
+    def _odds(self, occasion: Occasion, eagerness: float) -> float:
+        times = self._seen[occasion]
+        if self._is_new(occasion.kind):
+            return max(1, eagerness) if times == 1 else eagerness / times
+        return eagerness if times == 1 else _SHARE_FOR_THE_BASE * eagerness / times
 
     def forget_latest(self) -> None:
         """What is found from now on is not found by the latest check."""

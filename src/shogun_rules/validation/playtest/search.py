@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from random import Random
 
-from shogun_rules.engine.api import inspect
-from shogun_rules.engine.inspector.testing import ProbedRules
+from shogun_rules.engine.api import Decision, inspect
+from shogun_rules.engine.inspector.testing import Branch, ProbedRules
 from shogun_rules.errors import UsageError
 from shogun_rules.lab.engines import check_engine
 from shogun_rules.lab.plan import Engine
@@ -21,11 +21,11 @@ from shogun_rules.sources.finding import without_scenario_files
 from shogun_rules.validation.edit import Edit
 from shogun_rules.validation.playtest.context import SearchContext
 from shogun_rules.validation.playtest.coverage import Coverage, coverage
-from shogun_rules.validation.playtest.findings import Failure
+from shogun_rules.validation.playtest.findings import MOST_FAILURES, Failure
 from shogun_rules.validation.playtest.generating import PythonSearch, rerun
 from shogun_rules.validation.playtest.observations import Observations, Probe, Recorded
 from shogun_rules.validation.playtest.report import Playtest
-from shogun_rules.validation.playtest.sampling import FocusedSampler
+from shogun_rules.validation.playtest.sampling import FocusedSampler, Sampler
 from shogun_rules.validation.playtest.shrinking import Shrinker
 from shogun_rules.validation.playtest.sweep import Sweep
 from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Trial
@@ -33,9 +33,10 @@ from shogun_rules.validation.playtest.trial import MAX_ROUNDS, Trial
 DEFAULT_GAMES = 48
 """Without the native engine. So few are not worth building it for, either."""
 MAX_SEED = 2**128
-MOST_FAILURES = 8
 _DECISIONS_IN_PYTHON = 3_000
-_MOST_EXAMINED = 3
+_MOST_EXAMINED = 2
+_SHARES_OF_SHRINKING = 4
+"""Beside a native search, shrinking gets this much less work, so that the report is not long in coming."""
 
 SaveKeeper = Callable[[str, str], Path]
 """Is given a name for a failed game's file, and the text of its save. Returns where it has put it."""
@@ -117,23 +118,24 @@ class Search:
             in_python = min(affordable, DEFAULT_GAMES // 2, self.games // 2)
             sweep.run(self.games - in_python, tell)
             played, failures = sweep.played.copy(), self._native_failures(sweep)
-        known = {failure.finding.identity for failure in failures}
+        self._context.known |= {failure.finding.identity for failure in failures}
         if any(failure.finding.kind == "no_end" for failure in failures):
             in_python = 0  # Each would run to the limit of rounds.
         before = played.total()
         python = PythonSearch(
             self._context,
             self.observations,
-            known,
+            Sampler(Random(self.seed), self._is_new if sweep else lambda kind: True),
             self.counts,
             in_python,
             self.seed,
+            _SHARES_OF_SHRINKING if sweep else 1,
             lambda n: tell(before + n),
         )
         for game in self._games_of_the_edit() if in_python else ():
             python.examine(game)
         python.run()
-        failures += [python.shrinker.best] if python.shrinker else []
+        failures += python.failures
         played += python.played
         for branch, number in self.probed.counts().items():
             if branch.kind == "effects" or not sweep:  # These include the steps that checks take again.
@@ -155,6 +157,15 @@ class Search:
         ran = {b for b in self.probed.branches if met[Probe(b.line.at, b.line.rule, b.kind)]}
         return coverage(self.probed.branches, ran | self.probed.branches_run())
 
+    def _is_new(self, kind: Hashable) -> bool:
+        """Whether a branch, or a decision with the name of an action, bears on the edit."""
+        match kind:
+            case Branch():
+                return self._edit.wrote(kind.line.at)
+            case (Decision() as decision, name):
+                return self._edit.wrote(decision.at) or f"{decision.rule}.{name}" in self.aims
+        return not self._edit.has_base
+
     def _native_failures(self, sweep: Sweep) -> list[Failure]:
         """Python plays each suspect again, for its message and its save, and then shrinks it."""
         found: dict[object, Failure] = {}
@@ -166,7 +177,10 @@ class Search:
                     found.setdefault(failure.finding.identity, failure)
                     if failure.finding.kind != "invariant":
                         break
-        shrinkers = [Shrinker(self._context, failure, None, 2 * len(found)) for failure in found.values()]
+        shrinkers = [
+            Shrinker(self._context, failure, None, _SHARES_OF_SHRINKING * len(found))
+            for failure in found.values()
+        ]
         for shrinker in shrinkers:
             shrinker.cut_steps()
         return sorted((shrinker.best for shrinker in shrinkers), key=lambda failure: failure.decisions)

@@ -28,12 +28,12 @@ class Shrinker:
         self._context = context
         self._occasion = occasion
         # An endless game is as long as the limit, however it is played.
-        self._work_left = 0 if failure.finding.kind == "no_end" else SHRINKING_WORK // shares
+        self._work = self._work_left = 0 if failure.finding.kind == "no_end" else SHRINKING_WORK // shares
 
     def takes_plan(self, plan: Plan) -> bool:
         """Whether the plan meets the same finding, in no more decisions. Plans get a third of the work."""
         names = inspect(self._context.probed.rules).players(plan.players)
-        return 3 * self._work_left > 2 * SHRINKING_WORK and self._improves(
+        return 3 * self._work_left > 2 * self._work and self._improves(
             plan.players, plan.seed, Players(plan, names), 0
         )
 

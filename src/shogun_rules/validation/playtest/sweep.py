@@ -32,6 +32,7 @@ _LONGEST_ESTIMATE = 600
 _TRIES_FOR_A_DECISION = 4
 _SHORT_GAME = 150
 """Random play makes games longer, and a long one is slow for Python to play to its end."""
+_TINY_GAME = 30
 _BATCHES = 80
 _REPLAYS_OF_A_KIND = 3
 _STYLES = ("hinted", "random", "aimed", "careless", "steered", "rout", "lopsided", "random", "steered")
@@ -96,7 +97,7 @@ class Sweep:
         self.cost = max(1, round(self.length * effort_per_decision(native.rules, opening)))
         """The work of such a game."""
         # To look ahead, a bot must deal the secrets again. That is too slow for a few unhinted questions.
-        is_hinted = inspect(native.rules).has_secret_state and self.cost < 2 * self.length
+        is_hinted = inspect(native.rules).has_secret_state and _TINY_GAME < self.cost < 2 * self.length
         longest = max(200, _LONGER_THAN_USUAL * self.length)
         self.arena = evolve(self.arena, max_decisions=longest, looks_ahead=not is_hinted)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from shogun_rules.engine.api import CLOCK, Breach, Game, Input, inspect
@@ -75,7 +76,8 @@ class Trial:
             self._game = game = probed.rules.new_game(self._players, self._seed)
         self.branches.update(report.branches)
         auditor, spot_checks = Auditor(game, self._audited), SpotChecks(self._context, self._sampler, game)
-        _audit(game, report, auditor, partial(probed.cause_in_setup, players=self._players, seed=self._seed))
+        self._check_for_mistake(report)
+        _audit(game, auditor, partial(probed.cause_in_setup, players=self._players, seed=self._seed))
         step, round_, round_began = None, game.round, 0
         while not game.over:
             if self.decisions == most_decisions:
@@ -85,14 +87,31 @@ class Trial:
             self._check_progress(game, self.decisions - round_began)
             step = self._source.next_input(game, self.decisions, self.decisions - round_began)
             if step.player != CLOCK:
-                spot_checks.before_answer(step.player)
+                with self._passing_over_known():
+                    spot_checks.before_answer(step.player)
             before = game.copy()
             report = self._take(game, step)
-            _audit(game, report, auditor, partial(probed.cause_in_step, before=before, step=step))
+            self._check_for_mistake(report)
+            _audit(game, auditor, partial(probed.cause_in_step, before=before, step=step))
             if step.player != CLOCK and (action := inspect(game).history.last_action(step.player)):
                 self.actions.add(action.id)
-            spot_checks.after_step(before, step, report.branches)
+            with self._passing_over_known():
+                spot_checks.after_step(before, step, report.branches)
         spot_checks.at_end(step, self.decisions, self._source)
+
+    @contextmanager
+    def _passing_over_known(self) -> Iterator[None]:
+        try:
+            yield
+        except Finding as finding:
+            if finding.identity not in self._context.known:
+                raise
+
+    def _check_for_mistake(self, report: StepReport) -> None:
+        """A mistake is raised only once its step is whole, so that the save shows what it did."""
+        if report.mistake:
+            with self._passing_over_known():
+                raise of_mistake(report.mistake)
 
     def _take(self, game: Game, step: Input) -> StepReport:
         self._sampler.forget_latest()
@@ -120,12 +139,7 @@ class Trial:
             raise Finding("no_end", message, [cited(game, prompt.source, "it is still asking this")])
 
 
-def _audit(
-    game: Game, report: StepReport, auditor: Auditor, cause_of: Callable[[Breach], tuple[RuleLine, ...]]
-) -> None:
-    """A mistake is raised only once its step is whole, so that the save shows what it did."""
-    if report.mistake:
-        raise of_mistake(report.mistake)
+def _audit(game: Game, auditor: Auditor, cause_of: Callable[[Breach], tuple[RuleLine, ...]]) -> None:
     for breach in auditor.breaches():
         raise of_breach(breach, cause_of(breach))
     for player in game.to_act:
