@@ -101,6 +101,26 @@ option pawn in turn
   require famous: fame[p] > 0
   fame[p] -= 1
   coins[p] += 5"""
+TOKENS = "state tokens[player]: Int\noption collect in turn\n  tokens[p] += 1\n"
+BULK = """\
+state nuts[player]: Int
+replace state coins[player]: Int = 20  at least 0
+option buy in turn
+  require affordable: coins[p] >= 1
+  coins[p] -= 1
+  nuts[p] += 1
+option sell in turn
+  require enough: nuts[p] >= 6
+  nuts[p] -= 6
+  coins[p] += {}"""
+GAMBLE = """\
+after opening
+  for p in players
+    coins[p] = 50
+option bet in turn
+  require stake: coins[p] >= 3
+  pick die from 1..6
+  coins[p] = coins[p] + die - {}"""
 REST_PAYS = "before turn.rest\n  gain(p, 9)"
 NO_INTEREST = "after turn(p)\n  gain(p, coins[p] * (1 / 2))"
 NEVER = "after turn(p) when round == 0\n  gain(p, 1)"
@@ -113,9 +133,8 @@ NEVER = "after turn(p) when round == 0\n  gain(p, 1)"
         (REST_PAYS, "dominant", 2),
         ("after opening\n  gain(host, 9)", "seat_advantage", 2),
         ("after opening\n  gain(last(players), 9)", "seat_advantage", 2),
-        (NO_INTEREST, "no_effect", 3),
-        ("state tips[player]: Int\nafter turn(p)\n  tips[p] += 1", "no_effect", 3),
-        (NEVER, "unused", 2),
+        ("before turn.show\n  require late: round > 0", "no_effect", 2),
+        ("before turn.show\n  require early: round < 1", "unused", 2),
         ("set show_price = 4000", "unused", 2),
         ("option bow in turn\n  require late: round < 0\n  stop", "unused", 2),
     ],
@@ -138,7 +157,14 @@ def test_a_sound_rule_raises_none(lines):
 
 @pytest.mark.parametrize(
     ("lines", "kind", "line"),
-    [(NO_INTEREST, "no_effect", 3), (NEVER, "unused", 2), ("remove link path.south.west", "unreachable", 2)],
+    [
+        (NO_INTEREST, "no_effect", 3),
+        ("state tips[player]: Int\nafter turn(p)\n  tips[p] += 1", "no_effect", 4),
+        (NEVER, "unused", 2),
+        ("const target = 30", "unused", 2),
+        ("remove link path.south.west", "unreachable", 2),
+        (TOKENS + "after round\n  for p in players\n    gain(p, min(3, tokens[p]))", "endless_gain", 3),
+    ],
 )
 def test_python_alone_finds_these_too(lines, kind, line, monkeypatch):
     monkeypatch.setattr("shogun_rules.validation.detectors.study._WORK_IN_PYTHON", 0)
@@ -163,6 +189,192 @@ def test_a_pump_comes_with_a_game_that_plays_again():
     for player, action in evidence["inputs"]:
         game.apply(player, action)
     assert [action for _, action in evidence["inputs"][-24:]] == evidence["run"] * 12
+
+
+@pytest.mark.parametrize(
+    ("lines", "gains"),
+    [
+        (BULK.format(7), [{"coins": 1}]),
+        (BULK.format(6), []),
+        (TOKENS + '  announce collected "{tokens[p]}"', []),
+        (GAMBLE.format("2"), [{"coins": pytest.approx(1.5, abs=0.5)}]),
+        (GAMBLE.format("4"), []),
+    ],
+)
+def test_a_pump_may_be_a_mix_of_trades_or_a_good_bet(lines, gains, monkeypatch):
+    monkeypatch.setattr("shogun_rules.validation.detectors.endless_gain._WORK_FOR_A_GAME", 400)
+
+    concerns = validated(lines, games=6).concerns
+
+    assert [concern.evidence["gains"] for concern in concerns] == gains
+
+
+def test_two_players_may_work_a_pump_together():
+    Path("gifts.rules").write_text(
+        """game gifts
+players 2
+round talk
+state
+  rings[player]: Int = 1
+  fame[player]: Int
+  offered[player]: player?
+phase talk
+  negotiate for p in players
+    repeat
+      p chooses
+        option offer(q from players - [p])
+          require held: rings[p] > 0 and offered[p] == none
+          offered[p] = q
+        option accept(q from players)
+          require open: offered[q] == p
+          hand_over(q, p)
+        option finish
+          stop
+  end done
+rule hand_over(giver: player, taker: player)
+  offered[giver] = none
+  rings[giver] -= 1
+  rings[taker] += 1
+"""
+    )
+    Path("ours.rules").write_text(
+        "variant ours of gifts\nafter hand_over(giver, taker)\n  fame[giver] += 1\n"
+    )
+
+    (concern,) = validate("gifts.rules", ["ours.rules"], games=12).concerns
+
+    assert (concern.kind, concern.source, concern.evidence["gains"]) == (
+        "endless_gain",
+        "ours.rules:2",
+        {"fame": 2},
+    )
+    assert {concern.evidence["player"], concern.evidence["partner"]} == {"p1", "p2"}
+
+
+def test_an_edit_that_says_what_the_base_says_has_no_effect():
+    assert found(validated("set goal = 24", games=1)) == [("no_effect", 2)]
+
+
+@needs_compiler
+def test_one_value_of_an_option_with_two_parameters_may_decide_the_game():
+    Path("fair.rules").write_text(
+        FAIR
+        + """\
+table act(fee: Int)
+  mime  1
+  fire  1
+state taken: bag of act
+option perform(a from act, here from stall) in turn
+  require free: a not in taken and round > 1
+  taken += a
+  gain(p, a.fee)
+  stop
+hint turn.perform = 2
+"""
+    )
+
+    concerns = validated("set fire.fee = 30").concerns
+
+    assert any(c.kind == "dominant" and c.source == "ours.rules:2" for c in concerns)
+
+
+@needs_compiler
+def test_a_rare_option_that_wins_the_game_is_dominant():
+    (concern,) = validated(
+        "state lucky: Bool\nbefore turn(p)\n  pick die from 1..60\n  lucky = die == 1\n"
+        "option crown in turn\n  require lucky: lucky\n  gain(p, 50)\n  stop\nhint turn.crown = 9",
+        games=2_000,
+    ).concerns
+
+    assert (concern.kind, concern.source, concern.evidence["way"]) == (
+        "dominant",
+        "ours.rules:6",
+        "when offered",
+    )
+
+
+@needs_compiler
+def test_an_option_that_only_harms_is_never_worth_it():
+    (concern,) = validated(
+        "option sulk in turn\n  fame[p] = fame[p] / 2\n  stop\nhint turn.sulk = -2"
+    ).concerns
+
+    assert (concern.kind, concern.source, concern.evidence["why"]) == (
+        "unused",
+        "ours.rules:2",
+        "never worth it",
+    )
+
+
+@needs_compiler
+def test_a_new_phase_is_blamed_and_not_the_line_that_lists_the_phases():
+    assert found(validated("phase gift after opening\n  gain(left_of(host), 9)")) == [("seat_advantage", 2)]
+
+
+ISLANDS = """\
+game islands
+players 2..3
+round sail
+table port(fewest: Int)
+  ayr    2
+  bude   2
+  cork   2
+  deal   3
+subset open of port where port.fewest <= player_count
+graph route of port
+  ayr: bude, cork, deal
+  cork: deal
+state chart: Int = 1  seen by nobody
+phase sail
+  end done
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("remove link route.ayr.cork", [("unreachable", "cut_off", ["cork"])]),
+        ("remove link route.ayr.deal", []),
+        ("replace state chart: Int = 2", [("secret_shown", "secret", "chart")]),
+        ("replace state chart: Int = 1", []),
+    ],
+)
+def test_a_place_cut_off_at_one_player_count_and_a_secret_that_loses_its_clause(line, expected):
+    Path("islands.rules").write_text(ISLANDS)
+    Path("ours.rules").write_text(f"variant ours of islands\n{line}\n")
+
+    concerns = validate("islands.rules", ["ours.rules"], games=2).concerns
+
+    assert [
+        (c.kind, key, c.evidence[key]) for c in concerns for key in ("cut_off", "secret") if key in c.evidence
+    ] == expected
+
+
+def test_a_larger_grid_called_cell_raises_none():
+    Path("ours.rules").write_text("variant ours of connect_four\nset width = 8\n")
+
+    assert found(validate("connect_four", ["ours.rules"], games=2)) == []
+
+
+def test_python_goes_on_past_its_first_failure():
+    edited(
+        "state stash[player]: Int  seen by player\nbefore turn(p)\n  p chooses stash[p] from 1..2\n"
+        '  announce stashed "{stash[p]}"\nbefore turn(p) when round == 3\n  coins[p] -= 9'
+    )
+
+    failures = validate("fair.rules", ["ours.rules"], games=4).playtest.report.failures
+
+    assert [(f.finding.kind, f.finding.places[0].at.line) for f in failures] == [("leak", 5), ("fault", 7)]
+
+
+def test_the_excerpt_of_a_hook_that_asks_shows_what_it_does():
+    result = validated(
+        "after turn(p)\n  p may choose tip from 1..1\n  if tip != none\n    coins[p] += tip\n"
+        '    announce tipped "{p} takes a tip."',
+        games=3,
+    )
+
+    assert any("takes a tip" in line for line in result.playtest.effects[0].excerpt)
 
 
 @pytest.mark.parametrize(("mark", "kinds"), [("private ", []), ("", ["endless_gain"])])

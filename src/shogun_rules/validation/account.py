@@ -20,6 +20,8 @@ from shogun_rules.validation.playtest.observations import Probe
 
 MOST_EXCERPTS = 8
 _EVENTS_BEFORE, _EVENTS_AFTER = 4, 3
+_MOST_TRIES = 8
+"""Of steps in which the lines run, and neither change nor tell anything."""
 
 
 @frozen
@@ -100,8 +102,10 @@ def _excerpt(search: Search, main: Probe | int, lines: set[str]) -> tuple[str, .
     """From the first step in which the lines change something, or else the first in which they run."""
     seen, probed = search.observations, search.probed
     busy = [p for p in seen.examples if isinstance(p, Probe) and p.kind == "effects" and str(p.at) in lines]
+    # A hook's first line counts from the moment that it starts, which may be long before it does anything.
+    busy = [p for p in busy if isinstance(main, int) or p.at != main.at] or busy
     recorded = seen.examples[max(busy, key=seen.games_with.__getitem__) if busy else main]
-    counted = [b for b in probed.branches if b.kind == "effects" and str(b.line.at) in lines]
+    counted = [b for b in probed.branches if b.kind == "effects" and b.line.at in {p.at for p in busy}]
 
     def effects() -> int:
         counts = probed.counts() if busy else {}
@@ -117,14 +121,21 @@ def _excerpt(search: Search, main: Probe | int, lines: set[str]) -> tuple[str, .
         game = probed.rules.new_game(recorded.players, recorded.seed)
     if has_happened(None):
         return ()  # No decision leads up to it.
+    excerpt: tuple[str, ...] = ()
+    tries = 0
     for step in recorded.inputs(probed.rules):
         before = game.copy()
         with probed.reporting(recorded.players) as report:
             step.give_to(game)
-        if has_happened(step):
+        if has_happened(step) or (excerpt and any(str(b.line.at) in lines for b in report.branches)):
             events, start, first = probed.events_during(before, step, lines)
-            own = next((n for n in range(start, len(events)) if events[n].source in lines), None)
+            told = (n for n in range(start, len(events)) if events[n].source in lines)
+            own = next((n for n in told if events[n].kind != "chose"), None)
             middle = next(n for n in (first, own, start + 1) if n is not None)
-            window = events[max(0, middle - _EVENTS_BEFORE) : middle + _EVENTS_AFTER]
-            return tuple(event.text for event in window)
-    return ()
+            window = tuple(e.text for e in events[max(0, middle - _EVENTS_BEFORE) : middle + _EVENTS_AFTER])
+            if first is not None or own is not None or not lines:
+                return window
+            excerpt, tries = excerpt or window, tries + 1
+            if tries == _MOST_TRIES:
+                break
+    return excerpt

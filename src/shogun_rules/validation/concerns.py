@@ -10,6 +10,7 @@ from attrs import asdict, field, filters, frozen
 from shogun_rules.checker.audiences.findings import Leak
 from shogun_rules.overlay.merged import Ruleset
 from shogun_rules.sources.bundle import Bundle
+from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import leaks_of
@@ -50,6 +51,28 @@ def secrets_shown(changes: Changes, rules: Ruleset) -> Iterator[Concern]:
             }
             message = f"{leak.message[0].upper()}{leak.message[1:]}."
             yield Concern("secret_shown", message, str(_place_in_edit(leak, changes, rules)), evidence)
+
+
+def secrets_dropped(changes: Changes, before: Ruleset | None, after: Ruleset) -> Iterator[Concern]:
+    """Secret state that is declared again for another reason, and loses its `seen by` on the way."""
+    secrets = {
+        state.name.text: state for state in (before.all(tree.State) if before else ()) if state.seen_by
+    }
+    for new in after.all(tree.State):
+        old = secrets.get(name := new.name.text)
+        is_replaced = any((c.verb, c.kind, c.name) == ("changed", "state", name) for c in changes.differences)
+        if old and is_replaced and not new.seen_by and _contents(old) != _contents(new):
+            message = (
+                f"'{name}' was a secret, and with no 'seen by' it is now public; "
+                "give it its old clause, or say 'seen by all' if it is meant to be shown."
+            )
+            line = _line(changes.after, new.at)
+            evidence = {"secret": name, "shown_at": str(new.at), "line": line, "reached_from": []}
+            yield Concern("secret_shown", message, str(new.at), evidence)
+
+
+def _contents(state: tree.State) -> tuple[object, ...]:
+    return state.type, state.initial, state.at_most
 
 
 def _identity(bundle: Bundle, leak: Leak) -> tuple[str, str]:

@@ -44,6 +44,11 @@ class Difference:
         return str(self).partition("\n")[0]
 
     @property
+    def is_to_a_cell(self) -> bool:
+        """A table may itself be called `cell`, but the name of its row has no dots."""
+        return self.kind == "cell" and "." in self.name
+
+    @property
     def is_to_a_value(self) -> bool:
         """Whether it changes a number, a row or the like, and no lines that run."""
         return self.kind not in _WRITTEN_OUT or self.kind in ("table", "state", "subset", "graph")

@@ -19,6 +19,7 @@ from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.diff import diff
 from shogun_rules.validation.difference import Difference
 from shogun_rules.validation.footprints import Footprints, effective
+from shogun_rules.validation.readings import Readings
 
 _MOST_AIMS = 8
 
@@ -44,6 +45,10 @@ class Edit:
                 differences = diff(overlay(baseline), rules)
         return cls(Changes(baseline, bundle, tuple(differences)), rules)
 
+    @property
+    def is_a_variant(self) -> bool:
+        return bool(self._variant_files)
+
     def wrote(self, at: Position) -> bool:
         return not self.has_base or at.file in self._variant_files or str(at) in self._change_at
 
@@ -64,9 +69,16 @@ class Edit:
 
     def place_of(self, change: Difference) -> Position:
         """The author's line, which for a removal is the `remove`."""
-        if change.verb != "removed" and self.wrote(change.place):
+        # A variant may change what stands at a line of its base, such as a grid's rows or the round's phases.
+        is_own = (
+            change.place.file in self._variant_files
+            or self.changes.before.layers[0] != self.rules.bundle.layers[0]
+        )
+        if change.verb != "removed" and is_own:
             return change.place
         parts = set(change.name.split("."))
+        if change.kind in ("setup", "round"):
+            parts = set((change.before or "").split(", ")) ^ set((change.after or "").split(", "))
         said = max(self.rules.changes, key=lambda c: len(parts & set(c.name.split("."))), default=None)
         return said.at if said else self.rules.at
 
@@ -135,7 +147,7 @@ class Edit:
 
     def row_of(self, change: Difference) -> str | None:
         """The row that a change adds, or of which it sets a cell."""
-        if change.kind == "cell":
+        if change.is_to_a_cell:
             return change.name.split(".")[1]
         is_row = change.verb == "added" and any(
             t.name.text == change.kind for t in self.rules.all(tree.Table)
@@ -148,17 +160,33 @@ class Edit:
             if self.is_in_a_rule(node.at) and name in _words(node):
                 yield node
 
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.rules)
+
     def _subjects(self, change: Difference) -> set[str]:
-        """The names of what it changes. For a row, those of the rows that list it too."""
+        """The names of what it changes, with the rows that it is about and the rows that list those."""
         node = self.node_of(change)
-        if isinstance(node, tree.Hook):
-            return {node.target[-1].text}
-        if isinstance(node, tree.Adjust):
-            return {node.target.text}
-        if row := self.row_of(change):
-            rows = (each for table in self.rules.all(tree.Table) for each in table.rows)
-            return {row, *(each.name.text for each in rows if row in _words(each))}
-        return {change.name.rpartition(".")[2]}
+        if isinstance(node, tree.Hook | tree.Adjust):
+            name = (node.target[-1] if isinstance(node, tree.Hook) else node.target).text
+            rows = self._row_words.keys() & (_words(node.condition) if node.condition else ())
+        else:
+            name, rows = self.row_of(change) or change.name.rpartition(".")[2], set()
+        if isinstance(node, tree.Declaration) and node.owner:
+            rows.add(node.owner[1])
+        if not (rows or self.row_of(change)):
+            rows = {row for row, words in self._row_words.items() if name in words}
+        listed = {*rows, *filter(None, [self.row_of(change)])}
+        return {name, *rows, *(row for row, words in self._row_words.items() if words & listed)}
+
+    @cached_property
+    def _row_words(self) -> dict[str, set[str]]:
+        """The names in each row's cells, description and own rules."""
+        words = {row.name.text: _words(row) for table in self.rules.all(tree.Table) for row in table.rows}
+        for node in self.rules.all(tree.Its):
+            if node.owner and node.owner[1] in words:
+                words[node.owner[1]] |= _words(node) - {node.name.text}
+        return words
 
     def _words_within(self, at: Position) -> set[str]:
         """The names that an option uses, itself or through the rules and defs that it runs."""

@@ -42,7 +42,7 @@ class Footprint(NamedTuple):
         if change.kind in _RUN_KINDS:
             return False
         parts = change.name.split(".")
-        if change.kind in ("cell", "column", "option"):
+        if change.kind in ("cell", "column", "option") and parts[1:]:
             return parts[-1] in self.words
         return not self.words.isdisjoint([change.kind, *parts])
 

@@ -20,8 +20,8 @@ from shogun_rules.validation.account import effects_of
 from shogun_rules.validation.breakage import breakage
 from shogun_rules.validation.changes import Changes
 from shogun_rules.validation.checking import check_rules
-from shogun_rules.validation.concerns import Concern, secrets_shown
-from shogun_rules.validation.detectors import Study, concerns_of_play, unreachable
+from shogun_rules.validation.concerns import Concern, secrets_dropped, secrets_shown
+from shogun_rules.validation.detectors import Study, concerns_of_play, endless_gains, unreachable
 from shogun_rules.validation.diff import diff
 from shogun_rules.validation.difference import Difference
 from shogun_rules.validation.edit import Edit
@@ -148,10 +148,12 @@ def validate(
     on_stage(played := PlaytestStage(changes, report, blamed))
 
     study = Study(edit, search)
-    concerns = [*secrets_shown(changes, after), *unreachable(study)]
+    concerns = [*secrets_shown(changes, after), *secrets_dropped(changes, before, after), *unreachable(study)]
     if report.ok:  # Games that break off would give false figures.
         concerns += concerns_of_play(study)
         played = evolve(played, effects=tuple(effects_of(edit, search)), unjudged=tuple(study.unjudged()))
+    elif all(failure.finding.kind != "no_end" for failure in report.failures):
+        concerns += endless_gains(study)  # A pump may be what drives a number past its bound.
     return Validation(check, changes if baseline else None, scenarios, played, tuple(concerns))
 
 

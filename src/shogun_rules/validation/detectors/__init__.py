@@ -11,7 +11,7 @@ from shogun_rules.validation.detectors.study import Study
 from shogun_rules.validation.detectors.unreachable import unreachable
 from shogun_rules.validation.detectors.unused import unused
 
-__all__ = ["Study", "concerns_of_play", "unreachable"]
+__all__ = ["Study", "concerns_of_play", "endless_gains", "unreachable"]
 
 
 def concerns_of_play(study: Study) -> list[Concern]:

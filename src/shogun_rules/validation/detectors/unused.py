@@ -14,6 +14,7 @@ from shogun_rules.syntax.walk import steps
 from shogun_rules.validation.concerns import Concern
 from shogun_rules.validation.detectors.study import FEWEST_FOR_NEVER, FEWEST_FOR_RATES, Study
 from shogun_rules.validation.difference import Difference
+from shogun_rules.validation.edit import Edit
 from shogun_rules.validation.playtest.coverage import Coverage
 from shogun_rules.validation.playtest.observations import Observations
 from shogun_rules.words import counted
@@ -36,6 +37,7 @@ def unused(study: Study) -> Iterator[Concern]:
     fewest = FEWEST_FOR_NEVER if study.edit.has_base else FEWEST_FOR_RATES
     if study.seen.games >= fewest and len(study.search.counts) == len(study.rules.players):
         found = list(_never_ran(study, study.search.coverage()))
+        found += _never_named(study.edit)
         yield from found
         if study.seen.games >= FEWEST_FOR_RATES and not found:
             yield from _rows_never_played(study)
@@ -80,6 +82,19 @@ def _never_ran(study: Study, coverage: Coverage) -> Iterator[Concern]:
         yield _never(study, what, at)
 
 
+def _never_named(edit: Edit) -> Iterator[Concern]:
+    """A new number, def or the like that no line names. Rules and phases are told of when they never run."""
+    for change in edit.effective:
+        name = change.name.rpartition(".")[2]
+        is_value = change.kind in ("const", "def", "state", "subset")
+        # Frontends read a column of texts.
+        is_value |= change.kind == "column" and name != change.name and "Text" not in (change.after or "")
+        is_named = edit.readings.of(name) or name in edit.readings.first_writes
+        if change.verb == "added" and is_value and not is_named:
+            message = f"Nothing uses the {change.kind} '{name}', so it has no part in any game."
+            yield Concern("unused", message, str(edit.place_of(change)), {"why": "never named"})
+
+
 def _uses(rules: Rules, seen: Observations) -> Counter[Use]:
     """For each that the rules have, about how many games had it."""
     uses: Counter[Use] = Counter()
@@ -91,7 +106,7 @@ def _uses(rules: Rules, seen: Observations) -> Counter[Use]:
 
 def _rows_never_played(study: Study) -> Iterator[Concern]:
     """A new row that no action ever names, although most rows of its table are named."""
-    added = [c for c in study.edit.effective if c.kind != "cell" and study.edit.row_of(c)]
+    added = [c for c in study.edit.effective if not c.is_to_a_cell and study.edit.row_of(c)]
     played = (
         {use.argument for use, games in _uses(study.rules, study.seen).items() if games} if added else set()
     )
@@ -105,7 +120,7 @@ def _rows_never_played(study: Study) -> Iterator[Concern]:
 
 
 def _lost(study: Study) -> Iterator[Concern]:
-    """An action or an ending of the base that a new number or adjustment puts out of reach."""
+    """An action or an ending of the base that a new number, adjustment or condition puts out of reach."""
     edit, base = study.edit, study.base
     causes = [change for change in edit.effective if _may_bar_by_accident(change)]
     is_pruning = any(change.verb == "removed" or change.kind == "instead" for change in edit.effective)
@@ -142,7 +157,9 @@ def _may_bar_by_accident(change: Difference) -> bool:
     text = change.after or ""
     if change.kind == "adjust":
         return " to false" not in text
-    return change.kind in ("const", "cell") and change.verb == "changed" and text not in ("0", "false")
+    if change.kind == "before":
+        return change.verb == "added" and "require " in text and ": false" not in text
+    return change.kind in ("const", "cell", "def") and change.verb == "changed" and text not in ("0", "false")
 
 
 def _never_worth_it(study: Study) -> Iterator[Concern]:

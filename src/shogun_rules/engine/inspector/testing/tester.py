@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container
+from functools import lru_cache
 from typing import NamedTuple
 
 from shogun_rules.compiler.program import BLOCK, DRAWS, SEED
 from shogun_rules.engine import audit
+from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.game import Game
 from shogun_rules.engine.inspector.declarations import StateVariable
 from shogun_rules.engine.inspector.games import Breach
 from shogun_rules.engine.inspector.rules import inspector_of
-from shogun_rules.engine.machine import Block
+from shogun_rules.engine.machine import Block, Machine
 from shogun_rules.engine.secrecy import redrawing, views
 from shogun_rules.syntax.source import Position
 
@@ -46,19 +48,23 @@ class GameTester:
         asked = self._machine.asked(self._game._state, self._machine.seat(player))
         return asked[1] if asked else None
 
-    def holdings(self, player: str) -> Counter[Holding]:
-        """The numbers, and the items in bags and lists, in the state that has the player as an index."""
-        machine, s = self._machine, self._game._state
-        own, held = (machine.program.player_table, machine.seat_of[player]), Counter[Holding]()
-        for slot, cell in machine.cells.at.items():
-            variable = cell.variable
-            if not variable.implicit and own in zip(variable.index_tables, cell.indexes, strict=True):
-                if variable.type.collection and variable.secret:  # One hidden card is as good as another.
-                    held[Holding(variable.name, cell.name, None)] = len(s[slot] or ())
-                elif variable.type.collection:
-                    held.update(Holding(variable.name, cell.name, item) for item in s[slot] or ())
-                elif variable.type.kind == "int":
-                    held[Holding(variable.name, cell.name, None)] = s[slot] or 0
+    def holdings(self, player: str, shared: Container[str] = ()) -> Counter[Holding]:
+        """The numbers, and the items in bags and lists, in the state that has the player as an index.
+
+        The `shared` state counts too, if no player is an index of it.
+        """
+        s, held = self._game._state, Counter[Holding]()
+        own, common = _cells_by_holder(self._machine)
+        for cell in (*own[player], *(cell for cell in common if cell.variable.name in shared)):
+            variable, value = cell.variable, s[cell.slot]
+            if not value:
+                continue
+            if not variable.type.collection:
+                held[Holding(variable.name, cell.name, None)] = value
+            elif variable.secret:  # One hidden card is as good as another.
+                held[Holding(variable.name, cell.name, None)] = len(value)
+            else:
+                held.update(Holding(variable.name, cell.name, item) for item in value)
         return held
 
     def block_position(self) -> Position:
@@ -86,6 +92,24 @@ class GameTester:
             known = views.masked(machine, s, machine.seat(viewer))
             for show in machine.program.shows:
                 machine.functions[show.function](known)
+
+
+@lru_cache(maxsize=8)
+def _cells_by_holder(machine: Machine) -> tuple[dict[str, list[Cell]], list[Cell]]:
+    """The cells that hold numbers or items: those of each player, and those of nobody."""
+    own: dict[str, list[Cell]] = {player: [] for player in machine.players}
+    common, player_table = [], machine.program.player_table
+    for cell in machine.cells.at.values():
+        variable = cell.variable
+        if variable.implicit or not (variable.type.collection or variable.type.kind == "int"):
+            continue
+        indexes = set(zip(variable.index_tables, cell.indexes, strict=True))
+        for player in own:
+            if (player_table, machine.seat_of[player]) in indexes:
+                own[player].append(cell)
+        if player_table not in variable.index_tables:
+            common.append(cell)
+    return own, common
 
 
 class Auditor:
