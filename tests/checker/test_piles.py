@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shogun_rules as sr
+from shogun_rules.engine.inspector.shows import ShowEvaluator
+from shogun_rules.validation.checking import diagnose
 from support.cards import PILES
-from support.games import play, play_on, rules_of, state, texts
+from support.games import bundle_of, play, play_on, rules_of, state, texts
 from support.settings import budget
 
 CARDS = {"ace", "two", "three", "four", "five", "six"}
@@ -105,13 +107,19 @@ class Table:
         self.deck = [{"seen by": set()} for _ in CARDS]
         self.discards = []
 
+    def mix(self):
+        self.deck = [{"seen by": set()} for _ in self.deck]
+
     def refill(self):
-        self.deck, self.discards = [{"seen by": set()} for _ in self.deck + self.discards], []
+        self.deck, self.discards = self.deck + [{"seen by": set()} for _ in self.discards], []
+
+    def top(self, count):
+        if len(self.deck) < count:
+            self.refill()
+        return self.deck[:count]
 
     def draw(self):
-        if not self.deck:
-            self.refill()
-        return self.deck.pop(0) if self.deck else None
+        return self.deck.pop(0) if self.top(1) else None
 
 
 @settings(max_examples=budget(40, 3000))
@@ -125,7 +133,7 @@ def test_each_player_knows_just_what_they_would_at_a_table(seed):
         game.apply(p, action)
         drawn = []
         if name in ("peek", "scry", "peek_under", "show"):
-            for each in {"peek_under": table.deck[-1:], "show": table.deck[:1]}.get(name, table.deck[:3]):
+            for each in table.deck[-1:] if name == "peek_under" else table.top(1 if name == "show" else 3):
                 each["seen by"] |= set(game.players) if name == "show" else {p}
         elif name in ("take", "take_two"):
             drawn = [table.draw() for _ in range(1 + (name == "take_two"))]
@@ -134,7 +142,8 @@ def test_each_player_knows_just_what_they_would_at_a_table(seed):
         elif name == "flip":
             table.discards = [*filter(None, [table.draw()]), *table.discards]
         elif name == "cut":
-            table.deck = table.deck[2:] + table.deck[:2]
+            moved = table.top(2)
+            table.deck = table.deck[2:] + moved
         elif name in ("stack", "bury"):
             table.deck.insert(0 if name == "stack" else len(table.deck), {"seen by": {p}, "face": card})
         elif name == "discard":
@@ -144,9 +153,10 @@ def test_each_player_knows_just_what_they_would_at_a_table(seed):
         elif name == "sink":
             table.deck.append(table.deck.pop([each.get("face") for each in table.deck].index(card)))
         elif name == "mix":
-            table.deck = [{"seen by": set()} for _ in table.deck]
+            table.mix()
         elif name == "recycle":
             table.refill()
+            table.mix()
         assert {each["face"] for each in drawn if each and "face" in each} <= hand(game, p) - held
         for each, face in zip(table.discards, state(game)["discards.order"], strict=True):
             assert each.setdefault("face", face) == face
@@ -231,3 +241,22 @@ phase play
     )
     text = text.replace("hand, box\n", "hand, box, own\n")
     assert state(new_game(text=text))["discards.order"] == ["six", "ace", "two", "four", "three"]
+
+
+def test_a_picture_shows_the_top_card_only_to_those_who_know_it():
+    show = 'show next_card as fact\n  panel = "Deck"\n  label = "Next"\n  value = top of deck\n'
+    game = new_game(text=PILES + show)
+    painters = [ShowEvaluator(game.rules, 2, viewer) for viewer in ("p1", "p2", None)]
+
+    def painted():
+        return [painter.shows(game)[0].shapes[0]["value"].words for painter in painters]
+
+    assert painted() == ["", "", ""]
+    top = known(play(game, "peek"), "p1")[0]
+    assert painted() == [top, "", ""]
+
+
+@pytest.mark.parametrize(("look", "warnings"), [("players look at top of deck", 0), ("shuffle deck", 1)])
+def test_a_card_of_a_pile_may_be_announced_only_once_all_have_looked(look, warnings):
+    lines = f'phase play\n  {look}\n  announce next "{{card: top of deck}}"\n  p1 chooses n from 1..2\n'
+    assert sum("secret" in found.message for found in diagnose(bundle_of(HEAD + lines))) == warnings

@@ -101,7 +101,8 @@ class Expressions:
 
     def _pile_end(self, node: tree.PileEnd) -> typed.Expression:
         context, pile = self.context, as_pile(self.value(node.pile))
-        if pile.variable.secret and id(node) not in context.turned_up and not self.scope.for_scenarios:
+        is_fixed = id(node) in context.turned_up
+        if pile.variable.secret and not (is_fixed or self.scope.for_scenarios or self.scope.for_drawing):
             why = "chance may have to fix a face-down card first, and only a line of a rule can do that"
             raise SourceError(node.at, f"{why}; read it there, as in 'let card = {show(node)}'")
         count = self.if_given(node.count, INT)

@@ -33,39 +33,49 @@ def rule(variable: typed.Variable) -> typed.Function:
     assert variable.refill and variable.refilled
     at, indexes = variable.refill.at, tuple(index.local for index in variable.indexes)
     bag = typed.Cell(at, variable.type, variable, tuple(read(local, at) for local in indexes))
-    placing: typed.Placing = "shuffled" if variable.pile else "top"
+    placing: typed.Placing = "shuffled under" if variable.pile else "top"
     body = (typed.Move(at, None, variable.refill, bag, up_to=False, placing=placing), variable.refilled)
     return typed.Function(rule_name(variable.name), at, "rule", indexes, None, body)
 
 
 def run_in_draws(context: CheckContext, rules: dict[typed.Variable, typed.Function]) -> None:
-    """Cut each draw from these bags in two, around the rule that refills the bag."""
+    """Cut each draw from these bags in two, around the rule that refills the bag.
 
-    def cut(draw: typed.Statement) -> typed.Block:
-        if not (isinstance(draw, typed.Draw) and draw.source.variable in rules):
-            return (draw,)
-        at, bag, refill = draw.at, draw.source, rules[draw.source.variable]
-        discards = bag.variable.refill
+    A pile is also refilled before anyone reads more of its top than there is.
+    """
+
+    def of_discards(bag: typed.Cell, op: Op) -> typed.Expression:
+        refill, discards = rules[bag.variable], bag.variable.refill
         assert discards
+        value = operation(op, INT, discards)
+        return closures.of_value(context, refill.name, refill.parameters, value).call(bag.at, *bag.indexes)
 
-        def of_discards(op: Op) -> typed.Expression:
-            value = operation(op, INT, discards)
-            return closures.of_value(context, refill.name, refill.parameters, value).call(at, *bag.indexes)
+    def runs_out(bag: typed.Cell, due: typed.Expression) -> typed.Expression:
+        has_discards = binary(">", of_discards(bag, Op.SIZE), number(0, bag.at))
+        return binary("and", binary(">", due, operation(Op.SIZE, INT, bag)), has_discards)
 
+    def cut(line: typed.Statement) -> typed.Block:
+        at = line.at
+        if isinstance(line, typed.Look) and line.pile.variable in rules and line.end == "top":
+            refill = typed.Run(at, rules[line.pile.variable], line.pile.indexes)
+            return typed.If(at, runs_out(line.pile, line.count), (refill,), implicit=True), line
+        if not (isinstance(line, typed.Draw) and line.source.variable in rules):
+            return (line,)
+        bag, discards = line.source, line.source.variable.refill
         due, left = read(typed.Local("still to draw", INT, at), at), operation(Op.SIZE, INT, bag)
-        runs_out = binary("and", binary(">", due, left), binary(">", of_discards(Op.SIZE), number(0, at)))
-        if discards.variable is draw.destination.variable:
-            elsewhere = binary("!=", of_discards(Op.SLOT), operation(Op.SLOT, INT, draw.destination))
-            runs_out = binary("and", runs_out, elsewhere)
+        needed = runs_out(bag, due)
+        if discards and discards.variable is line.destination.variable:
+            elsewhere = binary("!=", of_discards(bag, Op.SLOT), operation(Op.SLOT, INT, line.destination))
+            needed = binary("and", needed, elsewhere)
         refilling = (
             typed.Assign(at, due, binary("-", due, left)),
-            typed.Draw(at, left, bag, draw.destination, draw.placing),
-            typed.Run(at, refill, bag.indexes),
+            typed.Draw(at, left, bag, line.destination, line.placing),
+            typed.Run(at, rules[bag.variable], bag.indexes),
         )
         return (
-            typed.Assign(at, due, draw.count, declares=True),
-            typed.If(at, runs_out, refilling, implicit=True),
-            typed.Draw(at, due, bag, draw.destination, draw.placing),
+            typed.Assign(at, due, line.count, declares=True),
+            typed.If(at, needed, refilling, implicit=True),
+            typed.Draw(at, due, bag, line.destination, line.placing),
         )
 
     for function in list(context.functions) if rules else ():

@@ -23,6 +23,7 @@ class Scope:
     routine: str = ""
     result: Type | None = None
     for_scenarios: bool = False
+    for_drawing: bool = False
     locals: dict[str, typed.Local | None] = Factory(dict)
     """`None` marks a local whose declaration had a fault."""
     changeable: frozenset[typed.Local] = frozenset()

@@ -71,7 +71,7 @@ def shows(context: CheckContext) -> list[typed.Show]:
 def _show(context: CheckContext, node: tree.Show) -> typed.Show:
     if node.shape.text not in SHAPES:
         raise SourceError(node.shape.at, f"there is no shape {_not_among(node.shape.text, tuple(SHAPES))}")
-    loops, scope = Expressions(Scope(context)).loops(node.loops)
+    loops, scope = Expressions(Scope(context, for_drawing=True)).loops(node.loops)
     values = _properties(Expressions(scope), node)
     if len(values) < len(node.properties):
         raise Reported

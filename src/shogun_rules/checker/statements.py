@@ -98,8 +98,11 @@ def _statement(scope: Scope, node: tree.Statement) -> Statements:
         case tree.Look():
             return [piles.look(checker, node)]
         case tree.Shuffle(pile=tree.Expression() as pile):
-            source, destination, _ = _holders(checker, node.cards, pile)
-            return [typed.Move(at, None, source, as_pile(destination), up_to=False, placing="shuffled")]
+            source, destination, placing = _holders(checker, node.cards, pile)
+            if isinstance(pile, tree.PileEnd) and placing == "top":
+                raise SourceError(pile.at, "cards are shuffled into a pile, or into the 'bottom of' one")
+            placing = "shuffled under" if placing == "bottom" else "shuffled in"
+            return [typed.Move(at, None, source, as_pile(destination), False, placing)]
         case tree.Shuffle():
             return [typed.Shuffle(at, as_pile(checker.value(node.cards)))]
         case tree.Roll():
@@ -261,7 +264,7 @@ def _move(checker: Expressions, node: tree.Move) -> typed.Statement:
                 node.at, "a scenario names the card that it moves; or run a rule that does this"
             )
         source, destination, placing = _holders(checker, node.what.pile, node.destination)
-        _, places = piles.stretch(checker, node.what)
+        places = piles.places(checker, node.what)
         return typed.Move(node.at, checker.value(node.what), source, destination, False, placing, places)
     source, destination, placing = _holders(checker, node.source, node.destination)
     item, what = source.type.items, None

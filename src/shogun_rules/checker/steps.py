@@ -94,7 +94,10 @@ def step(checker: Expressions, node: tree.Statement) -> list[typed.Statement]:
         case tree.Sees():
             cell = checker.value(node.cell)
             if not isinstance(cell, typed.Cell):
-                raise SourceError(cell.at, "a player sees, or cannot see, a piece of state")
+                raise SourceError(
+                    cell.at,
+                    "name a cell of state, as in 'hand[p]'; for a pile, use 'was told saw'",
+                )
             values = (
                 checker.as_type(node.player, context.player.or_none),
                 operation(Op.SLOT, cell.type, cell),

@@ -176,7 +176,7 @@ class Statement(Node):
 
 Block = tuple[Statement, ...]
 Target = Read | Cell | Progress
-Placing = OneOf["top", "bottom", "shuffled"]
+Placing = OneOf["top", "bottom", "shuffled in", "shuffled under"]
 """Where cards go in a pile."""
 
 
@@ -258,12 +258,12 @@ class Draw(Statement):
 
 @define(eq=False)
 class Look(Statement):
-    """Fixes the cards in these places. Like `Shuffle`, it is expanded before the rules are lowered."""
+    """Fixes the cards at one end of a pile. Like `Shuffle`, it is expanded before the rules are lowered."""
 
     lookers: Expression | None
     pile: Cell
-    places: Expression
     end: str
+    count: Expression
 
 
 @define(eq=False)

@@ -1,4 +1,4 @@
-"""A player's view of any game, as move_small_print tables.
+"""A player's view of any game, as plain tables.
 
 State that shares an index shares a table. What is empty, or hidden without a size, is left out.
 """
@@ -69,7 +69,7 @@ class ViewTables:
 
     def _sort(self, variable: StateVariable, value: Json, groups: dict[str, _Group]) -> None:
         """Variables with the same indexes share a table. A lone one goes by an index that is no player."""
-        words, tables, label = self._words, variable.index_tables, spaced(variable.name)
+        words, tables, label = self._words, variable.index_tables, _label(variable.name)
         cells = {keys: words.cell(leaf, variable.type) for keys, leaf in self._leaves(tables, value)}
         if not any(cell.text for cell in cells.values()) and variable.name != words.declared.score_name:
             return
@@ -155,6 +155,13 @@ class ViewTables:
             batches[-1].append(label)
             used += needed
         return batches
+
+
+def _label(name: str) -> str:
+    """State that the engine adds has a dot in its name, and a pile's gets words of its own."""
+    pile, _, part = name.rpartition(".")
+    words = {"order": "{} from the top", "known": "{} as known, from the top"}
+    return words[part].format(spaced(pile)) if pile and part in words else spaced(name)
 
 
 def _listing(cells: Mapping[str, ValueText]) -> str:

@@ -20,6 +20,8 @@ from shogun_rules.checker.audiences.values import (
     at_most,
     merged,
 )
+from shogun_rules.checker.conversions import operation
+from shogun_rules.checker.operations import Op
 from shogun_rules.checker.types import BOOL, INT
 from shogun_rules.syntax.source import Position
 
@@ -100,6 +102,12 @@ class Changes:
         for cell in cells:
             self._locate(node.at, cell, "drew", audience)
             self._knowledge.changed(cell.variable, None, replaces=False)
+
+    def look(self, node: typed.Look) -> None:
+        """Places are not followed, so whoever looks at some of a pile is taken to know its whole order."""
+        if node.lookers and (pile := node.pile.variable.pile):
+            audience = self._evaluator.audience(operation(Op.AUDIENCE_OF_ALL, INT, node.lookers))
+            self._knowledge.teach(self._evaluator.stored(pile.order, self._indexes(node.pile)), audience)
 
     def roll(self, node: typed.Roll) -> None:
         knowledge, faces = self._knowledge, self._evaluator.value(node.faces)

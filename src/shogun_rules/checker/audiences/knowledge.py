@@ -118,7 +118,7 @@ class Knowledge:
             path.shown.add(value.symbol)
         for secret in at_least(Share.WHOLE, secrets):
             if isinstance(secret, Choice) and not path.hiding_place(secret):
-                self._teach(secret, audience)
+                self.teach(secret, audience)
 
     def reveal(self, value: Value, audience: Audience) -> None:
         """Show a value on purpose."""
@@ -126,13 +126,13 @@ class Knowledge:
         for secret in at_least(Share.WHOLE, value.secrets):
             # One item of a bag is not the bag.
             if isinstance(secret, Choice) or not secret.variable.type.collection:
-                self._teach(secret, audience)
+                self.teach(secret, audience)
         if EVERYONE in audience:
             path.shown.update([value.symbol] if value.secrets else [])
             path.suspects = {s: None for s in path.suspects if s.symbol != value.symbol}
             path.just_told = {c: s for c, s in path.just_told.items() if c.symbol != value.symbol}
 
-    def _teach(self, secret: Secret, audience: Audience) -> None:
+    def teach(self, secret: Secret, audience: Audience) -> None:
         if EVERYONE not in audience:
             self.path.known_by.update((secret, player) for player in audience)
         elif isinstance(secret, Stored) and not set(secret.indexes).isdisjoint(self.sweeps):

@@ -89,6 +89,8 @@ class _Follower:
                 self._changes.move(node)
             case typed.Draw():
                 self._changes.draw(node)
+            case typed.Look():
+                self._changes.look(node)
             case typed.Roll():
                 self._changes.roll(node)
             case typed.Announce():

@@ -38,7 +38,6 @@ class Piles:
         match node:
             case typed.Look():
                 lines.look(node)
-                summary = []
             case typed.Shuffle():
                 lines.forget(node.pile)
                 summary = []
@@ -63,7 +62,7 @@ def _shuffled(node: typed.Node) -> typed.Cell | None:
     match node:
         case (
             typed.Shuffle(pile=cell)
-            | typed.Move(destination=cell, placing="shuffled")
+            | typed.Move(destination=cell, placing="shuffled in" | "shuffled under")
             | typed.Assign(target=typed.Cell() as cell)
             | typed.Roll(target=typed.Cell() as cell)
         ) if cell.variable.pile:
@@ -86,11 +85,14 @@ class _Lines:
     def look(self, node: typed.Look) -> None:
         if not (node.lookers or self._may_be_loose(node.pile)):
             return
-        pile, places = self._cell(node.pile), self._let("places", node.places)
+        pile = self._cell(node.pile)
+        places = self._let("places", places_at_end(self._context, pile, node.end, node.count))
         self._fix(pile, places)
-        if node.lookers:
-            any_cards = binary(">", _size(places), self._number(0))
-            self._for("looker", node.lookers, lambda who: self._show(who, pile, places, node.end), any_cards)
+        if lookers := node.lookers:
+            self._if(
+                binary(">", _size(places), self._number(0)),
+                lambda: self._show(lookers, pile, places, node.end),
+            )
 
     def forget(self, pile: typed.Cell) -> None:
         def clear(viewer: typed.Expression | None) -> None:
@@ -111,7 +113,9 @@ class _Lines:
     def move(self, node: typed.Move) -> None:
         source, destination = self._cell(node.source), self._cell(node.destination)
         cards = list_of(source.type.items)
-        keeps_order = destination.variable.pile and node.placing != "shuffled"
+        keeps_order = destination.variable.pile and node.placing in ("top", "bottom")
+        if node.placing == "shuffled under":  # The cards that are there must not mix with the new ones.
+            self._fix(destination, self._every_place(destination))
         if node.places:
             self._move_places(source, self._let("places", node.places), destination, node.placing)
         elif node.what is None and not keeps_order:
@@ -119,7 +123,7 @@ class _Lines:
             if source.variable.pile:
                 self.forget(source)
         elif node.what is None and source.variable.pile:
-            every = self._let("places", binary("..", self._number(1), _size(source)))
+            every = self._every_place(source)
             self._fix(source, every)
             self._move_places(source, every, destination, node.placing)
         else:
@@ -131,7 +135,7 @@ class _Lines:
             if source.variable.pile:
                 places = self._let("places", self._library("places_of", _PLACES, order_of(source), named))
             self._transfer(named, source, places, destination, node.placing)
-        if node.placing == "shuffled":
+        if node.placing == "shuffled in":
             self.forget(destination)
 
     def draw(self, node: typed.Draw) -> None:
@@ -163,6 +167,9 @@ class _Lines:
             self.block.append(typed.Draw(self._at, binary("-", count, ordered), source, destination))
 
     # Their parts.
+
+    def _every_place(self, pile: typed.Cell) -> typed.Expression:
+        return self._let("places", binary("..", self._number(1), _size(pile)))
 
     def _may_be_loose(self, pile: typed.Cell) -> bool:
         """Whether it can hold a card that has no place yet. If not, reading it takes no chance."""
@@ -203,7 +210,7 @@ class _Lines:
         named: bool = True,
     ) -> None:
         """`places` says where the cards lie, if the source is a pile."""
-        at, is_placed = self._at, destination.variable.pile and placing != "shuffled"
+        at, is_placed = self._at, destination.variable.pile
         if places and source.variable.secret:
             every = binary("..", self._number(1), _size(cards))
             self._for("number", every, lambda n: self._move_known(n, cards, source, places, destination))
@@ -282,12 +289,16 @@ class _Lines:
             masks.append(closure.call(self._at, *cell.indexes))
         return operation(Op.AUDIENCE_UNION, INT, *masks)
 
-    def _show(self, who: typed.Expression, pile: typed.Cell, places: typed.Expression, end: str) -> None:
+    def _show(self, lookers: typed.Expression, pile: typed.Cell, places: typed.Expression, end: str) -> None:
         at, variable = self._at, pile.variable
-        if variable.secret:
-            known = order_of(pile, who)
+
+        def learn(looker: typed.Expression) -> None:
+            known = order_of(pile, looker)
             seen = self._library("with_seen", known.type, known, order_of(pile), places)
             self.block.append(typed.Assign(at, known, seen))
+
+        if variable.secret:
+            self._for("looker", lookers, learn)
         indexes = {
             index.local.name: names.value_of(self._context, given.local, at)
             for index, given in zip(variable.indexes, pile.indexes, strict=True)
@@ -296,12 +307,15 @@ class _Lines:
         whose = [part for place in range(len(indexes)) for part in (", " if place else " of ", 4 + place)]
         pile_words = (f" of the {spaced(variable.name)}", *whose)
         texts = {"end": typed.Literal(at, TEXT, end), "state": typed.Literal(at, TEXT, variable.name)}
-        about = {"looker": who, "count": _size(places)} | texts
+        about = {"lookers": lookers, "count": _size(places)} | texts
         about |= {f"{name}_index" if name in (*about, "items") else name: v for name, v in indexes.items()}
-        self._tell("looked", self._number(-1), (0, " looks at the ", 2, " ", 1, *pile_words, "."), about)
+        s = "s" * (
+            isinstance(lookers, typed.Operation) and lookers.op is Op.LIST and not lookers.operands[1:]
+        )
+        self._tell("looked", self._number(-1), (0, f" look{s} at the ", 2, " ", 1, *pile_words, "."), about)
         about["items"] = cards_at(self._context, order_of(pile), places)
-        audience = operation(Op.AUDIENCE_OF, INT, who)
-        self._tell("saw", audience, (0, " sees ", len(about) - 1, "."), about)
+        audience = operation(Op.AUDIENCE_OF_ALL, INT, lookers)
+        self._tell("saw", audience, (0, f" see{s} ", len(about) - 1, "."), about)
 
     def _tell_of_draw(self, cards: typed.Expression, source: typed.Cell, destination: typed.Cell) -> None:
         """The same event as the engine gives for a draw from a bag."""

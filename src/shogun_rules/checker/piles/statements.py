@@ -15,17 +15,23 @@ from shogun_rules.syntax.source import SourceError
 from shogun_rules.syntax.walk import children, walk
 
 
-def stretch(checker: Expressions, node: tree.PileEnd) -> tuple[typed.Cell, typed.Expression]:
-    """The pile, and the places in it."""
-    pile, count = as_pile(checker.value(node.pile)), checker.if_given(node.count, INT)
-    return pile, places_at_end(checker.context, pile, node.end, count or number(1, node.at))
+def places(checker: Expressions, node: tree.PileEnd) -> typed.Expression:
+    return places_at_end(checker.context, *_stretch(checker, node))
+
+
+def _stretch(checker: Expressions, node: tree.PileEnd) -> tuple[typed.Cell, str, typed.Expression]:
+    return (
+        as_pile(checker.value(node.pile)),
+        node.end,
+        checker.if_given(node.count, INT) or number(1, node.at),
+    )
 
 
 def look(checker: Expressions, node: tree.Look) -> typed.Look:
     lookers, players = checker.players_or_one(node.lookers), list_of(checker.context.player)
     if not lookers.type.collection:
         lookers = operation(Op.LIST, players, convert(lookers, checker.context.player))
-    return typed.Look(node.at, convert(lookers, players), *stretch(checker, node.cards), node.cards.end)
+    return typed.Look(node.at, convert(lookers, players), *_stretch(checker, node.cards))
 
 
 def destination(node: tree.Expression) -> tuple[tree.Expression, typed.Placing | None]:
@@ -55,7 +61,7 @@ def turn_up(checker: Expressions, node: tree.Statement) -> list[typed.Statement]
             looker = checker.as_type(node.chooser, context.player)
             lookers = operation(Op.LIST, list_of(context.player), looker)
         context.turned_up[id(end)] = looker
-        lines.append(typed.Look(end.at, lookers, *stretch(checker, end), end.end))
+        lines.append(typed.Look(end.at, lookers, *_stretch(checker, end)))
     return lines
 
 
@@ -76,4 +82,6 @@ def _offered(node: tree.Statement) -> list[tree.Expression]:
 def _is_not_read(end: tree.PileEnd, node: tree.Statement) -> bool:
     if isinstance(node, tree.Look):
         return end is node.cards
+    if isinstance(node, tree.Shuffle):
+        return True
     return isinstance(node, tree.Move | tree.Draw) and (end is node.destination or end is node.source)

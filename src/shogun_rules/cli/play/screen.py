@@ -257,7 +257,7 @@ class Screen:
                 )
             )
         if not words.graphs:
-            self.notice("This game has no map.")
+            self.notice("This game has no links to list. 'shogun-rules serve' draws its board.")
 
     def about(self, asked: str) -> None:
         words, rules = self._words, self._game.rules

@@ -130,19 +130,27 @@ class ShowEvaluator:
         machine, results = self._machine, []
         s = game._state if game else machine.fresh(None)
         secret = self._hidden(s)
-        seen, known, hidden = views.concealed(s, secret), None, _Hidden()
+        seen, known, hidden = self._with_known_order(views.concealed(s, secret)), None, _Hidden()
         for number, show in enumerate(self._shows):
             latest = self._latest.get(number)
             if latest is None or not latest.holds(seen):
                 latest = self._anyones_latest.get(number)
                 if latest is None or not latest.holds(seen):
                     if known is None:
-                        known = views.masked(machine, s, self._seat) if secret else s
+                        known = self._with_known_order(views.masked(machine, s, self._seat)) if secret else s
                         hidden = {slot: size_of(s[slot]) if sized else None for slot, sized in secret.items()}
                     latest = self._anyones_latest[number] = self._evaluate(show, known, hidden, seen)
                 self._latest[number] = latest
             results.append(latest.result)
         return results
+
+    def _with_known_order(self, s: State) -> State:
+        """Changes a copy of the state, so that a secret pile's order is what the viewer knows of it."""
+        cells = self._machine.cells
+        if not self._sees_all and self._seat is not None and self._seat in self._machine.seats:
+            for pile in cells.secret_piles:
+                s[cells.order_slot(pile)] = s[cells.known_slot(pile, self._seat)]
+        return s
 
     def _hidden(self, s: State) -> Mapping[int, bool]:
         return {} if self._sees_all else views.hidden_from(self._machine, s, self._seat)

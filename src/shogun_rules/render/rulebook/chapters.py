@@ -150,6 +150,11 @@ def _victory(flow: Flow, procedures: Procedures, score: str) -> Iterator[Passage
         yield evolve(procedures.passages[rule].echoed(), kind="rule", title="To win")
     if not tellers and score and all(node.winners is None for _, node in ends):
         yield Passage("to-win", "rule", "To win", words(f"Have the highest score ({score}) at the end."))
+    elif not tellers:  # An ending's own words may say it.
+        texts = (node.description.parts for _, node in ends if node.description)
+        plain = (parts[0] for parts in texts if len(parts) == 1 and isinstance(parts[0], str))
+        if told := " ".join(dict.fromkeys(filter(_WINS.search, plain))):
+            yield Passage("to-win", "rule", "To win", words(told))
 
 
 def _endings(context: BookContext, flow: Flow, procedures: Procedures) -> Iterator[Passage]:

@@ -42,6 +42,7 @@ def _is_stock(state: Passage) -> bool:
 def _component(table: Passage) -> Passage:
     names = [row.title for row in table.parts if row.kind == "row" and row.verb != "removed"]
     contents = listed(names) if 0 < len(listed(names)) <= _LONGEST_LIST else f"{len(names):,} in its table"
+    contents = next((cell.text for cell in table.cells if cell.label == "layout"), contents)
     prose = table.prose + words(f" ({contents})" if table.prose else f"{contents}.")
     line = Passage(table.key, "rule", table.title, prose, echo=True)
     if variants := [name for part in (table, *table.parts) if part.change for name in part.change.variants]:

@@ -81,6 +81,10 @@ class Paraphrase(Phrases):
             case _:
                 yield depth, self._sentence(node)
 
+    def _is_pile(self, cell: tree.Expression) -> bool:
+        found = self._context.names.find(cell.subject if isinstance(cell, tree.Index) else cell)
+        return isinstance(found, tree.State) and found.type.container == "pile"
+
     def _worth(self, worth: tree.Worth | None) -> str:
         if worth is None:
             return ""
@@ -117,7 +121,8 @@ class Paraphrase(Phrases):
             case tree.Shuffle():
                 return f"shuffle {say(node.cards)}{f' into {say(node.pile)}' if node.pile else ''}."
             case tree.Draw():
-                return f"draw {say(node.count)} at random from {say(node.source)} to {say(node.destination)}."
+                how = "from the top of" if self._is_pile(node.source) else "at random from"
+                return f"draw {say(node.count)} {how} {say(node.source)} to {say(node.destination)}."
             case tree.Roll(count=tree.Expression() as count):
                 return f"roll {say(count)} dice with the faces {say(node.faces)}, as {say(node.target)}."
             case tree.Roll():
