@@ -97,6 +97,22 @@ def seats(report: Report) -> str:
     return f"wins: {rates}; uneven: {', '.join(report.uneven_seats) or 'none'}"
 
 
+def balance(bot: str, games: int) -> Findings:
+    """With four players, each seat should be within 5 points of an equal share."""
+    wins = played("senji", games, players=4, bots=bot).figures["seat_win_rate"]
+    for faction, share in wins.items():
+        yield f"senji, {bot}: {faction} wins {percent(share)}", share.low <= 0.3 and share.high >= 0.2
+    rounds = played("edo", games, players=4, bots=bot, track="start_player").figures["holder_wins_by_round"]
+    share = next(iter(rounds.values()))
+    yield f"edo, {bot}: the first start player wins {percent(share)}", share.low <= 0.3 and share.high >= 0.2
+
+
+def hanabi() -> Findings:
+    for bot in ("random", "greedy", "ismcts:100"):
+        score = played("hanabi", 40, players=3, bots=bot).figures["seat_score"]["p1"]
+        yield f"hanabi: three {bot} bots score {score.value:.1f} ({score.low:.1f} to {score.high:.1f})", None
+
+
 def move_times(name: str, bot: TimedIsmcts) -> tuple[str, bool]:
     median, worst = statistics.median(bot.seconds), max(bot.seconds)
     return f"{name}: {len(bot.seconds):,} moves; median {median:.2f} s of CPU, worst {worst:.2f} s", worst < 1
@@ -144,7 +160,9 @@ def tic_tac_toe() -> Findings:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (greedy, realism, tic_tac_toe)}
+    parts = {part.__name__: part for part in (greedy, realism, tic_tac_toe, hanabi)}
+    parts["greedy_balance"] = partial(balance, "greedy", 6000)
+    parts["quick_ismcts_balance"] = partial(balance, "ismcts:12", 400)
     for name, rival in product(GAMES, ISMCTS_GAMES):
         parts[f"ismcts_{name}_{rival}"] = partial(ismcts, name, rival, ISMCTS_GAMES[rival])
     parts["quick_ismcts_senji_greedy"] = partial(ismcts, "senji", "greedy", 200, "ismcts:60")
