@@ -322,17 +322,18 @@ class Game:
         """A game that looks the same to the player, with all that is hidden from them drawn afresh."""
         machine, seat = self._machine, self._machine.seat(player)
         if self._resampler is None or self._resampler.seat != seat:
-            cursor, told = self._told.get(seat, (Cursor(), Told()))
-            entries, cursor = events.read(machine, self._history, self._state, seat, cursor)
-            told = told.extended(entries)
-            self._told = self._told | {seat: (cursor, told)}
-            self._resampler = Resampler(
-                machine, self._history, self._state, seat, told, self._recollect(seat)
-            )
+            self._resampler = self._resampler_for(seat, self._recollect(seat))
         guess = Game(self._rules, machine, *self._resampler.resample(Random(checked_seed(seed))))
         if seat in self._undos:
             guess._undos = {seat: self._undos[seat]}
         return guess
+
+    def _resampler_for(self, seat: int | None, recollection: Recollection) -> Resampler:
+        cursor, told = self._told.get(seat, (Cursor(), Told()))
+        entries, cursor = events.read(self._machine, self._history, self._state, seat, cursor)
+        told = told.extended(entries)
+        self._told = self._told | {seat: (cursor, told)}
+        return Resampler(self._machine, self._history, self._state, seat, told, recollection)
 
     def _recollect(self, seat: int | None) -> Recollection:
         now = recollected(self._machine, self._history, self._state, seat, self._recollections.get(seat))

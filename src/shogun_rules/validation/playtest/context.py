@@ -15,6 +15,7 @@ class SearchContext:
     warnings: dict[str, Finding] = Factory(dict)
     """By topic."""
     failed_resamples: int = 0
+    questions_checked: int = 0
     known: set[object] = Factory(set)
     """The identities of the findings that are already reported. A game goes on past them if it can."""
 

@@ -16,9 +16,15 @@ _ANSWERS_TRIED = 8
 _AUTOMATIC = ("phase", "clock_started", "chose")
 
 
-def check_question(game: Game, player: str, rng: Random) -> None:
-    """What a player is asked and told must follow from what they see."""
-    other = game.resample(player, rng.getrandbits(63))
+def check_question(game: Game, player: str, rng: Random, *, as_for_bots: bool) -> None:
+    """What a player is asked and told must follow from what they see.
+
+    A bot's resample keeps what the player remembers, and so plays the game again to find that out.
+    """
+    if as_for_bots:
+        other = game.resample(player, rng.getrandbits(63))
+    else:
+        other = GameTester(game).resample_by_sight(player, rng)
     if Comparison(game, other).have_same_seed():
         raise Finding("engine", "a resample keeps the real secrets", [cited(game, _source(game, player))])
     lately = max(0, inspect(game).history.event_count(player) - 5)
@@ -38,7 +44,7 @@ def check_question(game: Game, player: str, rng: Random) -> None:
 
 def check_step(probed: ProbedRules, before: Game, step: Input, viewer: str | None, rng: Random) -> None:
     """A step that shows a viewer the same state, all the way through, must tell them nothing else."""
-    games = real, other = before.copy(), before.resample(viewer, rng.getrandbits(63))
+    games = real, other = before.copy(), GameTester(before).resample_by_sight(viewer, rng)
     if step.player != CLOCK and not _ask_the_same(real, other, step.player):
         return
     GameTester(other).take_luck_from(real)

@@ -15,6 +15,7 @@ from shogun_rules.validation.playtest.policies import InputSource
 from shogun_rules.validation.playtest.sampling import Sampler
 
 _MOST_FAILED_RESAMPLES = 25
+_EAGERNESS_FOR_MEMORY = 2
 
 
 class SpotChecks:
@@ -40,7 +41,11 @@ class SpotChecks:
         if self._is_due("prompt", kinds, 20):
             game.prompt(player)
         if self._has_secrets and self._is_due("question", kinds, 3):
-            self._resampling(partial(secrecy.check_question, game, player, self._rng))
+            as_for_bots = self._rng.random() * self._context.questions_checked < _EAGERNESS_FOR_MEMORY
+            self._context.questions_checked += 1
+            self._resampling(
+                partial(secrecy.check_question, game, player, self._rng, as_for_bots=as_for_bots)
+            )
             # What others do within a block is played afresh.
             if inspect(game).block_kind != "negotiate" and self._together_start is None:
                 self._warn_of_lost_state(player)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Container
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
 from shogun_rules.compiler.program import BLOCK, DRAWS, SEED
@@ -16,6 +17,7 @@ from shogun_rules.engine.inspector.games import Breach
 from shogun_rules.engine.inspector.rules import inspector_of
 from shogun_rules.engine.machine import Block, Machine
 from shogun_rules.engine.secrecy import redrawing, views
+from shogun_rules.engine.secrecy.memory import Recollection
 from shogun_rules.syntax.source import Position
 
 
@@ -66,6 +68,12 @@ class GameTester:
             else:
                 held.update(Holding(variable.name, cell.name, item) for item in value)
         return held
+
+    def resample_by_sight(self, viewer: str | None, rng: Random) -> Game:
+        """As `Game.resample`, for a viewer who remembers no card. That varies more, and replays nothing."""
+        game, machine = self._game, self._machine
+        resampler = game._resampler_for(machine.seat(viewer), Recollection())
+        return Game(game.rules, machine, *resampler.resample(Random(rng.getrandbits(63))))
 
     def block_position(self) -> Position:
         """Where the running simultaneous block is written."""
