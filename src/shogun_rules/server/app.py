@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
 from hmac import compare_digest
@@ -22,7 +21,7 @@ from shogun_rules.engine.api import Json, encoded
 from shogun_rules.server import requests
 from shogun_rules.server.documents import Documents
 from shogun_rules.server.guards import Address, guarded, policy_for
-from shogun_rules.server.limits import MAX_MESSAGE_BYTES, MAX_TABLES
+from shogun_rules.server.limits import MAX_MESSAGE_BYTES
 from shogun_rules.server.lobby import Chair, Lobby
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.sockets import serve_socket
@@ -38,8 +37,7 @@ def make_app(lobby: Lobby, address: Address) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:
-        # Threads start only as they are needed. With too few, slow tables would keep the others waiting.
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * MAX_TABLES))
+        asyncio.get_running_loop().set_default_executor(lobby.workers.threads)
         resuming = asyncio.create_task(lobby.resume())
         yield
         await lobby.close()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from shogun_rules.engine.api import Game, Json
 from shogun_rules.render.drawing.art import EMBLEMS, ICONS
@@ -11,20 +12,45 @@ from shogun_rules.render.drawing.map import drawn_map
 from shogun_rules.render.drawing.pictures import standalone
 from shogun_rules.render.drawing.scene import Map, Scene
 from shogun_rules.render.drawing.scene_json import panel_json, scores_json, styles_json
+from shogun_rules.render.drawing.svg import Mark
 
 _PART = ('<g class="area"', '<g class="place"')
 _panel_json = lru_cache(maxsize=4096)(panel_json)
 
 
+class _Drawing(NamedTuple):
+    map: Map
+    mark: Mark
+    ground: list[str]
+    parts: list[str]
+    """The lines of the areas and places, which the page can replace one by one."""
+
+
+class Artist:
+    """Draws for all the pages of one table. What looks the same on several is drawn once."""
+
+    def __init__(self, game: Game) -> None:
+        self.composer = Composer(game.rules, len(game.players), None)
+        self._latest: _Drawing | None = None
+
+    def drawing(self, map_: Map) -> _Drawing:
+        if self._latest is None or self._latest.map != map_:
+            mark = drawn_map(map_)
+            lines = mark.svg.split("\n")
+            ground = ["" if line.startswith(_PART) else line for line in lines]
+            self._latest = _Drawing(map_, mark, ground, [line for line in lines if line.startswith(_PART)])
+        return self._latest
+
+
 class Display:
-    def __init__(self, composer: Composer) -> None:
-        self._composer = composer
+    def __init__(self, artist: Artist, player: str | None) -> None:
+        self._artist, self._composer = artist, artist.composer.for_viewer(player)
         self.forget()
 
     def forget(self) -> None:
         """The next `changes` are the whole picture."""
         self._shown: Scene | None = None
-        self._lines: list[str] = []
+        self._drawing: _Drawing | None = None
 
     def art(self) -> dict[str, Json]:
         """What never changes."""
@@ -48,16 +74,11 @@ class Display:
 
     def _map(self, map_: Map) -> dict[str, Json]:
         """The whole `map`; or, if the ground is as it was, its changed `parts` by number."""
-        old, self._lines = self._lines, []
-        if not map_.places:
+        old, new = self._drawing, self._artist.drawing(map_) if map_.places else None
+        self._drawing = new
+        if new is None:
             return {"map": ""}
-        mark = drawn_map(map_)
-        lines = self._lines = mark.svg.split("\n")
-        if _ground(lines) != _ground(old):
-            return {"map": standalone(mark, "Map")}
-        parts = (pair for pair in zip(lines, old, strict=True) if pair[0].startswith(_PART))
-        return {"parts": {number: line for number, (line, before) in enumerate(parts) if line != before}}
-
-
-def _ground(lines: list[str]) -> list[str]:
-    return ["" if line.startswith(_PART) else line for line in lines]
+        if old is None or new.ground != old.ground:
+            return {"map": standalone(new.mark, "Map")}
+        pairs = enumerate(zip(new.parts, old.parts, strict=True))
+        return {"parts": {number: line for number, (line, before) in pairs if line != before}}

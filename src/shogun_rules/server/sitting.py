@@ -7,9 +7,8 @@ from collections import Counter
 
 from shogun_rules.engine.api import Json, encoded, inspect
 from shogun_rules.errors import RulesError, printable
-from shogun_rules.render.drawing.composing import Composer
 from shogun_rules.server.clients import Client
-from shogun_rules.server.display import Display
+from shogun_rules.server.display import Artist, Display
 from shogun_rules.server.limits import MAX_STEPS, MAX_TALK_LENGTH, MAX_TALK_LINES, talk_limit
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import BOTS, Fields
@@ -35,7 +34,7 @@ class Sitting:
         self.table = table
         self._lines_said = Counter(line["from"] for line in self._talk)
         self._talk_limits = {player: talk_limit() for player in table.game.players}
-        self._composer: Composer | None = None
+        self._artist: Artist | None = None
         self.fault: str | None = None
         """The latest fault in the rules, for the host."""
         self.stuck = False
@@ -126,8 +125,8 @@ class Sitting:
         game, listing = self.table.game, self._stored.listing
         fields: dict[str, Json] = {"player": client.player, "title": listing.title}
         if client.wants_picture:
-            self._composer = self._composer or Composer(game.rules, len(game.players), None)
-            client.display = Display(self._composer.for_viewer(client.player))
+            self._artist = self._artist or Artist(game)
+            client.display = Display(self._artist, client.player)
             fields["art"] = client.display.art()
         return encoded({"type": "hello", **fields, "variants": listing.variants})
 

@@ -7,12 +7,12 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from threading import Thread
 from typing import TypeVar
 
-_AT_ONCE = 2
-"""One runs, and the next is ready. Threads share one core, and more would only interrupt each other."""
+from shogun_rules.server.limits import MAX_TABLES
+
 _PATIENCE_SECONDS = 0.025
 
 T = TypeVar("T")
@@ -20,15 +20,20 @@ T = TypeVar("T")
 
 class Workers:
     def __init__(self) -> None:
-        self._turns = asyncio.Semaphore(_AT_ONCE)
+        # Threads start only as they are needed. With too few, slow tables would keep the others waiting.
+        self.threads = ThreadPoolExecutor(2 * MAX_TABLES)
         self._processes: ProcessPoolExecutor | None = None
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        """Work starts in the order that it came. Once it proves slow, the rest no longer waits for it."""
-        async with self._turns:
-            running = asyncio.get_running_loop().run_in_executor(None, work)
-            await asyncio.wait([running], timeout=_PATIENCE_SECONDS)
-        return await running
+        """The event loop stands still for quick work, and goes on without any that proves slow.
+
+        Threads share one core. If the loop ran meanwhile, the two would interrupt each other at every
+        socket's read and write, which costs more than it gains.
+        """
+        await asyncio.sleep(0)  # Else a table of bots would never let the others in.
+        running = self.threads.submit(work)
+        wait([running], _PATIENCE_SECONDS)
+        return running.result() if running.done() else await asyncio.wrap_future(running)
 
     async def in_process(self, work: Callable[[], T]) -> T:
         """For work that is known to be long, which a thread would take out of every table's time."""
