@@ -86,9 +86,13 @@ class Party:
 def party_at(chromium, tmp_path):
     errors, pages, servers = [], [], []
 
-    def party(variant, players, sizes):
+    def party(variant, players, sizes, first_phase):
+        """The quick tests leave the set-up to bots, and sit down at `first_phase`."""
         (tmp_path / "variant.rules").write_text(variant)
         game = sr.load(tmp_path / "variant.rules").new_game(players, seed=4)
+        rng = Random(1)
+        while budget(game.phase != first_phase, False):
+            game.apply(game.to_act[0], decide(make_bot("greedy"), game, game.to_act[0], rng))
         keys = planted(tmp_path, game).seats
         servers.append(Server(tmp_path))
         for key, size in zip(keys.values(), sizes, strict=False):
@@ -110,7 +114,7 @@ def own_cards(game, player):
 
 @pytest.mark.parametrize("sizes", SIZES.values(), ids=SIZES)
 def test_three_people_play_senji_with_a_deal_a_bid_and_the_clock_running_out(party_at, sizes):
-    party = party_at(BRIEF_WINTER + budget(TWO_WINTERS, ""), 3, sizes)
+    party = party_at(BRIEF_WINTER + budget(TWO_WINTERS, ""), 3, sizes, "winter")
     game, seats = party.game, party.seats
     giver, taker, bidder = game.players
     party.play_until(lambda game: game.phase == "winter")
@@ -138,7 +142,7 @@ def test_three_people_play_senji_with_a_deal_a_bid_and_the_clock_running_out(par
 
 @pytest.mark.parametrize("sizes", SIZES.values(), ids=SIZES)
 def test_two_people_play_edo_and_one_changes_a_confirmed_plan(party_at, sizes):
-    party = party_at(budget(ONE_ROUND, 'variant whole of edo "The whole game"\n'), 2, sizes)
+    party = party_at(budget(ONE_ROUND, 'variant whole of edo "The whole game"\n'), 2, sizes, "planning")
     game, seat = party.game, party.seats["p1"]
     party.play_until(lambda game: game.phase == "planning")
     twin, plan = game.copy(), []
