@@ -16,7 +16,10 @@ from open_spiel.python.observation import make_observation
 import shogun_rules as sr
 from shogun_rules.adapters.openspiel import load
 from support.adapters import ENDLESS, EVERY_TYPE, PENNIES, RULESETS, VOTE, written
+from support.cards import PILES
 from support.settings import budget
+
+WITH_PILES = 'game piles "Piles"\nplayers 2\nround play\n' + PILES
 
 
 def after(game, *texts):
@@ -62,7 +65,9 @@ def test_every_ruleset_passes_it_at_a_full_table_up_to_a_truncation(name):
 
 
 @pytest.mark.parametrize(
-    ("text", "players"), [(EVERY_TYPE, 1), (EVERY_TYPE, 3), (PENNIES, 2), (VOTE, 1), (VOTE, 4)], ids=range(5)
+    ("text", "players"),
+    [(EVERY_TYPE, 1), (EVERY_TYPE, 3), (PENNIES, 2), (VOTE, 1), (VOTE, 4), (WITH_PILES, 2)],
+    ids=range(6),
 )
 def test_an_authors_own_game_passes_it(tmp_path, text, players):
     random_sim_test(load(written(tmp_path, text), players), 5)

@@ -6,7 +6,9 @@ import pytest
 
 from shogun_rules.checker.audiences import values
 from shogun_rules.sources.finding import gather
-from shogun_rules.validation.checking import leaks_of
+from shogun_rules.validation.checking import diagnose, leaks_of
+from support import games
+from support.cards import MARKET
 from support.checking import found
 
 GAME = """\
@@ -181,3 +183,13 @@ def test_rules_too_long_to_follow_say_so_and_still_load(monkeypatch):
 @pytest.mark.parametrize("game", ["senji", "edo", "kuhn_poker"])
 def test_the_shipped_games_keep_their_secrets(game):
     assert leaks_of(gather(game)) == ()
+
+
+@pytest.mark.parametrize(("block", "warned"), [("together", True), ("negotiate", False)])
+@pytest.mark.parametrize("amount", ["", "2"])
+def test_a_card_that_is_discarded_in_a_secret_block_shows_too_soon(block, warned, amount):
+    text = MARKET[: MARKET.index("phase play")] + (
+        f"phase play\n  {block} for p in players\n    p chooses {amount} c from hand[p]\n"
+        "    move c from hand[p] to market\n"
+    )
+    assert any("not yet answered" in found.message for found in diagnose(games.bundle_of(text))) == warned

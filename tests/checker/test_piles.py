@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 import shogun_rules as sr
 from shogun_rules.engine.inspector.shows import ShowEvaluator
+from shogun_rules.overlay.layering import overlay
 from shogun_rules.validation.checking import diagnose
+from shogun_rules.validation.scenarios import Scenarios
 from support.cards import PILES
 from support.games import bundle_of, play, play_on, rules_of, state, texts
 from support.settings import budget
@@ -260,3 +262,20 @@ def test_a_picture_shows_the_top_card_only_to_those_who_know_it():
 def test_a_card_of_a_pile_may_be_announced_only_once_all_have_looked(look, warnings):
     lines = f'phase play\n  {look}\n  announce next "{{card: top of deck}}"\n  p1 chooses n from 1..2\n'
     assert sum("secret" in found.message for found in diagnose(bundle_of(HEAD + lines))) == warnings
+
+
+def test_a_line_reads_the_top_card_before_it_changes_the_pile():
+    text = HEAD.replace("pool cards", "# ") + "phase play\n  deck -= top of deck\n  end done\n"
+    assert state(new_game(text=text))["deck"]["size"] == 5
+
+
+def test_a_scenario_can_stack_a_pile_and_turn_it_over():
+    scenario = """
+scenario stacked
+  given
+    move [six, two] from deck to top of deck
+    move all from deck to discards
+  expect top 3 of discards == [six, two, ace]
+"""
+    (result,) = Scenarios(overlay(bundle_of(PILES + scenario)))
+    assert result.status == "passed"

@@ -82,6 +82,10 @@ class Changes:
         indexes = self._locate(node.at, node.destination, None)
         places = (source, evaluator.stored(node.destination.variable, indexes))
         in_sight = any(not p.variable.secret or knowledge.sees(EVERYONE, p) for p in places)
+        if in_sight and knowledge.in_together:
+            # A choice of several is kept in state that the checker adds.
+            for choice in (s for s in what.secrets if isinstance(s, Choice) or s.variable.implicit):
+                knowledge.report(knowledge.leak(node.at, choice, findings.SHOWN_EARLY))
         if in_sight:
             knowledge.reveal(what, _ALL)
         else:

@@ -38,6 +38,9 @@ class SecretFlows:
     """False if the rules were too long to follow. Then the other fields may lack something."""
 
 
+SHOWN_EARLY = "this shows a choice to those who have not yet answered; keep it secret until 'together' ends"
+
+
 def told(kind: str, whom: str, secret: str) -> str:
     cure = "tell only those who see it, with 'announce ... to', or say 'reveal' if it is meant to be told"
     return f"the event '{kind}' tells {whom} about {secret}; {cure}"

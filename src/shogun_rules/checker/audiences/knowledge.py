@@ -49,6 +49,7 @@ class Knowledge:
         """The items of the running loops that ask nobody, and so do the same for each item at once."""
         self.leaks: dict[Position, Leak] = {}
         self.hides_choices = False
+        self.in_together = False
         self.answers_using_secrets: set[Answer] = set()
         self.seers = seers
         self.clauses = {variable: clauses_of(variable) for variable in rules.variables if variable.secret}

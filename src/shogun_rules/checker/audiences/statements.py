@@ -182,14 +182,14 @@ class _Follower:
         player = self._symbols.fresh()
         questions.carry(player)
         self._evaluator.bind(node.local, Value(player))
-        questions.in_block = True
+        questions.in_block, knowledge.in_together = True, not node.negotiated
         self._returns.append(exit_ := _Exit(len(knowledge.guards)))
         self._stops.append(exit_)
         if self._block(node.body):
             exit_.paths.append(knowledge.path)
         self._meet(exit_.paths)
         del self._returns[-1], self._stops[-1]
-        questions.in_block = False
+        questions.in_block = knowledge.in_together = False
 
     def _loop(self, node: typed.For | typed.While) -> bool:
         """The body is taken to run, and is followed again while one pass leaves something new to the next."""

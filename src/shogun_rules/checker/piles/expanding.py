@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 
 from shogun_rules.checker import closures, names, typed
 from shogun_rules.checker.context import CheckContext
-from shogun_rules.checker.conversions import convert, number, operation, read
+from shogun_rules.checker.conversions import convert, operation, read
 from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.operators import binary
 from shogun_rules.checker.piles.declaring import cards_at, order_of, places_at_end, turning_place
-from shogun_rules.checker.types import BOOL, INT, TEXT, Template, Type, bag_of, list_of
+from shogun_rules.checker.piles.writing import LineWriter, size
+from shogun_rules.checker.types import BOOL, INT, TEXT, Template, bag_of, list_of
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
 
@@ -31,10 +33,10 @@ class Piles:
         for function in list(functions) if self._context.has_piles else ():
             if function.kind != "def" and function not in self._done:
                 self._done.add(function)
-                typed.expand(function, self._expanded)
+                typed.expand(function, partial(self._expanded, function))
 
-    def _expanded(self, node: typed.Statement) -> typed.Block:
-        lines, summary = _Lines(self._context, node.at, self._shuffled), [node]
+    def _expanded(self, function: typed.Function, node: typed.Statement) -> typed.Block:
+        lines, summary = _Lines(self._context, node.at, self._shuffled, function.kind == "rule"), [node]
         match node:
             case typed.Look():
                 lines.look(node)
@@ -70,15 +72,16 @@ def _shuffled(node: typed.Node) -> typed.Cell | None:
     return None
 
 
-class _Lines:
+class _Lines(LineWriter):
     """Writes the lines for one statement."""
 
-    def __init__(self, context: CheckContext, at: Position, shuffled: set[typed.Variable]) -> None:
-        self._context = context
-        self._at = at
+    def __init__(
+        self, context: CheckContext, at: Position, shuffled: set[typed.Variable], has_chance: bool
+    ) -> None:
+        super().__init__(context, at)
         self._shuffled = shuffled
+        self._has_chance = has_chance
         self._players = names.fixed(context.players.get(at), at)
-        self.block: list[typed.Statement] = []
 
     # The statements.
 
@@ -90,7 +93,7 @@ class _Lines:
         self._fix(pile, places)
         if lookers := node.lookers:
             self._if(
-                binary(">", _size(places), self._number(0)),
+                binary(">", size(places), self._number(0)),
                 lambda: self._show(lookers, pile, places, node.end),
             )
 
@@ -105,8 +108,9 @@ class _Lines:
 
     def replace(self, pile: typed.Cell, line: typed.Statement) -> None:
         """A line such as `deck = cards` leaves the pile shuffled."""
-        self.forget(pile)
+        pile = self._cell(pile)
         self.block.append(line)
+        self.forget(pile)
         if not self._may_be_loose(pile):  # Only a scenario does this, and the rules expect a whole order.
             self.block.append(typed.Assign(self._at, order_of(pile), convert(pile, order_of(pile).type)))
 
@@ -157,19 +161,19 @@ class _Lines:
             self._tell_of_draw(card, source, destination)
 
         if not source.variable.pile:
-            most = operation(Op.MIN, INT, count, _size(self._as_list(source, list_of(source.type.items))))
+            most = operation(Op.MIN, INT, count, size(self._as_list(source, list_of(source.type.items))))
             self._for("draw", binary("..", self._number(1), most), one_from_bag)
         elif destination.variable.pile:
             through_order(count)
         else:  # Below the end of its order, a pile is a plain bag.
-            ordered = self._let("ordered", operation(Op.MIN, INT, count, _size(order_of(source))))
+            ordered = self._let("ordered", operation(Op.MIN, INT, count, size(order_of(source))))
             self._if(binary(">", ordered, self._number(0)), lambda: through_order(ordered))
             self.block.append(typed.Draw(self._at, binary("-", count, ordered), source, destination))
 
     # Their parts.
 
     def _every_place(self, pile: typed.Cell) -> typed.Expression:
-        return self._let("places", binary("..", self._number(1), _size(pile)))
+        return self._let("places", binary("..", self._number(1), size(pile)))
 
     def _may_be_loose(self, pile: typed.Cell) -> bool:
         """Whether it can hold a card that has no place yet. If not, reading it takes no chance."""
@@ -177,6 +181,9 @@ class _Lines:
 
     def _turn(self, source: typed.Cell, pile: typed.Cell) -> typed.Expression:
         """A random one of the source's cards that have no place. It stays where it is."""
+        if not self._has_chance:  # A scenario takes the first.
+            cards = self._as_list(source, list_of(source.type.items))
+            return self._let("card", self._library("first_loose", source.type.items, cards, order_of(source)))
         turned = turning_place(self._context, pile.variable, self._at)
         self.block.append(typed.Draw(self._at, self._number(1), source, turned))
         card = self._let("card", convert(turned, source.type.items))
@@ -212,7 +219,7 @@ class _Lines:
         """`places` says where the cards lie, if the source is a pile."""
         at, is_placed = self._at, destination.variable.pile
         if places and source.variable.secret:
-            every = binary("..", self._number(1), _size(cards))
+            every = binary("..", self._number(1), size(cards))
             self._for("number", every, lambda n: self._move_known(n, cards, source, places, destination))
         else:
             self.block.append(
@@ -220,7 +227,7 @@ class _Lines:
             )
         above = self._number(0)
         if is_placed and placing == "bottom":
-            above = self._let("above", binary("-", _size(destination), _size(cards)))
+            above = self._let("above", binary("-", size(destination), size(cards)))
 
         def put(viewer: typed.Expression | None) -> None:
             """For the order itself, or for what one player knows of it."""
@@ -228,7 +235,11 @@ class _Lines:
             if viewer and is_placed:
                 blank = typed.Literal(at, list_of(source.type.items.or_none), ())
                 is_known = places and source.variable.secret
-                before = (order_of(source, viewer), places) if is_known else (blank, self._no_places())
+                before = (
+                    (order_of(source, viewer), places)
+                    if is_known
+                    else (blank, typed.Literal(at, _PLACES, ()))
+                )
                 in_sight = self._sees_move(viewer, source, destination, named)
                 seen = self._let("seen", self._library("cards_seen", blank.type, cards, *before, in_sight))
             if places and (not viewer or source.variable.secret):
@@ -258,7 +269,7 @@ class _Lines:
         at, viewer = self._at, typed.Local("viewer", self._context.player, self._at)
         place = operation(Op.LIST, _PLACES, operation(Op.ITEM, INT, places, number_))
         known = cards_at(self._context, order_of(source, read(viewer, at)), place)
-        loop = typed.Loop(at, viewer, self._players, binary(">", _size(known), self._number(0)))
+        loop = typed.Loop(at, viewer, self._players, binary(">", size(known), self._number(0)))
         knowers = typed.Gather(at, self._players.type, Reduction.LIST, read(viewer, at), (loop,))
         card = operation(Op.ITEM, source.type.items, cards, number_)
         witnesses = operation(Op.AUDIENCE_OF_ALL, INT, knowers)
@@ -307,83 +318,19 @@ class _Lines:
         whose = [part for place in range(len(indexes)) for part in (", " if place else " of ", 4 + place)]
         pile_words = (f" of the {spaced(variable.name)}", *whose)
         texts = {"end": typed.Literal(at, TEXT, end), "state": typed.Literal(at, TEXT, variable.name)}
-        about = {"lookers": lookers, "count": _size(places)} | texts
+        about = {"lookers": lookers, "count": size(places)} | texts
         about |= {f"{name}_index" if name in (*about, "items") else name: v for name, v in indexes.items()}
-        s = "s" * (
-            isinstance(lookers, typed.Operation) and lookers.op is Op.LIST and not lookers.operands[1:]
-        )
-        self._tell("looked", self._number(-1), (0, f" look{s} at the ", 2, " ", 1, *pile_words, "."), about)
+        is_one = isinstance(lookers, typed.Operation) and lookers.op is Op.LIST and len(lookers.operands) == 1
+        looks, sees = (" looks", " sees ") if is_one else (" look", " see ")
+        self._tell("looked", self._number(-1), (0, looks, " at the ", 2, " ", 1, *pile_words, "."), about)
         about["items"] = cards_at(self._context, order_of(pile), places)
         audience = operation(Op.AUDIENCE_OF_ALL, INT, lookers)
-        self._tell("saw", audience, (0, f" see{s} ", len(about) - 1, "."), about)
+        self._tell("saw", audience, (0, sees, len(about) - 1, "."), about)
 
     def _tell_of_draw(self, cards: typed.Expression, source: typed.Cell, destination: typed.Cell) -> None:
         """The same event as the engine gives for a draw from a bag."""
-        slots = {"from": operation(Op.SLOT, INT, source), "to": operation(Op.SLOT, INT, destination)}
-        values = {"seers": self._seers(source, destination)} | slots | {"count": _size(cards), "items": cards}
-        self._if(
-            binary(">", _size(cards), self._number(0)),
-            lambda: self._tell("drew", self._number(-1), (), values),
-        )
-
-    def _tell(
-        self,
-        kind: str,
-        audience: typed.Expression,
-        parts: tuple[str | int, ...],
-        values: dict[str, typed.Expression],
-    ) -> None:
-        template = Template(parts, tuple(values), tuple(value.type for value in values.values()))
-        text = typed.Format(self._at, TEXT, template, tuple(values.values()))
-        self.block.append(typed.Announce(self._at, kind, audience, text, reveals=True, automatic=True))
-
-    # Writing lines.
-
-    def _number(self, value: int) -> typed.Expression:
-        return number(value, self._at)
-
-    def _no_places(self) -> typed.Expression:
-        return typed.Literal(self._at, _PLACES, ())
-
-    def _library(self, name: str, result: Type, *arguments: typed.Expression) -> typed.Expression:
-        return self._context.library(name, self._at, result, *arguments)
-
-    def _as_list(self, value: typed.Expression, cards: Type) -> typed.Expression:
-        if value.type.collection:
-            return convert(value, cards)
-        return self._library("held", cards, value)
-
-    def _let(self, name: str, value: typed.Expression) -> typed.Expression:
-        local = read(typed.Local(f"({name})", value.type, self._at), self._at)
-        self.block.append(typed.Assign(self._at, local, value, declares=True))
-        return local
-
-    def _cell(self, cell: typed.Cell) -> typed.Cell:
-        """The same cell, even if the lines change what its indexes read."""
-        count = len(self.block)
-        indexes = tuple(self._let(f"index {count + n}", index) for n, index in enumerate(cell.indexes))
-        return typed.Cell(cell.at, cell.type, cell.variable, indexes)
-
-    def _inner(self, write: Callable[[], object]) -> typed.Block:
-        outer, self.block = self.block, []
-        write()
-        inner, self.block = self.block, outer
-        return tuple(inner)
-
-    def _if(self, condition: typed.Expression, write: Callable[[], object]) -> None:
-        self.block.append(typed.If(self._at, condition, self._inner(write), implicit=True))
-
-    def _for(
-        self,
-        name: str,
-        items: typed.Expression,
-        write: Callable[[typed.Expression], object],
-        condition: typed.Expression | None = None,
-    ) -> None:
-        local = typed.Local(f"({name})", items.type.items, self._at)
-        body = self._inner(lambda: write(read(local, self._at)))
-        self.block.append(typed.For(self._at, (typed.Loop(self._at, local, items, condition),), body))
-
-
-def _size(items: typed.Expression) -> typed.Expression:
-    return operation(Op.SIZE, INT, items)
+        slots = (operation(Op.SLOT, INT, cell) for cell in (source, destination))
+        values = (self._seers(source, destination), *slots, size(cards), cards)
+        text = typed.Format(self._at, TEXT, Template((), ("items",), (bag_of(source.type.items),)), values)
+        drew = typed.Announce(self._at, "drew", self._number(-1), text, reveals=True, automatic=True)
+        self._if(binary(">", size(cards), self._number(0)), lambda: self.block.append(drew))
