@@ -356,6 +356,53 @@ def test_a_larger_grid_called_cell_raises_none():
     assert found(validate("connect_four", ["ours.rules"], games=2)) == []
 
 
+def test_a_pump_in_a_hooks_own_menu_is_at_its_option():
+    menu = """\
+after round
+  repeat
+    host chooses
+      option leave
+        stop
+      option beg
+        coins[host] += 1"""
+
+    assert found(validated(menu, games=6)) == [("endless_gain", 7)]
+
+
+@needs_compiler
+def test_an_option_that_only_spares_the_losers_is_dominant_in_a_game_for_score():
+    Path("lots.rules").write_text(
+        "game lots\nplayers 4\nround draw\nscore points\nplay for score\nstate points[player]: Int\n"
+        "phase draw\n  for p in players\n    pick points[p] from [0, 0, 0, 50, 51, 52, 53]\n  settle()\n"
+        "rule settle\n  end done\n"
+    )
+    Path("ours.rules").write_text(
+        "variant ours of lots\nbefore settle\n  for p in players\n    p chooses\n      option insure\n"
+        "        points[p] = max(49, points[p])\n      option decline\n"
+    )
+
+    (concern,) = validate("lots.rules", ["ours.rules"], games=1_200).concerns
+
+    assert (concern.kind, concern.source) == ("dominant", "ours.rules:5")
+    assert concern.evidence["score_gain"]["value"] == pytest.approx(49 * 3 / 7, abs=7)
+
+
+def test_a_fault_that_a_removal_causes_is_blamed_on_the_removal():
+    Path("fair.rules").write_text(FAIR + "before turn(p)\n  coins[p] += distance(path, north, west)\n")
+
+    (task,) = validated("remove link path.south.west", games=1).to_do
+
+    assert "Look first at ours.rules:2" in task
+
+
+@pytest.mark.parametrize("condition", ["", " when round > 0"])
+def test_a_hook_on_an_option_has_an_account(condition):
+    result = validated(f'before turn.juggle{condition}\n  announce cheer "All cheer."', games=2)
+
+    (effect,) = result.playtest.effects
+    assert effect.games_with == 2 and "All cheer." in effect.excerpt
+
+
 def test_python_goes_on_past_its_first_failure():
     edited(
         "state stash[player]: Int  seen by player\nbefore turn(p)\n  p chooses stash[p] from 1..2\n"

@@ -38,6 +38,7 @@ def test_it_validates_with_no_warning(ruleset):
     report = validated(*ruleset)
 
     assert report["to_do"] == report["diagnostics"] == report["playtest"]["warnings"] == []
+    assert report["concerns"] == []
     assert all(report["playtest"]["games_by_players"].values())
 
 

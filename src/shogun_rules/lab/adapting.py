@@ -8,6 +8,7 @@ from shogun_rules.engine.api import inspect
 from shogun_rules.lab import engines
 from shogun_rules.lab.bots import Bot
 from shogun_rules.lab.bots.simple import GreedyBot
+from shogun_rules.lab.options import is_one_value
 from shogun_rules.lab.plan import Plan, Setting
 from shogun_rules.lab.restricted import Restriction, WinRate, most_promising, win_rate
 from shogun_rules.lab.results import Adaptation, Estimate
@@ -35,7 +36,7 @@ def adaptation(plan: Plan) -> Adaptation | None:
     offered, chosen = pilot.offered.sum(axis=0), pilot.chosen.sum(axis=0)
     shunned = [name for n, name in enumerate(pilot.counters.options) if chosen[n] < _SHUNNED * offered[n]]
     old = inspect(plan.sides[0]).counters.numbers
-    shunned.sort(key=lambda name: (name in old, " " in name))
+    shunned.sort(key=lambda name: (name in old, is_one_value(name)))
     candidates = [Restriction(name) for name in shunned[: games // _GAMES_FOR_A_CANDIDATE]]
 
     numbers = range(_FIRST_NUMBER + games, _FIRST_NUMBER + games + games // 2)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from attrs import asdict, field, frozen
 
 from shogun_rules.errors import Error
+from shogun_rules.lab.options import is_one_value
 
 
 @frozen
@@ -125,7 +126,7 @@ class Comparison:
     def untried(self) -> list[str]:
         """The options that the variant offered and its bots never took. Nothing is known of their effect."""
         taken = self.variant.figures["option_taken"]
-        return [option for option, share in taken.items() if not share.value and " " not in option]
+        return [option for option, share in taken.items() if not share.value and not is_one_value(option)]
 
     @property
     def real(self) -> dict[tuple[str, str], Difference]:

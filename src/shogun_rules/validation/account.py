@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
-from shogun_rules.engine.api import Input
+from shogun_rules.engine.api import Input, inspect
 from shogun_rules.errors import RulesError
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.naming import name_of
@@ -95,7 +95,28 @@ def _traces(edit: Edit, search: Search, change: Difference) -> tuple[str, set[st
         if isinstance(node, tree.Adjust)
         else ("rule", "def", "option")
     )
-    return subject, {str(part.at) for part in walk(node)}, [p for p in probes if p.kind in wanted]
+    lines = {str(part.at) for part in walk(node)}
+    if isinstance(node, tree.Hook) and node.target[1:]:
+        return subject, lines, _of_hook_on_an_option(search, node)
+    return subject, lines, [p for p in probes if p.kind in wanted]
+
+
+def _of_hook_on_an_option(search: Search, hook: tree.Hook) -> list[Probe | int]:
+    """Its lines become the option's own, so they run whenever that is taken and their condition holds."""
+    kind, places = "branch", {line.at for line in hook.body[:1]}
+    if not hook.condition or any(isinstance(line, tree.Require) for line in hook.body[:1]):
+        target = hook.target[0].text, hook.target[-1].text
+        kind, places = (
+            "option",
+            {
+                at
+                for decision in inspect(search.rules).decisions
+                for at, option in zip(decision.option_positions, decision.action_kinds, strict=True)
+                if (decision.rule, option.name) == target
+            },
+        )
+    found = (b for b in search.probed.branches if b.kind == kind and b.line.at in places)
+    return [Probe(b.line.at, b.line.rule, b.kind) for b in found]
 
 
 def _excerpt(search: Search, main: Probe | int, lines: set[str]) -> tuple[str, ...]:

@@ -41,7 +41,8 @@ class Changes:
         }
 
     def _place_json(self, change: Difference) -> dict[str, Any]:
-        return place_json(self.before if change.verb == "removed" else self.after, change.place)
+        is_gone = change.verb == "removed" and change.place.file in self.before.files
+        return place_json(self.before if is_gone else self.after, change.place)
 
 
 def changes_between(before: Bundle, after: Bundle) -> Changes:

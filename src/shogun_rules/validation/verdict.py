@@ -160,7 +160,8 @@ def validate(
 def _blamed(edit: Edit, failure: Failure) -> tuple[Difference, ...]:
     """A game that does not end has no line at fault, so any change may be its cause."""
     blamed = edit.blamed_for(place.at for place in failure.finding.places)
-    return blamed or (tuple(edit.effective) if failure.finding.kind == "no_end" else ())
+    blamed = blamed or (tuple(edit.effective) if failure.finding.kind == "no_end" else ())
+    return tuple(evolve(c, place=edit.place_of(c)) for c in blamed) if edit.is_a_variant else blamed
 
 
 def _default_baseline(bundle: Bundle) -> Bundle | None:

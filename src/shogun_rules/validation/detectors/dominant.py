@@ -12,6 +12,7 @@ from attrs import evolve
 
 from shogun_rules.engine.api import inspect
 from shogun_rules.lab.bots.simple import GreedyBot
+from shogun_rules.lab.options import is_one_value
 from shogun_rules.lab.restricted import (
     SURE,
     Restriction,
@@ -21,6 +22,7 @@ from shogun_rules.lab.restricted import (
     rate_of,
     win_rate,
 )
+from shogun_rules.native.api import Counts, Numbers, Status
 from shogun_rules.validation.concerns import Concern
 from shogun_rules.validation.detectors.study import Study
 from shogun_rules.validation.difference import Difference
@@ -33,6 +35,8 @@ _RUINOUS = 1 / 6
 """The part of its fair share that is left to a seat which goes without a decisive option."""
 _SWING = 0.5
 """How much more often a seat must win with an option than without it, in the games that offer it."""
+_SCORE_SWING = 0.6
+"""What an option must add to a score, in standard deviations of the scores of a seat that goes without."""
 _FEWEST_TRIES = 12
 _FEWEST_OFFERS = 15
 _FINALISTS = 3
@@ -65,10 +69,12 @@ def dominant(study: Study) -> Iterator[Concern]:
     aims = [option for option in study.search.aims if option in _options(study)]
     glances = {option: _swing(study.arena, option, study.usual_players, numbers) for option in aims}
     cells = [change for change in study.edit.effective if change.is_to_a_cell]
+    plays_for_score = inspect(study.rules).goal.for_score
     # Each suspect plays fresh games, and each test is at one in 2,000, so a dozen raise few false alarms.
     tests = chain(
         (_by_restriction(study, each) for each in _near_suspects(study, glances)),
         (_by_swing(study, option) for option in _rare_suspects(glances)),
+        (_by_score(study, option) for option in (aims if plays_for_score else ())),
         (_by_first_use(study, change) for change in cells[:_MOST_CELLS]),
         (_by_restriction(study, each) for each in _far_suspects(study)),
     )
@@ -126,6 +132,42 @@ def _by_swing(study: Study, option: str) -> Concern | None:
     return _concern(study, option, text, "when offered", swing.taking, before and before.taking)
 
 
+def _by_score(study: Study, option: str) -> Concern | None:
+    """Where each plays for their score, an option may be worth many points and still win few games."""
+    players, numbers = study.usual_players, study.fresh_games(study.budget // 10)
+    gains, spread = _score_gains(study.arena, option, players, numbers)
+    if len(gains) < _FEWEST_OFFERS or not gains.mean() > _SCORE_SWING * spread:
+        return None
+    base = _base_with(study, option)
+    old = _score_gains(base, option, players, numbers)[0] if base else gains[:0]
+    usual = float(old.mean()) if len(old) else None
+    gain, error = float(gains.mean()), float(gains.std() / len(gains) ** 0.5)
+    if gain - SURE * error - max(0, usual or 0) <= _SCORE_SWING * spread / 2:
+        return None
+    low, high = gain - 1.96 * error, gain + 1.96 * error
+    message = (
+        f"'{option}' decides the score: with {players} players, a seat that always takes it scores "
+        f"{gain:.1f} ({low:.1f} to {high:.1f}) more than one that never does"
+        + ("." if usual is None else f", against {usual:.1f} in the base.")
+    )
+    evidence = {
+        "option": option,
+        "way": "score",
+        "players": players,
+        "score_gain": {"value": gain, "low": low, "high": high, "games": len(gains)},
+        "base_score_gain": usual,
+    }
+    return Concern("dominant", message, str(study.search.aims[option]), evidence)
+
+
+def _score_gains(arena: Arena, option: str, players: int, numbers: range) -> tuple[Numbers, float]:
+    """What the option adds to a seat's score in each game, and how widely the score varies without it."""
+    always, never = _both_ways(arena, option, players, numbers)
+    rows = np.flatnonzero((always.status == Status.FINISHED) & (never.status == Status.FINISHED))
+    taking, refusing = (each.scores[rows, first_seats(players, numbers)[rows]] for each in (always, never))
+    return taking - refusing, float(refusing.std()) if len(rows) else 0.0
+
+
 def _by_first_use(study: Study, change: Difference) -> Concern | None:
     """For a changed row that is very rare, or that is only one of an option's arguments.
 
@@ -166,11 +208,15 @@ def _first_users(arena: Arena, row: str, players: int, numbers: range) -> dict[s
 
 
 def _swing(arena: Arena, option: str, players: int, numbers: range) -> Swing:
-    """The two games of one number go alike until the seat is offered the option."""
-    always, never = (arena.play(Restriction(option, way).lineup(players), numbers) for way in (True, False))
+    always, never = _both_ways(arena, option, players, numbers)
     seats = first_seats(players, numbers)
     offered = np.where((outcomes_of(always) != outcomes_of(never)).any(axis=1), seats, -1)
     return Swing(*(rate_of(counts, who) for who in (seats, offered) for counts in (always, never)))
+
+
+def _both_ways(arena: Arena, option: str, players: int, numbers: range) -> list[Counts]:
+    """The two games of one number go alike until the seat is offered the option."""
+    return [arena.play(Restriction(option, always).lineup(players), numbers) for always in (True, False)]
 
 
 def _base_with(study: Study, option: str) -> Arena | None:
@@ -214,7 +260,7 @@ def _far_suspects(study: Study) -> Iterator[Restriction]:
     # To insist on what the hints take anyway changes nothing.
     rest = [o for o in options if not sweep or 2 * sweep.chosen_by_hints[o] <= sweep.offered_to_hints[o]]
     rest = sorted(
-        (o for o in rest if o not in aims), key=lambda o: (" " in o, -sweep.offered[o] if sweep else 0)
+        (o for o in rest if o not in aims), key=lambda o: (is_one_value(o), -sweep.offered[o] if sweep else 0)
     )
     candidates = list(map(Restriction, rest[: study.budget // (4 * _FEWEST_TRIES)]))
     first = study.fresh_games(2 * study.budget).start

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from shogun_rules.engine.api import inspect
 from shogun_rules.engine.saves import recordings as saves
+from shogun_rules.lab.options import action_of
 from shogun_rules.syntax import tree
 from shogun_rules.validation.concerns import Concern
 from shogun_rules.validation.detectors.pumps import Pump, PumpFinder
@@ -26,7 +27,7 @@ def endless_gains(study: Study) -> Iterator[Concern]:
     edit, seen = study.edit, study.seen
     if edit.has_base and not edit.effective:
         return
-    aims = {name.partition(" ")[0].rpartition(".")[2]: at for name, at in reversed(study.search.aims.items())}
+    aims = {action_of(name): at for name, at in reversed(study.search.aims.items())}
     keys = [a.id for a in study.rules.actions if a.name in aims] + [p for p in seen.times if edit.wrote(p.at)]
     games = dict.fromkeys(seen.examples[key] for key in (*keys, *seen.examples) if key in seen.examples)
     added = {change.name for change in edit.effective if (change.kind, change.verb) == ("state", "added")}

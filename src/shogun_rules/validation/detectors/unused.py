@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shogun_rules.engine.api import Rules, inspect
+from shogun_rules.lab.options import is_one_value
 from shogun_rules.lab.restricted import Restriction, win_rate
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import Position
@@ -167,7 +168,7 @@ def _never_worth_it(study: Study) -> Iterator[Concern]:
     sweep, players = study.search.sweep, study.usual_players
     old = inspect(study.base).counters.options if study.base else ()
     for option, at in study.search.aims.items():
-        if not sweep or option in old or " " in option or sweep.chosen_by_hints[option]:
+        if not sweep or option in old or is_one_value(option) or sweep.chosen_by_hints[option]:
             continue
         if sweep.offered_to_hints[option] >= _FEWEST_OFFERS:
             restriction = Restriction(option)

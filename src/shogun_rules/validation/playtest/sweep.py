@@ -16,6 +16,7 @@ from shogun_rules.engine.api import Rules, inspect
 from shogun_rules.errors import RulesError
 from shogun_rules.lab.bots import Bot
 from shogun_rules.lab.bots.simple import MOST_TRIED, GreedyBot, RandomBot
+from shogun_rules.lab.options import is_one_value
 from shogun_rules.native.api import Counts, NativeRules, Numbers, Status
 from shogun_rules.syntax.source import Position
 from shogun_rules.validation.playtest.arena import Arena
@@ -150,7 +151,7 @@ class Sweep:
 
     def _lopsided(self) -> GreedyBot:
         """It insists on an option that the hints avoid, and shuns one that they like."""
-        rng, whole = self._rng, [option for option in self.offered if " " not in option]
+        rng, whole = self._rng, [option for option in self.offered if not is_one_value(option)]
         avoided = [o for o in whole if 4 * self.chosen_by_hints[o] <= self.offered_to_hints[o]]
         always = rng.choice(rng.choice((avoided, list(self.offered))) or [""])
         never = rng.choice([*self.chosen_by_hints, *[""] * (1 + len(self.chosen_by_hints))])
