@@ -11,6 +11,7 @@ from shogun_rules.cli import main
 from shogun_rules.lab import compare
 from shogun_rules.native.toolchain import compilers
 from shogun_rules.validation import validate
+from support.settings import FULL
 
 needs_compiler = pytest.mark.skipif(not compilers(), reason="there is no C compiler")
 
@@ -76,6 +77,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("shogun_rules.validation.playtest.shrinking.SHRINKING_WORK", 1_000)
     monkeypatch.setattr("shogun_rules.validation.playtest.search._DECISIONS_IN_PYTHON", 50)
+    if not FULL:  # The costly checks raise no concern, and have tests of their own.
+        monkeypatch.setattr("shogun_rules.validation.playtest.sampling.Sampler.is_due", lambda *_: False)
     Path("fair.rules").write_text(FAIR)
 
 
@@ -354,6 +357,25 @@ def test_a_larger_grid_called_cell_raises_none():
     Path("ours.rules").write_text("variant ours of connect_four\nset width = 8\n")
 
     assert found(validate("connect_four", ["ours.rules"], games=2)) == []
+
+
+def test_a_pump_that_a_removed_condition_opens_is_at_the_removal():
+    beg = "option beg in turn\n  require poor: coins[p] < 2\n  coins[p] += 1\n"
+    Path("fair.rules").write_text(FAIR + beg)
+
+    assert found(validated("remove require turn.beg.poor", games=6)) == [("endless_gain", 2)]
+
+
+def test_a_line_for_when_time_runs_out_is_not_idle(monkeypatch):
+    monkeypatch.setattr("shogun_rules.validation.detectors.study._WORK_IN_PYTHON", 0)
+    lines = """\
+state notes: bag of stall
+phase talk after trading
+  negotiate for p in players within 60 seconds
+    p may choose word from 1..1
+  move all from notes to notes"""
+
+    assert found(validated(lines, games=48, engine="python")) == []
 
 
 def test_a_pump_in_a_hooks_own_menu_is_at_its_option():

@@ -82,6 +82,12 @@ class Edit:
         said = max(self.rules.changes, key=lambda c: len(parts & set(c.name.split("."))), default=None)
         return said.at if said else self.rules.at
 
+    def authors_line(self, at: Position) -> Position:
+        """The line itself or, if a variant changes it from afar with `remove require`, the variant's."""
+        change = self._change_at.get(str(at))
+        is_of_base = self.is_a_variant and at.file not in self._variant_files
+        return self.place_of(change) if change and is_of_base else at
+
     def statement_at(self, at: Position) -> tree.Node | None:
         """The statement, option, hook or the like that starts here."""
         return self._nodes.get(at) or self._statements.get(at)
@@ -133,7 +139,7 @@ class Edit:
             for at, option in zip(decision.option_positions, menu, strict=True):
                 words = self._words_within(at)
                 if self.is_new(at):
-                    found.append((0, names[option.counter], at))
+                    found.append((0, names[option.counter], self.authors_line(at)))
                 for subject, place in subjects:
                     if subject & words:
                         found.append((len(words), names[option.counter], place))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shogun_rules.syntax import tree
+from shogun_rules.syntax.source import Position
 from shogun_rules.syntax.walk import steps, walk
 from shogun_rules.validation.concerns import Concern
 from shogun_rules.validation.detectors.study import FEWEST_FOR_NEVER, FEWEST_FOR_RATES, Study
@@ -30,11 +31,12 @@ def no_effects(study: Study, *, as_a_whole: bool) -> Iterator[Concern]:
 def _idle_lines(study: Study) -> Iterator[Concern]:
     seen, edit = study.seen, study.edit
     effective = {probe.at for probe, times in seen.times.items() if probe.kind == "effects" and times}
+    timed = _beside_a_time_limit(edit)
     idle = {
         probe.at: times
         for probe, times in seen.times.items()
         if probe.kind == "runs" and times >= _FEWEST_RUNS and probe.at not in effective
-        if edit.is_new(probe.at) and edit.is_in_a_rule(probe.at)
+        if edit.is_new(probe.at) and edit.is_in_a_rule(probe.at) and probe.at not in timed
     }
     for at, times in sorted(idle.items()):
         node = edit.statement_at(at)
@@ -53,6 +55,13 @@ def _idle_lines(study: Study) -> Iterator[Concern]:
             f"This ran {counted(times, 'time')} in {counted(seen.games, 'game')}, and never changed {what}."
         )
         yield Concern("no_effect", message + advice, str(at), {"runs": times, "games": seen.games})
+
+
+def _beside_a_time_limit(edit: Edit) -> set[Position]:
+    """Such a line may be there for when time runs out, which it never does in a native game."""
+    rules = (list(steps(node)) for node in edit.rules.declarations)
+    timed = (lines for lines in rules if any(isinstance(x, tree.Together) and x.seconds for x in lines))
+    return {line.at for lines in timed for line in lines}
 
 
 def _unread_state(study: Study) -> Iterator[Concern]:
