@@ -52,7 +52,7 @@ def random_sim_test(game, games):
 
 @pytest.mark.parametrize(
     ("name", "players", "games"),
-    [("senji", 3, 1), ("edo", 2, 1), ("kuhn_poker", 2, 20), ("tic_tac_toe", 2, 10)],
+    [*budget([], [("senji", 3, 1)]), ("edo", 2, 1), ("kuhn_poker", 2, 20), ("tic_tac_toe", 2, 10)],
 )
 def test_openspiels_random_sim_test(name, players, games):
     random_sim_test(load(name, players), budget(games, 5 * games))

@@ -156,7 +156,8 @@ def test_a_variant_that_sets_an_assumed_value_clears_its_mark():
     assert on("set rent = 1", "assumptions").stdout == "fair + mine (base: fair.rules): 0 assumptions\n"
 
 
-@pytest.mark.parametrize("game", [*GAMES, "copy.rules", "quick.rules"])
+# The manual's examples already validate new variants of Senji.
+@pytest.mark.parametrize("game", [*(g for g in GAMES if FULL or g != "senji"), "copy.rules", "quick.rules"])
 def test_new_writes_a_variant_that_validates(game):
     Path("copy.rules").write_text(gather("tic_tac_toe").layers[0].files[0].text)
     Path("quick.rules").write_text("variant quick of kuhn_poker")

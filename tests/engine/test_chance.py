@@ -12,7 +12,7 @@ import pytest
 
 import shogun_rules as sr
 from support.auction import auction
-from support.games import SHIPPED, SOME_SHIPPED, label, play, play_on, rules_of, state, texts
+from support.games import SHIPPED, label, play, play_on, rules_of, state, texts
 
 DICE = "state last: Int\nphase play\n  pick last from 1..6\n  p1 chooses again from [true]"
 DECK = """
@@ -139,10 +139,12 @@ def transcripts(hash_seed, program, *rulesets):
 
 
 def test_the_same_seed_gives_the_same_game_under_any_hash_seed():
-    one, other = (transcripts(seed, TRANSCRIPT, *map(label, SOME_SHIPPED)) for seed in "12")
+    rulesets = budget(["senji+tea_ceremony", "edo+temples", "hearts"], list(map(label, SHIPPED)))
+
+    one, other = (transcripts(seed, TRANSCRIPT, *rulesets) for seed in "12")
 
     assert one == other
-    assert len(one) == len(SOME_SHIPPED)
+    assert len(one) == len(rulesets)
 
 
 def test_an_engine_that_leaned_on_hash_order_would_be_caught():

@@ -42,7 +42,7 @@ def test_it_validates_with_no_warning(ruleset):
     assert all(report["playtest"]["games_by_players"].values())
 
 
-@pytest.mark.parametrize("ruleset", PAIRS, ids=label)
+@pytest.mark.parametrize("ruleset", budget(PAIRS[::2], PAIRS), ids=label)
 def test_each_pair_of_variants_agrees(ruleset):
     assert (validated(*ruleset)["to_do"] if FULL else list(not_passed(*ruleset))) == []
 
