@@ -13,6 +13,7 @@ import pytest
 import shogun_rules as sr
 from support.auction import auction
 from support.games import SHIPPED, label, play, play_on, rules_of, state, texts
+from support.settings import budget
 
 DICE = "state last: Int\nphase play\n  pick last from 1..6\n  p1 chooses again from [true]"
 DECK = """
