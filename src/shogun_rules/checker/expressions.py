@@ -99,16 +99,20 @@ class Expressions:
                 raise SourceError(node.condition.at, f"'where' goes with {how}")
         raise AssertionError(node)
 
+    def stretch(self, node: tree.PileEnd) -> tuple[typed.Cell, str, typed.Expression]:
+        """The pile, which of its ends, and how many cards."""
+        pile = as_pile(self.value(node.pile))
+        return pile, node.end, self.if_given(node.count, INT) or typed.Literal(node.at, INT, 1)
+
     def _pile_end(self, node: tree.PileEnd) -> typed.Expression:
-        context, pile = self.context, as_pile(self.value(node.pile))
+        context, (pile, end, count) = self.context, self.stretch(node)
         is_fixed = id(node) in context.turned_up
         if pile.variable.secret and not (is_fixed or self.scope.for_scenarios or self.scope.for_drawing):
             why = "chance may have to fix a face-down card first, and only a line of a rule can do that"
             raise SourceError(node.at, f"{why}; read it there, as in 'let card = {show(node)}'")
-        count = self.if_given(node.count, INT)
-        places = places_at_end(context, pile, node.end, count or typed.Literal(node.at, INT, 1))
+        places = places_at_end(context, pile, end, count)
         cards = cards_at(context, order_of(pile, context.turned_up.get(id(node))), places)
-        return cards if count else operation(Op.FIRST, pile.type.items.or_none, cards)
+        return cards if node.count else operation(Op.FIRST, pile.type.items.or_none, cards)
 
     def sides(
         self, node: tree.Binary, expected: Type | None = None

@@ -55,7 +55,7 @@ class Pending(NamedTuple):
 def _loose(s: State, source: int, order: int) -> Items:
     """What a draw can give. In a pile, the cards that have a place in its order are left out."""
     if order and s[order]:
-        return values.without(s[source], tuple(sorted(item for item in s[order] if item is not None)))
+        return values.without(s[source], values.placed_cards(s[order]))
     return held(s, source)
 
 

@@ -5,33 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shogun_rules.checker import typed
-from shogun_rules.checker.conversions import convert, number, operation
+from shogun_rules.checker.conversions import convert, operation
 from shogun_rules.checker.expressions import Expressions
 from shogun_rules.checker.operations import Op
-from shogun_rules.checker.piles.declaring import as_pile, places_at_end
-from shogun_rules.checker.types import INT, list_of
+from shogun_rules.checker.piles.declaring import places_at_end
+from shogun_rules.checker.types import list_of
 from shogun_rules.syntax import tree
 from shogun_rules.syntax.source import SourceError
 from shogun_rules.syntax.walk import children, walk
 
 
 def places(checker: Expressions, node: tree.PileEnd) -> typed.Expression:
-    return places_at_end(checker.context, *_stretch(checker, node))
-
-
-def _stretch(checker: Expressions, node: tree.PileEnd) -> tuple[typed.Cell, str, typed.Expression]:
-    return (
-        as_pile(checker.value(node.pile)),
-        node.end,
-        checker.if_given(node.count, INT) or number(1, node.at),
-    )
+    return places_at_end(checker.context, *checker.stretch(node))
 
 
 def look(checker: Expressions, node: tree.Look) -> typed.Look:
     lookers, players = checker.players_or_one(node.lookers), list_of(checker.context.player)
     if not lookers.type.collection:
         lookers = operation(Op.LIST, players, convert(lookers, checker.context.player))
-    return typed.Look(node.at, convert(lookers, players), *_stretch(checker, node.cards))
+    return typed.Look(node.at, convert(lookers, players), *checker.stretch(node.cards))
 
 
 def destination(node: tree.Expression) -> tuple[tree.Expression, typed.Placing | None]:
@@ -61,7 +53,7 @@ def turn_up(checker: Expressions, node: tree.Statement) -> list[typed.Statement]
             looker = checker.as_type(node.chooser, context.player)
             lookers = operation(Op.LIST, list_of(context.player), looker)
         context.turned_up[id(end)] = looker
-        lines.append(typed.Look(end.at, lookers, *_stretch(checker, end)))
+        lines.append(typed.Look(end.at, lookers, *checker.stretch(end)))
     return lines
 
 

@@ -140,6 +140,11 @@ def held(s: State, slot: int) -> Items:
     return value if isinstance(value, tuple) else () if value is None else (value,)
 
 
+def placed_cards(order: Items) -> Items:
+    """The bag of the cards that a pile's order names."""
+    return tuple(sorted(item for item in order if item is not None))
+
+
 class Moved(NamedTuple):
     source: int
     destination: int

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from shogun_rules.compiler.limits import MAX_SIGHTINGS
 from shogun_rules.compiler.program import BLOCK, LOG, MOVES, State
-from shogun_rules.compiler.python.values import Items, Moved, held, without
+from shogun_rules.compiler.python.values import Items, Moved, held, placed_cards, without
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History, Memory, Origin, Sighting
@@ -109,7 +109,7 @@ def with_known_order(machine: Machine, memory: Memory, s: State, seat: int | Non
     if seat is None or seat == CHANCE_SEAT:
         return memory
     for pile in machine.cells.secret_piles:
-        known = tuple(sorted(item for item in s[machine.cells.known_slot(pile, seat)] if item is not None))
+        known = placed_cards(s[machine.cells.known_slot(pile, seat)])
         if known and not machine.cells.masks(s, pile)[0] & machine.viewer(seat):
             trail = Trail(memory)
             trail.found(pile.slot, known)

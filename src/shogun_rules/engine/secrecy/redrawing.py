@@ -12,7 +12,7 @@ from shogun_rules.checker.types import MAX_ITEMS
 from shogun_rules.compiler.program import State
 from shogun_rules.compiler.python.faults import FAULTS
 from shogun_rules.compiler.python.metering import refuel
-from shogun_rules.compiler.python.values import held, without
+from shogun_rules.compiler.python.values import held, placed_cards, without
 from shogun_rules.engine.cells import Cell, size_of
 from shogun_rules.engine.history import Memory
 from shogun_rules.engine.luck import any_of, below
@@ -96,7 +96,7 @@ def _reorder(machine: Machine, real: State, s: State, pile: Cell, seat: int | No
     cells = machine.cells
     own = real[cells.known_slot(pile, seat)] if seat is not None and seat in machine.seats else ()
     order = list(real[cells.order_slot(pile)])
-    known = tuple(sorted(item for item in own if item is not None))
+    known = placed_cards(own)
     # A pile that is in no pool has been filled with no regard to the known cards.
     others = list(without(s[pile.slot], known)[: len(s[pile.slot]) - len(known)])
     s[pile.slot] = tuple(sorted((*known, *others)))
