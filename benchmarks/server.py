@@ -6,6 +6,7 @@ a second. A step that is late, since the one before is unanswered, is timed from
 
 import argparse
 import asyncio
+import gc
 import json
 import random
 import re
@@ -37,6 +38,15 @@ def running_server() -> Iterator[tuple[psutil.Process, int]]:
                 yield psutil.Process(process.pid), int(re.search(r":(\d+)/", process.stdout.readline())[1])
             finally:
                 process.kill()
+
+
+def cpu_seconds(server: psutil.Process) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in (server, *server.children()))
+
+
+def megabytes(server: psutil.Process) -> float:
+    """Of all the server's processes. What they share is counted for each."""
+    return sum(process.memory_info().rss for process in (server, *server.children())) / 1e6
 
 
 def new_table(port: int, game: str) -> list[str]:
@@ -83,7 +93,7 @@ class Party:
 
 
 async def measure(server: psutil.Process, port: int, games: list[str], seconds: int) -> bool:
-    idle, parties, listening = server.memory_info().rss, [], []
+    idle, parties, listening = megabytes(server), [], []
     async with AsyncExitStack() as stack:
         for number, game in enumerate(games):
             keys = await asyncio.to_thread(new_table, port, game)
@@ -94,10 +104,11 @@ async def measure(server: psutil.Process, port: int, games: list[str], seconds: 
         while any(len(party.prompts) < PLAYERS for party in parties):
             await asyncio.sleep(0.1)
 
-        start, cpu = time.monotonic(), sum(server.cpu_times()[:2])
+        gc.disable()  # Else this process's own pauses would be timed as the server's.
+        start, cpu, own_cpu = time.monotonic(), cpu_seconds(server), time.process_time()
         await asyncio.gather(*(party.play(start, seconds) for party in parties))
         await asyncio.sleep(0.5)
-        cpu, memory = sum(server.cpu_times()[:2]) - cpu, server.memory_info().rss
+        cpu, own_cpu, memory = cpu_seconds(server) - cpu, time.process_time() - own_cpu, megabytes(server)
 
     delays = [1000 * delay for party in parties for delay in party.delays]
     steps, percentiles = (
@@ -112,7 +123,8 @@ async def measure(server: psutil.Process, port: int, games: list[str], seconds: 
         f"(the aim is under {MOST_MILLISECONDS}), most {max(delays):.0f} ms"
     )
     print(f"server CPU: {1000 * cpu / steps:.1f} ms a step, {cpu / seconds:.0%} of a core")
-    print(f"server memory: {memory / 1e6:.0f} MB, from {idle / 1e6:.0f} MB with no table")
+    print(f"clients' CPU, on the same machine: {own_cpu / seconds:.0%} of a core")
+    print(f"server memory: {memory:.0f} MB, from {idle:.0f} MB with no table")
     return percentiles[98] < MOST_MILLISECONDS
 
 

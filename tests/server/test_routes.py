@@ -209,8 +209,8 @@ def test_the_stated_limits_hold(server):
 
 
 def test_a_table_takes_only_so_many_steps_lines_and_spectators(tmp_path, monkeypatch):
-    monkeypatch.setattr("shogun_rules.server.sitting.MAX_STEPS", 2)
-    monkeypatch.setattr("shogun_rules.server.sitting.MAX_TALK_LINES", 3)
+    monkeypatch.setattr("shogun_rules.server.shard.sitting.MAX_STEPS", 2)
+    monkeypatch.setattr("shogun_rules.server.shard.talk.MAX_TALK_LINES", 3)
 
     async def until_refused(request):
         for done in range(200):
@@ -256,7 +256,7 @@ def test_a_full_server_takes_no_more_tables_until_one_is_removed(tmp_path, monke
 
     async def fill(lobby):
         made = await asyncio.gather(*(lobby.create(GOOD) for _ in range(3)), return_exceptions=True)
-        assert [getattr(one, "status", None) for one in made] == [None, None, 429]
+        assert [isinstance(one, Refused) and one.status for one in made] == [False, False, 429]
         await lobby.remove(1)
         await lobby.create(GOOD)
         await lobby.close()

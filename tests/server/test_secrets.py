@@ -153,7 +153,7 @@ phase play
         await lobby.close()
 
     monkeypatch.setattr(BotTurn, "decide", think)
-    monkeypatch.setattr("shogun_rules.server.room.time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr("shogun_rules.server.driver.time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(asyncio, "sleep", wait)
     with closing(Store(tmp_path)) as store:
         asyncio.run(watch(Lobby(store, Catalogue(), pace=10)))

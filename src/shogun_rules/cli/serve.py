@@ -40,6 +40,13 @@ _NEEDS = ("starlette", "uvicorn", "websockets")
     metavar="SECONDS",
     help="How long bots wait after a step, so that people can follow.",
 )
+@click.option(
+    "--processes",
+    type=click.IntRange(0, 64),
+    metavar="N",
+    help="The most processes to divide the tables among. The default is one for each core, up to 8. "
+    "With 0, the tables stay in the server's own.",
+)
 def command(
     rules: str | None,
     variants: tuple[str, ...],
@@ -49,6 +56,7 @@ def command(
     data: Path,
     url: str | None,
     pace: float,
+    processes: int | None,
 ) -> None:
     """Play in the browser, with friends and bots.
 
@@ -64,6 +72,7 @@ def command(
     for place in search_path:
         os.stat(place)  # Else a slip here would show only later, as a game that is not found.
 
+    from shogun_rules.lab.workers import cores
     from shogun_rules.server.catalogue import Catalogue
     from shogun_rules.server.guards import Address
     from shogun_rules.server.running import serve
@@ -76,5 +85,6 @@ def command(
         if catalogue.mistake:
             say(catalogue.mistake, "red")
 
+    processes = min(8, cores()) if processes is None else processes
     with suppress(KeyboardInterrupt):
-        serve(catalogue, data, Address(host, url and url.rstrip("/")), port, pace, ready)
+        serve(catalogue, data, Address(host, url and url.rstrip("/")), port, pace, processes, ready)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
 from hmac import compare_digest
@@ -21,9 +22,10 @@ from shogun_rules.engine.api import Json, encoded
 from shogun_rules.server import requests
 from shogun_rules.server.documents import Documents
 from shogun_rules.server.guards import Address, guarded, policy_for
-from shogun_rules.server.limits import MAX_MESSAGE_BYTES
+from shogun_rules.server.limits import MAX_MESSAGE_BYTES, MAX_TABLES
 from shogun_rules.server.lobby import Chair, Lobby
 from shogun_rules.server.refusals import Refused
+from shogun_rules.server.shard.sitting import Sitting
 from shogun_rules.server.sockets import serve_socket
 from shogun_rules.server.store import StoreError
 
@@ -37,7 +39,8 @@ def make_app(lobby: Lobby, address: Address) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:
-        asyncio.get_running_loop().set_default_executor(lobby.workers.threads)
+        # With few threads, slow rules that are being loaded would keep the disk's work waiting.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(MAX_TABLES))
         resuming = asyncio.create_task(lobby.resume())
         yield
         await lobby.close()
@@ -122,15 +125,12 @@ class _Routes:
         return _json(result or await chair.room.update(chair.player, request.query_params.get("since")))
 
     async def rulebook(self, request: Request) -> Response:
-        game = await self._chair(request).room.game()
-        return _document(await self._documents.rulebook(game.rules))
+        job = await self._chair(request).room.work(Sitting.rulebook)
+        return _document(await self._documents.page(job))
 
     async def replay(self, request: Request) -> Response:
         chair = self._chair(request)
-        game = await chair.room.game()
-        if not game.over:
-            raise Refused("game_over", "The replay opens when the game is over.")
-        return _document(await self._documents.replay(game, chair.player))
+        return _document(await self._documents.page(await chair.room.work(Sitting.replay, chair.player)))
 
     # The pages.
 

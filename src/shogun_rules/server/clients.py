@@ -1,4 +1,4 @@
-"""One open connection, and what it has been told."""
+"""One open connection, and the messages that wait for it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import asyncio
 
 from attrs import Factory, define
 
-from shogun_rules.server.display import Display
 from shogun_rules.server.limits import MAX_UNSENT_MESSAGES
 
 
@@ -15,12 +14,7 @@ class Client:
     player: str | None
     wants_picture: bool = False
     cursor: str | None = None
-    """Of its last update, which may be from before it connected."""
-    told: object = None
-    """Stands for its last update on this connection."""
-    talk_read: int = 0
-    """How many lines of the table's talk have been looked through for it."""
-    display: Display | None = None
+    """Of its last update before it connected."""
     outbox: asyncio.Queue[str | None] = Factory(asyncio.Queue)
     """`None` ends the connection."""
     _dropped: bool = False
@@ -31,12 +25,6 @@ class Client:
             self.drop()
         if not self._dropped:
             self.outbox.put_nowait(message)
-
-    def start_over(self) -> None:
-        """Its next update tells everything, for one that was made for it could not be sent."""
-        self.cursor = self.told = None
-        if self.display:
-            self.display.forget()
 
     def drop(self) -> None:
         if not self._dropped:

@@ -10,10 +10,12 @@ from attrs import frozen
 from shogun_rules.engine.api import Json, inspect
 from shogun_rules.errors import RulesError, UsageError
 from shogun_rules.server.catalogue import Catalogue
+from shogun_rules.server.driver import Driver
 from shogun_rules.server.limits import MAX_TABLES, RateLimit, request_limit
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import Fields
 from shogun_rules.server.room import House, Room
+from shogun_rules.server.shards import Shards
 from shogun_rules.server.store import Listing, Store, StoredTable, new_key
 from shogun_rules.server.workers import Workers
 from shogun_rules.server.writer import Writer
@@ -34,9 +36,13 @@ class Chair:
 
 
 class Lobby:
-    def __init__(self, store: Store, catalogue: Catalogue, pace: float) -> None:
+    """`processes` is the most shards that are started. With 0, the tables stay in this process."""
+
+    def __init__(self, store: Store, catalogue: Catalogue, pace: float, processes: int = 0) -> None:
         self.store, self.catalogue, self.workers = store, catalogue, Workers()
-        self._house = House(store, Writer(store), self.workers, pace)
+        self._house = House(
+            store, Writer(store), Shards(processes), lambda room: Driver(room, self.workers, pace).run()
+        )
         self._rooms: dict[int, Room] = {}
         self._chairs: dict[str, Chair] = {}
         self._being_made = 0
@@ -52,6 +58,7 @@ class Lobby:
     async def close(self) -> None:
         for room in list(self._rooms.values()):
             await room.close()
+        await self._house.shards.close()
         self.workers.close()
 
     def chair(self, key: str) -> Chair:
@@ -67,7 +74,7 @@ class Lobby:
             raise Refused("limit", f"A server holds {MAX_TABLES:,} tables. Remove one first.")
         self._being_made += 1
         try:
-            room = self._admit(*await asyncio.to_thread(self._stored_table, fields))
+            room = self._admit(await asyncio.to_thread(self._stored_table, fields))
         finally:
             self._being_made -= 1
         await room.wake()
@@ -89,15 +96,13 @@ class Lobby:
         except RulesError as error:
             raise Refused("rules", str(error)) from None
 
-    def _stored_table(self, fields: Fields) -> tuple[StoredTable, Table]:
+    def _stored_table(self, fields: Fields) -> StoredTable:
         rules, bots = (
             self.catalogue.rules(fields.get("rules"), fields.get("variants")),
             fields.get("bots", {}),
         )
         try:
             game = rules.new_game(fields["players"])
-            # Undo needs the same analysis of secrets. It takes seconds, which the first click should not.
-            _ = inspect(rules).hides_choices
             table = Table(game, bots, fields.get("names"), turn_limit=fields.get("turn_limit"))
         except UsageError as error:
             raise Refused("bad_request", str(error)) from None
@@ -107,10 +112,10 @@ class Lobby:
         listing = Listing(
             rules.title, list(rules.variants), list(game.players), time.time(), seats, new_key()
         )
-        return self.store.add(listing, table.start(), over=game.over), table
+        return self.store.add(listing, table.start(), over=game.over)
 
-    def _admit(self, stored: StoredTable, table: Table | None = None) -> Room:
-        room = self._rooms[stored.id] = Room(self._house, stored, table)
+    def _admit(self, stored: StoredTable) -> Room:
+        room = self._rooms[stored.id] = Room(self._house, stored)
         for player, key in [*stored.listing.seats.items(), (None, stored.listing.spectator)]:
             self._chairs[key] = Chair(room, player, request_limit())
         return room

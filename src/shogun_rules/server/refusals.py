@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from http import HTTPStatus
 
+FAULT = "The rules have a fault here. The host's page says where."
+"""A fault's own message may tell secrets."""
+
 _STATUS = {
     "bad_request": HTTPStatus.BAD_REQUEST,
     "host_key": HTTPStatus.UNAUTHORIZED,
@@ -22,6 +25,9 @@ class Refused(Exception):
         super().__init__(text)
         self._fields = {"condition": condition, "text": text, "source": source}
         self.status = HTTPStatus.CONFLICT if source else _STATUS.get(condition, HTTPStatus.CONFLICT)
+
+    def __reduce__(self) -> tuple[type[Refused], tuple[str | None, ...]]:
+        return Refused, tuple(self._fields.values())
 
     def to_json(self) -> dict[str, str | None]:
         return self._fields

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import socket
-import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from ipaddress import ip_address
@@ -19,19 +17,26 @@ from shogun_rules.server.catalogue import Catalogue
 from shogun_rules.server.guards import Address
 from shogun_rules.server.limits import MAX_MESSAGE_BYTES
 from shogun_rules.server.lobby import Lobby
+from shogun_rules.server.processes import keep_pauses_short
 from shogun_rules.server.store import Store
 
 _OPEN_FILES = 10_240
 
 
 def serve(
-    catalogue: Catalogue, data: Path, address: Address, port: int, pace: float, ready: Callable[[str], None]
+    catalogue: Catalogue,
+    data: Path,
+    address: Address,
+    port: int,
+    pace: float,
+    processes: int,
+    ready: Callable[[str], None],
 ) -> None:
     """`ready` is given the address of the host's page, once the port is open."""
     allow_many_connections()
     with closing(Store(data)) as store, _listener(address.host, port) as listener:
         config = uvicorn.Config(
-            make_app(Lobby(store, catalogue, pace), address),
+            make_app(Lobby(store, catalogue, pace, processes), address),
             # Paths hold keys, and uvicorn logs them at any level below this.
             log_level="warning",
             access_log=False,
@@ -42,10 +47,7 @@ def serve(
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=3,
         )
-        # A thread that runs slow rules gives way sooner to the others.
-        sys.setswitchinterval(0.001)
-        # A full collection stops every table, for most of a second if there are 200. So it is made rare.
-        gc.set_threshold(400, 3, 1500)
+        keep_pauses_short()
         url = address.public_url or _url(listener)
         ready(f"{url}/#key={store.host_key}" if address.needs_host_key else f"{url}/")
         uvicorn.Server(config).run([listener])

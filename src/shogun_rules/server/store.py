@@ -66,8 +66,8 @@ class Record:
 @frozen
 class NewSteps:
     table_id: int
-    first_number: int
-    steps: list[Json]
+    steps: list[tuple[int, Json]]
+    """Each with its number."""
     over: bool | None
     """Whether the game is over, if these steps change that."""
 
@@ -134,7 +134,7 @@ class Store:
         values = [
             value
             for new in batch
-            for number, step in enumerate(new.steps, new.first_number)
+            for number, step in new.steps
             for value in (new.table_id, number, json.dumps(step))
         ]
         # One statement, since each call of SQLite gives way to the other threads and then waits for them.
