@@ -21,6 +21,7 @@ from http.client import HTTPConnection
 from itertools import cycle, islice
 
 import psutil
+import uvloop
 from websockets.asyncio.client import ClientConnection, connect
 
 from shogun_rules.server.running import allow_many_connections
@@ -56,11 +57,11 @@ def new_table(port: int, game: str) -> list[str]:
 
 
 class Party:
-    """The clients of one table."""
+    """The clients of one table. To spare the machine, they parse only the updates that they answer."""
 
     def __init__(self, sockets: list[ClientConnection], seed: int) -> None:
         self.sockets, self.rng = sockets, random.Random(seed)
-        self.prompts: dict[ClientConnection, dict | None] = {}
+        self.updates: dict[ClientConnection, str] = {}
         self.replies: asyncio.Queue[dict] = asyncio.Queue()
         self.due: float | None = None
         self.delays: list[float] = []
@@ -68,11 +69,10 @@ class Party:
 
     async def listen(self, socket: ClientConnection) -> None:
         async for text in socket:
-            message = json.loads(text)
-            if message["type"] == "reply":
-                self.replies.put_nowait(message)
-            elif message["type"] == "update":
-                self.prompts[socket] = message["prompt"]
+            if text.startswith('{"type":"reply"'):
+                self.replies.put_nowait(json.loads(text))
+            elif text.startswith('{"type":"update"'):
+                self.updates[socket] = text
                 if self.due is not None:
                     self.delays.append(time.monotonic() - self.due)
                     self.bytes += len(text)
@@ -81,11 +81,11 @@ class Party:
         first = start + self.rng.random()
         for due in (first + second for second in range(seconds)):
             await asyncio.sleep(due - time.monotonic())
-            asked = [socket for socket in self.sockets if self.prompts[socket]]
+            asked = [socket for socket in self.sockets if '"prompt":null' not in self.updates[socket]]
             if not asked or time.monotonic() > start + seconds + 1:
                 return
             socket, self.due = self.rng.choice(asked), due
-            option = self.rng.choice(self.prompts[socket]["options"])
+            option = self.rng.choice(json.loads(self.updates[socket])["prompt"]["options"])
             await socket.send(json.dumps({"command": "act", "token": option["token"]}))
             is_refused = "refusal" in await self.replies.get()
             self.steps += not is_refused
@@ -101,7 +101,7 @@ async def measure(server: psutil.Process, port: int, games: list[str], seconds: 
             sockets = [await stack.enter_async_context(connect(one, proxy=None)) for one in addresses]
             parties.append(Party(sockets, number))
             listening += [asyncio.create_task(parties[-1].listen(socket)) for socket in sockets]
-        while any(len(party.prompts) < PLAYERS for party in parties):
+        while any(len(party.updates) < PLAYERS for party in parties):
             await asyncio.sleep(0.1)
 
         gc.disable()  # Else this process's own pauses would be timed as the server's.
@@ -137,7 +137,7 @@ def main() -> None:
     allow_many_connections()
     games = list(islice(cycle(options.games), options.tables))
     with running_server() as (server, port):
-        sys.exit(0 if asyncio.run(measure(server, port, games, options.seconds)) else 1)
+        sys.exit(0 if uvloop.run(measure(server, port, games, options.seconds)) else 1)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from attrs import field, frozen
 
 from shogun_rules.checker.types import Domain
 from shogun_rules.compiler.program import FamilyInfo, Program
+from shogun_rules.engine.json_text import encoded
 
 Argument = str | int | bool
 
@@ -63,6 +64,7 @@ class Catalogue:
         self.row_indexes = {name: {r: i for i, r in enumerate(t.rows)} for name, t in program.tables.items()}
         self.size = sum(family.size for family in program.families)
         self._parsed = lru_cache(maxsize=20_000)(self._parse)
+        self.json_text = lru_cache(maxsize=20_000)(lambda action_id: encoded(self[action_id].to_json()))
 
     def __getitem__(self, action_id: int) -> Action:
         if action_id in self.made:

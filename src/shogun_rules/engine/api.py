@@ -22,9 +22,11 @@ from shogun_rules.engine.inspector.declarations import (
 from shogun_rules.engine.inspector.games import Breach, Question
 from shogun_rules.engine.inspector.history import EXPIRE, Input, ScoreChange
 from shogun_rules.engine.inspector.imagining import Imagination, with_fresh_luck
-from shogun_rules.engine.inspector.live_view import LiveView, encoded
+from shogun_rules.engine.inspector.live_prompt import LivePrompt
+from shogun_rules.engine.inspector.live_view import LiveView
 from shogun_rules.engine.inspector.picking import best_actions, best_of
 from shogun_rules.engine.inspector.shows import EvaluatedShow, Shape, ShowEvaluator, ShownValue
+from shogun_rules.engine.json_text import encoded
 from shogun_rules.engine.loading import load
 from shogun_rules.engine.luck import Luck, any_of, next_seed, shuffle, stream
 from shogun_rules.engine.machine import CHANCE
@@ -49,6 +51,7 @@ __all__ = [
     "Imagination",
     "Input",
     "Json",
+    "LivePrompt",
     "LiveView",
     "Luck",
     "Option",

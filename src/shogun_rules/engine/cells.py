@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import product
-from operator import itemgetter
+from itertools import compress, product
+from operator import itemgetter, ne
 from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import default_of
 from shogun_rules.compiler.limits import GROWTH_BETWEEN_COUNTS, ITEMS_BUILT_PER_STEP, MAX_STATE_ITEMS, SMALL
-from shogun_rules.compiler.program import EVERYONE, GROWTH, ROUND, Program, State, VariableInfo
+from shogun_rules.compiler.program import EVERYONE, FIRST_CELL, GROWTH, ROUND, Program, State, VariableInfo
 from shogun_rules.compiler.python.faults import Fault
 from shogun_rules.compiler.python.metering import item_count, pay, refuel
 from shogun_rules.compiler.python.runtime import Code
 from shogun_rules.engine.memo import Memo
 
 MAX_STARTING_ITEMS = 1_000_000
+_RUN_LENGTH = 20
+
+Snapshot = tuple[State, ...]
+"""A state's cells, cut into runs. Two are quick to compare, since few runs differ."""
 
 
 class Cell(NamedTuple):
@@ -53,6 +57,14 @@ class Cells:
         self.secret: list[Cell] = []
         self._groups: list[_Group] = []
         self._joined = lru_cache(maxsize=512)(self._join)
+        self._hidden: Memo[tuple[int, object], Mapping[int, bool]] = Memo(4096)
+        self._basis: Callable[[State], object] = itemgetter(ROUND)
+        self._runs = [
+            range(at, at + _RUN_LENGTH) for at in range(FIRST_CELL, program.slot_count, _RUN_LENGTH)
+        ]
+        # With fewer than two slices, it would give no tuple.
+        slices = [*(slice(run.start, run.stop) for run in self._runs), slice(0), slice(0)]
+        self.snapshot: Callable[[State], Snapshot] = itemgetter(*slices)
         self.pooled_secrets: list[Cell] = []
         self.secret_piles: list[Cell] = []
 
@@ -92,12 +104,21 @@ class Cells:
         for read, cells in by_reads.items():
             slots = [cell.slot for name in read for cell in self.of[name]]
             self._groups.append(_Group(cells, itemgetter(ROUND, *slots), Memo(1024)))
+        all_read = {name for read in by_reads for name in read}
+        self._basis = itemgetter(ROUND, *(cell.slot for name in sorted(all_read) for cell in self.of[name]))
         self.pooled_secrets = [
             cell
             for cell in self.secret
             if cell.variable.name in program.pool_of and not cell.variable.implicit
         ]
         self.secret_piles = [cell for cell in self.secret if cell.variable.pile]
+
+    def changed(self, before: Snapshot, after: Snapshot) -> list[int]:
+        """The slots of the cells that differ, in order."""
+        runs = compress(zip(self._runs, before, after, strict=False), map(ne, before, after))
+        return [
+            slot for run, old, new in runs for slot in compress(run, map(ne, old, new)) if slot in self.at
+        ]
 
     def order_slot(self, cell: Cell) -> int:
         """Where a pile's order is kept, or 0 if the cell is no pile."""
@@ -140,13 +161,19 @@ class Cells:
 
     def hidden_slots(self, s: State, viewer: int) -> Mapping[int, bool]:
         """As `hidden`, by slot. Few steps change who sees what, so the answers are remembered."""
+        key = viewer, self._basis(s)
+        if (hidden := self._hidden.get(key)) is None:
+            hidden = self._hidden.keep(key, self._hidden_by_groups(s, viewer))
+        refuel(s)
+        return hidden
+
+    def _hidden_by_groups(self, s: State, viewer: int) -> Mapping[int, bool]:
         found = []
         for group in self._groups:
             key = viewer, group.basis(s)
             if (slots := group.hidden.get(key)) is None:
                 slots = group.hidden.keep(key, self._signed_slots(s, viewer, group.cells))
             found.append(slots)
-        refuel(s)
         return self._joined(viewer, *found)
 
     def _signed_slots(self, s: State, viewer: int, cells: list[Cell]) -> tuple[int, ...]:

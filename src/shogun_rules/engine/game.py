@@ -238,8 +238,11 @@ class Game:
         return questions.stale(machine, s)
 
     def _token(self, answer: Legal, undos: int | None = None) -> str:
-        legal = self.actions(self._machine.names[answer.asked[0]])
-        return self._mint(answer.asked, undos).token(legal[answer.asked[2].index(answer.action_id)])
+        machine, s, (seat, frame, ids) = self._machine, self._state, answer.asked
+        action = self.actions(machine.names[seat])[ids.index(answer.action_id)]
+        with machine.running(s):
+            question, (words,) = questions.shown_by_question(machine, s, (seat, frame, [action.id]))
+        return self._mint(answer.asked, undos).token(action, question, words)
 
     def _rolled_back(self, logged: int, error: BaseException) -> BaseException:
         """Faults are rare, so no state is saved before each step: it is played again from a checkpoint."""

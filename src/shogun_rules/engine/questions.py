@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from attrs import field, frozen
@@ -25,7 +26,7 @@ class _WithToken:
     """A token is made when it is first read, since it costs more than all the rest of its option."""
 
     __slots__ = ("_token",)
-    _token: str | Callable[[Action], str]
+    _token: str | Callable[[], str]
 
 
 @frozen
@@ -42,7 +43,7 @@ class Option(_WithToken):
     def token(self) -> str:
         """For `Game.apply`. It serves once, and only while the question and this option are as they were."""
         token = getattr(self, "_token", "")
-        return token if isinstance(token, str) else _with_token(self, token(self.action)).token
+        return token if isinstance(token, str) else _with_token(self, token()).token
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.action, self.text, self.data, self.undoable, self.token)
@@ -52,7 +53,7 @@ class Option(_WithToken):
         return fields if self.undoable is None else fields | {"undoable": self.undoable}
 
 
-def _with_token(option: Option, token: str | Callable[[Action], str]) -> Option:
+def _with_token(option: Option, token: str | Callable[[], str]) -> Option:
     object.__setattr__(option, "_token", token)
     return option
 
@@ -140,7 +141,7 @@ def prompt(
     machine: Machine,
     s: State,
     asked: Asked,
-    token: Callable[[Action], str],
+    token: Callable[[Action, Words, Words], str],
     undoable: Callable[[int], bool] | None,
 ) -> Prompt:
     with machine.running(s):
@@ -152,8 +153,11 @@ def prompt(
         actions = tuple(machine.catalogue[action_id] for action_id in asked[2])
         line = machine.program.points[asked[1][0]].line
     options = tuple(
-        _with_token(Option(action, text, _own(data), undoable(action.id) if undoable else None), token)
-        for action, (text, data) in zip(actions, words, strict=True)
+        _with_token(
+            Option(action, shown.text, _own(shown.data), undoable(action.id) if undoable else None),
+            partial(token, action, question, shown),
+        )
+        for action, shown in zip(actions, words, strict=True)
     )
     return Prompt(question.text, _own(question.data), options, line.rule, str(line.at))
 
@@ -164,7 +168,7 @@ def _own(data: dict[str, Json]) -> dict[str, Json]:
 
 
 def shown_by_question(machine: Machine, s: State, asked: Asked) -> tuple[Words, list[Words]]:
-    """The words of the question, and of each option. Their data is shared, and must not be changed."""
+    """The words of the question, and of each option."""
     seat, frame, ids = asked
     if seat == CHANCE_SEAT:
         due = Pending(*frame)

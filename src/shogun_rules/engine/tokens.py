@@ -12,12 +12,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from hashlib import blake2b
-from itertools import compress, count
-from operator import is_not
 from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import Type
@@ -25,13 +21,14 @@ from shogun_rules.compiler.program import ANSWER, BLOCK, CHOOSER, LOG, PHASE, RO
 from shogun_rules.compiler.python.metering import refuel
 from shogun_rules.engine import events
 from shogun_rules.engine.actions import Action
+from shogun_rules.engine.cells import Snapshot
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History
 from shogun_rules.engine.log import ACTION, EXPIRY, RECOUNTED, Entry
 from shogun_rules.engine.machine import Asked, Machine, copied
-from shogun_rules.engine.questions import shown_by_question
 from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.secrecy.tracking import ReadTracker
+from shogun_rules.engine.wording import Words
 
 _LATEST_EVENTS = 8
 _FORM = re.compile(r"([0-9]{1,9})\.(-?[0-9]{1,18})\.[0-9a-f]{16}")
@@ -100,17 +97,15 @@ class Mint:
         self._progress, self._earlier = progress, progress.get(self._seat, Progress())
         # Not `cached_property`, whose lock in Python 3.11 would make every table wait for one slow game.
         self._moment: str | None = None
-        self._known: State | None = None
+        self._known: tuple[State, Snapshot] | None = None
 
-    def token(self, action: Action) -> str:
-        machine, s = self._machine, self._state
+    def token(self, action: Action, question: Words, option: Words) -> str:
         if self._moment is None:
             self._known = self._known_state()
             self._moment = self._digest_of_moment()
-        with machine.running(s):
-            shown = shown_by_question(machine, s, (self._seat, self._frame, [action.id]))
-        effect = self._known and self._effect(self._known, action)
-        return f"{self._undos}.{action.id}.{digest([self._moment, str(action), shown, effect])}"
+        effect = self._known and self._effect(*self._known, action)
+        meaning = f"{self._moment} {action} {question.members} {option.members} {effect!a}"
+        return f"{self._undos}.{action.id}.{text_digest(meaning)}"
 
     def _digest_of_moment(self) -> str:
         machine, s, seat = self._machine, self._state, self._seat
@@ -123,19 +118,21 @@ class Mint:
                 moment.append(views.observed(machine, s, seat))
         return digest(moment)
 
-    def _known_state(self) -> State | None:
+    def _known_state(self) -> tuple[State, Snapshot] | None:
         """In a negotiation, the state with all that the player cannot see made empty."""
         machine, s = self._machine, self._state
         if not (s[BLOCK] and s[BLOCK].negotiated):
             return None
-        with machine.running(s):
-            masked = views.masked(machine, s, self._seat)
-        # Not even the sizes of others' hands count, for any deal changes those.
-        return [() if type(value) is views.Unseen else value for value in masked]
+        known = s[:]
+        for slot in views.hidden_from(machine, s, self._seat):
+            # Not even the sizes of others' hands count, for any deal changes those.
+            known[slot] = machine.secret_stand_ins[slot]
+        return known, machine.cells.snapshot(known)
 
-    def _effect(self, known: State, action: Action) -> object:
+    def _effect(self, known: State, before: Snapshot, action: Action) -> object:
         """What the action changes and tells, as far as the player can know."""
-        cells, after = self._machine.cells.at, known[:]
+        machine = self._machine
+        cells, after = machine.cells.at, known[:]
         if not self._run(after, action.id):
             # It needs something hidden, such as the other side's cards. Its terms are then taken to be
             # what it has read so far, and the cells that its arguments index.
@@ -143,14 +140,12 @@ class Mint:
             self._run(tracker, action.id)
             slots = sorted({*tracker.values, *self._slots_named_by(action)} & cells.keys())
             return [[cells[slot].name, known[slot]] for slot in slots]
-        changed = [cells[slot] for slot in compress(count(), map(is_not, known, after)) if slot in cells]
         changes = [
-            [cell.name, _difference(cell.variable.type, known[cell.slot], after[cell.slot])]
-            for cell in changed
-            if known[cell.slot] != after[cell.slot]
+            (cells[slot].name, _difference(cells[slot].variable.type, known[slot], after[slot]))
+            for slot in machine.cells.changed(before, machine.cells.snapshot(after))
         ]
-        viewer, sites = self._machine.viewer(self._seat), self._machine.program.events
-        told = (entry for entry in after[LOG] if entry[0] >= 0 and entry[1] & viewer)
+        viewer, sites = machine.viewer(self._seat), machine.program.events
+        told = [entry for entry in after[LOG] if entry[0] >= 0 and entry[1] & viewer]
         # The engine's own events repeat the changes, with totals that others' deals would move.
         return [changes, [entry[2:] for entry in told if not sites[entry[0]].automatic]]
 
@@ -170,10 +165,11 @@ class Mint:
         """Whether the player's own part runs on to its next question, or its end, without a fault."""
         s[LOG], s[ANSWER], s[CHOOSER] = [], action_id, self._seat
         refuel(s)
-        with suppress(Exception):  # Compiled code signals faults in Python's own exceptions too.
+        try:
             self._machine.run(s, self._frame)
-            return True
-        return False
+        except Exception:  # Compiled code signals faults in Python's own exceptions too.
+            return False
+        return True
 
 
 def _difference(type_: Type, before: Any, after: Any) -> object:
@@ -181,7 +177,14 @@ def _difference(type_: Type, before: Any, after: Any) -> object:
     if before is None or after is None:
         return after
     if type_.collection:
-        copies = Counter(after)
-        copies.subtract(before)
-        return sorted([pair for pair in copies.items() if pair[1]])
+        return _copies_added(before, after)
     return after - before if type_.kind == "int" else after
+
+
+def _copies_added(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[tuple[Any, int]]:
+    copies = dict.fromkeys(before + after, 0)
+    for item in after:
+        copies[item] += 1
+    for item in before:
+        copies[item] -= 1
+    return sorted([pair for pair in copies.items() if pair[1]])

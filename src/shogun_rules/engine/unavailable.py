@@ -47,7 +47,9 @@ def failures(machine: Machine, s: State, asked: Asked, family: FamilyInfo) -> It
     seat, frame, legal = asked[0], asked[1], set(asked[2])
     decision, offset, tries = machine.decision(frame), 0, MOST_TRIED
     parameters = [domain.name for domain in family.domains]
-    names_a_player = _names_a_player(machine, family)
+    names_a_player, refusal = _names_a_player(machine, family), machine.functions[decision.refusal]
+    # By how many parameters a condition knows: how many actions in a row it refuses alike.
+    spans = [prod(domain.size for domain in family.domains[n:]) for n in range(len(parameters) + 1)]
     while offset < family.size and tries:
         action_id = family.first_id + offset
         if action_id in legal:
@@ -55,10 +57,9 @@ def failures(machine: Machine, s: State, asked: Asked, family: FamilyInfo) -> It
             continue
         tries -= 1
         refuel(s)
-        index, values = machine.functions[decision.refusal](s, frame, action_id)
+        index, values = refusal(s, frame, action_id)
         condition = decision.conditions[index]
-        # The later parameters make no difference to this condition.
-        span = prod(domain.size for domain in family.domains[condition.parameters_known :])
+        span = spans[condition.parameters_known]
         offset += span - offset % span
         names_self = names_a_player and machine.catalogue.held_as(action_id) == [seat]
         if condition.name not in parameters and not names_self:
@@ -72,8 +73,7 @@ def _names_a_player(machine: Machine, family: FamilyInfo) -> bool:
 class _Finder:
     def __init__(self, machine: Machine, s: State, asked: Asked) -> None:
         self._machine, self._state, self._asked = machine, s, asked
-        # A label is written for legal actions. For others it might read a secret, or meet a fault.
-        self._known = views.masked(machine, s, asked[0])
+        self._known: State | None = None
 
     def of(self, family: FamilyInfo) -> list[Unavailable]:
         alike: dict[str, list[Failure]] = {}
@@ -95,12 +95,14 @@ class _Finder:
         action = machine.catalogue[action_id]
         if failure.condition.parameters_known < len(action.parameters):
             return self._summary(failure, failure.condition.parameters_known)
-        refuel(self._known)
+        # A label is written for legal actions. For others it might read a secret, or meet a fault.
+        known = self._known = self._known or views.masked(machine, self._state, self._asked[0])
+        refuel(known)
         with suppress(Exception):
-            text, data = questions.words_of(machine, self._known, self._asked, action_id)
-            if any(value in (None, [], {"size": 0, "items": {}}) for value in data.values()):
+            words = questions.words_of(machine, known, self._asked, action_id)
+            if any(value in (None, [], {"size": 0, "items": {}}) for value in words.data.values()):
                 return None
-            return Unavailable(text, self._refusal(failure), action)
+            return Unavailable(words.text, self._refusal(failure), action)
         return Unavailable(questions.plain_words(machine, action_id), self._refusal(failure), action)
 
     def _summary(self, failure: Failure, arguments: int) -> Unavailable:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from attrs import define, field
 
 from shogun_rules.checker.types import TEXT, Template, Type
 from shogun_rules.compiler.limits import MAX_TEXT
 from shogun_rules.compiler.program import Program
 from shogun_rules.compiler.python.faults import Fault
+from shogun_rules.engine.json_text import encoded
 from shogun_rules.engine.memo import Memo
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import listed, spaced
@@ -23,11 +26,19 @@ LONGEST_KEPT = 500
 Json = Any
 
 
-class Words(NamedTuple):
-    """A text, and the values that it shows."""
+@define
+class Words:
+    """A text, and the values that it shows. They are shared, and must not be changed."""
 
     text: str
     data: dict[str, Json]
+    _members: str = field(default="", init=False, eq=False)
+
+    @property
+    def members(self) -> str:
+        """Both as JSON text, without the braces."""
+        self._members = self._members or encoded({"text": self.text, "data": self.data})[1:-1]
+        return self._members
 
 
 class Wording:

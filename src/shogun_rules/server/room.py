@@ -145,8 +145,9 @@ class Room:
             self._damage = str(error)
             await self._put_down()
             raise Refused("storage", "The table could not be stored or read. Tell the host.") from None
-        self._status, self.stored.over = outcome.status, outcome.status.over
-        if outcome.steps:
+        before, status = self._status, outcome.status
+        self._status, self.stored.over = status, status.over
+        if outcome.steps and (status.bot_to_act or before is None or before[:3] != status[:3]):
             self.stirred.set()
         if not self.stored.over and (self._driver is None or self._driver.done()):
             self._driver = asyncio.create_task(self._house.drive(self))

@@ -16,6 +16,7 @@ from shogun_rules.engine.api import (
     CHANCE,
     Game,
     Json,
+    LivePrompt,
     LiveView,
     checked_seed,
     digest,
@@ -47,13 +48,6 @@ class _Standing(NamedTuple):
     cursor: str
     members: str
     """As JSON text, without the braces."""
-
-
-class _Prompt(NamedTuple):
-    basis: object
-    text: str
-    actions: dict[str, str]
-    """The text of each option's action, by its token."""
 
 
 class Table:
@@ -105,8 +99,7 @@ class Table:
         self._feeds: dict[str | None, Feed] = {}
         self._standings: dict[tuple[str | None, bool], _Standing] = {}
         """Those made since the last step."""
-        self._prompts: dict[str, _Prompt] = {}
-        """Each player's latest. Most steps leave the others' as they were."""
+        self._prompts = {player: LivePrompt(player) for player in game.players}
         self._before_last_step: dict[str | None, Game] = {}
         """By player. Without it, finding whether they may undo would play the history again."""
 
@@ -201,12 +194,7 @@ class Table:
             return "null"
         if undoable:
             return encoded(_prompt(game, player, undoable))
-        basis = self._feed(player).mark, inspect(game).prompt_basis(player)
-        if player not in self._prompts or self._prompts[player].basis != basis:
-            prompt = _prompt(game, player, undoable)
-            assert prompt
-            actions = {option["token"]: option["action"]["text"] for option in prompt["options"]}
-            self._prompts[player] = _Prompt(basis, encoded(prompt), actions)
+        self._prompts[player].follow(game, self._feed(player).mark)
         return self._prompts[player].text
 
     def _undo_token(self, player: str | None) -> str | None:

@@ -19,7 +19,7 @@ from shogun_rules.engine.game import Game
 from shogun_rules.engine.inspector.declarations import Decision
 from shogun_rules.engine.inspector.history import HistoryInspector, true_scores
 from shogun_rules.engine.inspector.rules import inspector_of
-from shogun_rules.engine.questions import Legal, shown_by_question
+from shogun_rules.engine.questions import Legal
 from shogun_rules.engine.secrecy import undoing, views
 from shogun_rules.engine.secrecy.previewing import teaches_nothing
 from shogun_rules.engine.tokens import label_of
@@ -161,14 +161,6 @@ class GameInspector:
         game = self._game
         seat = game._machine.seat_of[player]
         return undoing.can_undo(game._machine, game._history, game._state, seat, before._state)
-
-    def prompt_basis(self, player: str) -> object:
-        """With the player's view and events, this settles their options' words and tokens."""
-        machine, s = self._game._machine, self._game._state
-        if (asked := machine.asked(s, machine.seat_of[player])) is None:
-            return None
-        with machine.running(s):
-            return asked, shown_by_question(machine, s, asked), self._game._undos.get(asked[0], 0)
 
     def can_preview(self, player: str, action: Action) -> bool:
         """Whether this legal step would show its player nothing that they could not work out themselves."""

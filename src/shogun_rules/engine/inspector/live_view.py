@@ -2,22 +2,13 @@
 
 from __future__ import annotations
 
-import json
-from itertools import compress
-from operator import ne
 from typing import Any
 
 from shogun_rules.engine.events import address
 from shogun_rules.engine.game import Game
+from shogun_rules.engine.json_text import encoded
 from shogun_rules.engine.secrecy import views
 from shogun_rules.engine.wording import Json
-
-_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-
-
-def encoded(value: Json) -> str:
-    """Compact JSON text."""
-    return _COMPACT.encode(value)
 
 
 class LiveView:
@@ -28,7 +19,7 @@ class LiveView:
         self._seat = machine.seat(player)
         self._heading = game.view(player)
         self._state: dict[str, Json] = self._heading.pop("state")
-        self._seen = views.concealed(game._state, views.hidden_from(machine, game._state, self._seat))
+        self._before = game._state[:]
         self._members = {name: self._member(name) for name in self._state}
         self.text = self._text()
         """The view as JSON text."""
@@ -37,13 +28,13 @@ class LiveView:
         """Catch up. Returns each value that changed: the keys that lead to it, `before` and `after`."""
         machine, s = self._machine, game._state
         heading, hidden = views.heading(machine, s), views.hidden_from(machine, s, self._seat)
-        seen, cells = views.concealed(s, hidden), machine.cells.at
+        with machine.running(s):
+            cells, slots = machine.cells.at, views.Difference(machine, self._before, s).seen_by(self._seat)
         changes = [
             _change([key], self._heading[key], value)
             for key, value in heading.items()
             if value != self._heading[key]
         ]
-        slots = [slot for slot in compress(range(len(s)), map(ne, seen, self._seen)) if slot in cells]
         for slot in slots:
             keys, after = address(machine, cells[slot]), views.cell_json(machine, s, cells[slot], hidden)
             holder: Any = self._state
@@ -51,7 +42,7 @@ class LiveView:
                 holder = holder[key]
             changes.append(_change(["state", *keys], holder[keys[-1]], after))
             holder[keys[-1]] = after
-        self._heading, self._seen = heading, seen
+        self._heading, self._before = heading, s[:]
         if changes:
             self._members |= {name: self._member(name) for name in {cells[s].variable.name for s in slots}}
             self.text = self._text()

@@ -75,6 +75,13 @@ class EvaluatedShow:
 
 
 @frozen
+class _Secret:
+    """Stands for the value of a hidden cell."""
+
+    size: int | None
+
+
+@frozen
 class _Evaluation(Generic[T]):
     """A result, which holds for as long as the slots that it read look the same."""
 
@@ -191,16 +198,15 @@ class ShowEvaluator:
     def _shapes(self, show: ShowInfo, s: State, hidden: _Hidden) -> list[Shape]:
         with self._machine.running(s):
             passes = self._machine.functions[show.function](s)
-        shapes: list[Shape] = []
-        for values in passes[: MAX_SHAPES + 1]:
-            shape = _shape(self._machine, show.name, tuple(values))
+        machine, rows = self._machine, passes[: MAX_SHAPES + 1]
+        if "cell" in show.keys:
             # Where a fact's value is a cell of secret state, the checker adds that cell's slot.
-            if (cell := shape.get("cell")) is not None:
-                shape = {key: value for key, value in shape.items() if key != "cell"}
-                if isinstance(slot := cell.data, int) and slot in hidden:
-                    shape["value"] = _secret(hidden[slot], self._machine.cells.at[slot].variable.type)
-            shapes.append(shape)
-        return shapes
+            cell, value = show.keys.index("cell"), show.keys.index("value")
+            rows = [
+                (*row[:value], _Secret(hidden[row[cell]]), *row[value + 1 :]) if row[cell] in hidden else row
+                for row in rows
+            ]
+        return [_shape(machine, show.name, tuple(row)) for row in rows]
 
     def _without_made_up_numbers(
         self, show: ShowInfo, shapes: list[Shape], tracker: ReadTracker, hidden: _Hidden
@@ -213,9 +219,7 @@ class ShowEvaluator:
         secrets = (tracker.values.keys() | sizes) & hidden.keys()
         for large in (False, True) if shapes and secrets else ():
             for slot in secrets:
-                tracker[slot] = self._stand_in(
-                    self._machine.cells.at[slot].variable.type, hidden[slot], large
-                )
+                tracker[slot] = _stand_in(self._machine, slot, hidden[slot], large)
             with suppress(RulesError):
                 others = self._shapes(show, tracker, hidden)
                 if others == shapes:
@@ -225,17 +229,20 @@ class ShowEvaluator:
                 shapes = list(map(_agreed, shapes, others))
         return shapes
 
-    def _stand_in(self, type_: Type, size: int | None, large: bool) -> object:
-        """A small or a large value of this type, and of this size if one is given."""
-        program, item = self._machine.program, type_.items
-        choices = _STAND_INS.get(item.kind, [])
-        if item.kind == "row":
-            is_player = item.table == program.player_table
-            choices = list(self._machine.seats if is_player else range(len(program.tables[item.table].rows)))
-        choices = choices[::-1] if large else choices[:1]
-        if type_.collection:
-            return tuple(sorted(islice(cycle(choices), len(choices) if size is None else size)))
-        return choices[0] if choices and size != 0 else None
+
+@lru_cache(maxsize=8192)
+def _stand_in(machine: Machine, slot: int, size: int | None, large: bool) -> object:
+    """A small or a large value for this cell, and of this size if one is given."""
+    program, type_ = machine.program, machine.cells.at[slot].variable.type
+    item = type_.items
+    choices = _STAND_INS.get(item.kind, [])
+    if item.kind == "row":
+        is_player = item.table == program.player_table
+        choices = list(machine.seats if is_player else range(len(program.tables[item.table].rows)))
+    choices = choices[::-1] if large else choices[:1]
+    if type_.collection:
+        return tuple(sorted(islice(cycle(choices), len(choices) if size is None else size)))
+    return choices[0] if choices and size != 0 else None
 
 
 @lru_cache(maxsize=8192)
@@ -245,10 +252,13 @@ def _shape(machine: Machine, name: str, values: tuple[Any, ...]) -> Shape:
     return {
         key: _shown(machine.wording, value, type_)
         for key, value, type_ in zip(show.keys, values, show.types, strict=True)
+        if key != "cell"
     }
 
 
 def _shown(wording: Wording, value: Any, type_: Type) -> ShownValue:
+    if isinstance(value, _Secret):
+        return _secret(value.size, type_)
     if isinstance(value, views.Unseen):
         return _secret(len(value), type_)
     if value is None or value == ():

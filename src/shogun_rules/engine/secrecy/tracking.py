@@ -32,7 +32,9 @@ class ReadTracker(list[Any]):
 
     def has_read(self, hidden: Mapping[int, bool]) -> bool:
         """Whether a secret was read. `hidden` has each hidden slot, and whether its size is seen."""
-        return bool(hidden.keys() & self.values) or not all(hidden.get(slot, True) for slot in self.sizes)
+        return not (
+            hidden.keys().isdisjoint(self.values) and all(hidden.get(slot, True) for slot in self.sizes)
+        )
 
     def __getitem__(self, slot: Any) -> Any:
         if type(slot) is slice:

@@ -14,7 +14,7 @@ from shogun_rules.engine.log import ACTION, PARTS_DONE, Entry, is_input
 from shogun_rules.engine.machine import Asked, Machine, copied
 from shogun_rules.engine.secrecy.flows import secret_flows
 from shogun_rules.engine.secrecy.tracking import ReadTracker
-from shogun_rules.engine.secrecy.views import observed
+from shogun_rules.engine.secrecy.views import Difference, observed
 
 
 class _LastStep(NamedTuple):
@@ -82,10 +82,9 @@ def _replayed_if_legal(
 def _was_a_draft(machine: Machine, before: State, after: State, later: list[Entry], seat: int) -> bool:
     """Whether nobody else saw the step, and what they have done since looks the same without it."""
     others = [viewer for viewer in (*machine.seats, None) if viewer != seat]
+    difference = Difference(machine, before, after)
     if before[PARTS].keys() != after[PARTS].keys() or any(
-        _is_told(machine, after, viewer)
-        or observed(machine, before, viewer) != observed(machine, after, viewer)
-        for viewer in others
+        _is_told(machine, after, viewer) or difference.seen_by(viewer) for viewer in others
     ):
         return False
 
@@ -132,15 +131,14 @@ def _if_nothing_shown(machine: Machine, before: State, step: Entry) -> State | N
         machine.options(listing, after[ASKED][1])
         tracker.forget_those_of(listing)
     secret_block = before[BLOCK] and not before[BLOCK].negotiated
+    difference = Difference(machine, before, after)
     for viewer in (*machine.seats, None):
         hidden = machine.cells.hidden_slots(before, machine.viewer(viewer))
         still_hidden = machine.cells.hidden_slots(after, machine.viewer(viewer))
         if hidden is not still_hidden and hidden.keys() - still_hidden.keys():
             return None
         if tracker.has_read(hidden):
-            changed = observed(machine, before, viewer, sizes=False) != observed(
-                machine, after, viewer, sizes=False
-            )
+            changed = difference.seen_by(viewer, sizes=False)
             if viewer == seat or changed or (not secret_block and _is_told(machine, after, viewer)):
                 return None
     return after
@@ -163,8 +161,8 @@ def _is_told(machine: Machine, s: State, seat: int | None) -> bool:
 
 def _was_answered(machine: Machine, after: State, later: list[Entry], seat: int) -> bool:
     """Whether others have since done anything that the player can see."""
-    seen = observed(machine, after, seat)
+    before = after[:]
     after[LOG] = []
     for entry in later:
         machine.redo(after, entry)
-    return _is_told(machine, after, seat) or observed(machine, after, seat) != seen
+    return _is_told(machine, after, seat) or bool(Difference(machine, before, after).seen_by(seat))

@@ -146,3 +146,31 @@ def observed(machine: Machine, s: State, seat: int | None, sizes: bool = True) -
     """Equal for two states exactly when the seat's views of them show the same state."""
     known = concealed(s, machine.cells.hidden_slots(s, machine.viewer(seat)), sizes)
     return [known[slot] for slot in machine.cells.at]
+
+
+class Difference:
+    """What differs between two states. Each viewer's share costs no more than the cells that differ."""
+
+    def __init__(self, machine: Machine, before: State, after: State) -> None:
+        self._machine, self._before, self._after = machine, before, after
+        self._slots = machine.cells.changed(machine.cells.snapshot(before), machine.cells.snapshot(after))
+
+    def seen_by(self, seat: int | None, sizes: bool = True) -> list[int]:
+        """The slots of the cells that look different to the seat, in order."""
+        cells, viewer, before, after = (
+            self._machine.cells,
+            self._machine.viewer(seat),
+            self._before,
+            self._after,
+        )
+        was, now, slots = cells.hidden_slots(before, viewer), cells.hidden_slots(after, viewer), self._slots
+        if was is not now:
+            slots = sorted({*slots, *(slot for slot, _ in was.items() ^ now.items())})
+        return [slot for slot in slots if _look(before, slot, was, sizes) != _look(after, slot, now, sizes)]
+
+
+def _look(s: State, slot: int, hidden: Mapping[int, bool], sizes: bool) -> object:
+    """One slot of `concealed`."""
+    if slot not in hidden:
+        return s[slot]
+    return [size_of(s[slot])] if hidden[slot] and sizes else _UNKNOWN

@@ -31,8 +31,8 @@ class Composer:
         self._layers: WeakKeyDictionary[EvaluatedShow, Layer] = WeakKeyDictionary()
         self._map_layers: list[Layer] = []
         self._mapped = _mapped([])
-        self._facts: list[Fact] | None = None
-        self._latest_panels: tuple[Panel, ...] = ()
+        self._latest_panels: dict[PlayerStyle | str, tuple[list[Fact], Panel]] = {}
+        """By owner, each with the facts that it was made of."""
         self.styles = [self._styles[name] for name in declared.players(players)]
         """Those of the seated players, in seat order."""
         self.all_styles = list(self._styles.values())
@@ -52,9 +52,7 @@ class Composer:
         map_, faults = self._mapped
         grids, others = self._tables(game)
         facts = [*(fact for layer in layers for fact in layer.facts), *faults, *others]
-        if facts != self._facts:
-            self._facts, self._latest_panels = facts, self._panels(facts)
-        return Scene(map_, self._latest_panels, tuple(self._evaluator.scores(game).values()), grids)
+        return Scene(map_, self._panels(facts), tuple(self._evaluator.scores(game).values()), grids)
 
     def empty_map(self) -> Map:
         """The map before any set-up, with no pieces."""
@@ -82,11 +80,15 @@ class Composer:
         grouped: dict[PlayerStyle | str, list[Fact]] = {style: [] for style in self.styles}
         for fact in facts:
             grouped.setdefault(fact.panel, []).append(fact)
-        # A panel of someone who has no seat goes under their name.
-        return tuple(
-            _panel(owner if isinstance(owner, str) or owner in self.styles else owner.name, tuple(group))
-            for owner, group in grouped.items()
-        )
+        earlier, self._latest_panels = self._latest_panels, {}
+        for owner, group in grouped.items():
+            latest = earlier.get(owner)
+            if latest is None or latest[0] != group:
+                # A panel of someone who has no seat goes under their name.
+                heading = owner if isinstance(owner, str) or owner in self.styles else owner.name
+                latest = group, _panel(heading, tuple(group))
+            self._latest_panels[owner] = latest
+        return tuple(panel for _, panel in self._latest_panels.values())
 
 
 @lru_cache(maxsize=4096)

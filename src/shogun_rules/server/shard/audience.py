@@ -77,6 +77,7 @@ class Audience:
             return None if told == FAULT else encoded({"type": "trouble", "text": FAULT})
         listener.cursor, listener.told = cursor, (cursor, self.stuck)
         listener.talk_read = len(self._talk.lines)
-        if listener.display and is_new:
-            extras["picture"] = listener.display.changes(table.game)
-        return f'{{"type":"update",{update[1:-1]},{encoded(extras)[1:]}' if update else None
+        if not update:
+            return None
+        picture = f'"picture":{listener.display.changes(table.game)},' if listener.display and is_new else ""
+        return f'{{"type":"update",{update[1:-1]},{picture}{encoded(extras)[1:]}'

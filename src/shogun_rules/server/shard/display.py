@@ -5,17 +5,16 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from shogun_rules.engine.api import Game, Json
+from shogun_rules.engine.api import Game, Json, encoded
 from shogun_rules.render.drawing.art import EMBLEMS, ICONS
 from shogun_rules.render.drawing.composing import Composer
 from shogun_rules.render.drawing.map import drawn_map
 from shogun_rules.render.drawing.pictures import standalone
-from shogun_rules.render.drawing.scene import Map, Scene
+from shogun_rules.render.drawing.scene import Map, Panel, Scene
 from shogun_rules.render.drawing.scene_json import panel_json, scores_json, styles_json
 from shogun_rules.render.drawing.svg import Mark
 
 _PART = ('<g class="area"', '<g class="place"')
-_panel_json = lru_cache(maxsize=4096)(panel_json)
 
 
 class _Drawing(NamedTuple):
@@ -57,20 +56,18 @@ class Display:
         players, score_name = styles_json(self._composer), self._composer.score_name
         return {"players": players, "score_name": score_name, "icons": ICONS, "emblems": EMBLEMS}
 
-    def changes(self, game: Game) -> dict[str, Json]:
-        """What differs from the last call. A panel that is as it was is `None`."""
+    def changes(self, game: Game) -> str:
+        """What differs from the last call, as JSON text. A panel that is as it was is `null`."""
         scene, shown = self._composer.scene(game), self._shown
         self._shown = scene
         old = dict(enumerate(shown.panels if shown else ()))
-        found: dict[str, Json] = {
-            "scores": scores_json(scene, self._composer),
-            "panels": [None if old.get(n) == one else _panel_json(one) for n, one in enumerate(scene.panels)],
-        }
+        panels = ["null" if old.get(n) == one else _panel_text(one) for n, one in enumerate(scene.panels)]
+        found: dict[str, Json] = {"scores": scores_json(scene, self._composer)}
         if shown is None or scene.grids != shown.grids:
             found["tables"] = scene.grids
         if shown is None or scene.map != shown.map:
             found |= {"key": [entry._asdict() for entry in scene.key], **self._map(scene.map)}
-        return found
+        return f'{{"panels":[{",".join(panels)}],{encoded(found)[1:]}'
 
     def _map(self, map_: Map) -> dict[str, Json]:
         """The whole `map`; or, if the ground is as it was, its changed `parts` by number."""
@@ -82,3 +79,8 @@ class Display:
             return {"map": standalone(new.mark, "Map")}
         pairs = enumerate(zip(new.parts, old.parts, strict=True))
         return {"parts": {number: line for number, (line, before) in pairs if line != before}}
+
+
+@lru_cache(maxsize=4096)
+def _panel_text(panel: Panel) -> str:
+    return encoded(panel_json(panel))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -114,7 +115,9 @@ class Sitting:
     def _preview(self, player: str, tokens: Sequence[str], undo: int, caller_id: int | None) -> Json:
         preview = self._table.preview(player, tokens, undo=undo)
         if caller_id is not None and (display := self._audience.display_of(caller_id)):
-            preview["picture"] = display.changes(self._table.look_ahead(player, tokens, undo=undo))
+            preview["picture"] = json.loads(
+                display.changes(self._table.look_ahead(player, tokens, undo=undo))
+            )
         return preview
 
     def _require_room_for_steps(self) -> None:
