@@ -14,7 +14,7 @@ from threading import Thread
 from typing import Any, TypeVar, TypeVarTuple
 
 from shogun_rules.server.shard.messages import LENGTH, ShardError, framed
-from shogun_rules.server.shard.serving import Sittings, serve, serve_as_process
+from shogun_rules.server.shard.serving import Loop, Sittings, serve_as_process
 
 FEW_TABLES = 8
 """Another process is started only when each has this many, for it takes some 100 MB."""
@@ -39,7 +39,7 @@ class Shard(asyncio.Protocol):
             with theirs:
                 context.Process(target=serve_as_process, args=[theirs], daemon=True).start()
         else:
-            Thread(target=serve, args=[theirs], daemon=True).start()
+            Thread(target=Loop(theirs).run, daemon=True).start()
         loop = asyncio.get_running_loop()
         self._connected = loop.create_task(loop.create_connection(lambda: self, sock=ours))
 

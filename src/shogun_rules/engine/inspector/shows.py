@@ -195,18 +195,17 @@ class ShowEvaluator:
         result = EvaluatedShow(show.name, show.shape, tuple(shapes), fault)
         return _Evaluation.of(result, tracker.values | tracker.sizes, seen)
 
-    def _shapes(self, show: ShowInfo, s: State, hidden: _Hidden) -> list[Shape]:
+    def _shapes(self, show: ShowInfo, s: ReadTracker, hidden: _Hidden) -> list[Shape]:
         with self._machine.running(s):
-            passes = self._machine.functions[show.function](s)
-        machine, rows = self._machine, passes[: MAX_SHAPES + 1]
+            passes = list(map(list, self._machine.functions[show.function](s)[: MAX_SHAPES + 1]))
         if "cell" in show.keys:
             # Where a fact's value is a cell of secret state, the checker adds that cell's slot.
             cell, value = show.keys.index("cell"), show.keys.index("value")
-            rows = [
-                (*row[:value], _Secret(hidden[row[cell]]), *row[value + 1 :]) if row[cell] in hidden else row
-                for row in rows
-            ]
-        return [_shape(machine, show.name, tuple(row)) for row in rows]
+            for values in passes:
+                if values[cell] in hidden:
+                    values[value] = _Secret(hidden[values[cell]])
+                    s.values[values[cell]] -= 1  # Nothing is worked out from this reading.
+        return [_shape(self._machine, show.name, tuple(values)) for values in passes]
 
     def _without_made_up_numbers(
         self, show: ShowInfo, shapes: list[Shape], tracker: ReadTracker, hidden: _Hidden
@@ -216,7 +215,7 @@ class ShowEvaluator:
         So the show runs again with other stand-ins for the secrets, and a number that changes is withheld.
         """
         sizes = {slot for slot in tracker.sizes if hidden.get(slot) is None}
-        secrets = (tracker.values.keys() | sizes) & hidden.keys()
+        secrets = hidden.keys() & {*sizes, *(slot for slot, reads in tracker.values.items() if reads)}
         for large in (False, True) if shapes and secrets else ():
             for slot in secrets:
                 tracker[slot] = _stand_in(self._machine, slot, hidden[slot], large)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from shogun_rules.engine.api import EvaluatedShow, Game, Rules, ShowEvaluator, inspect
 from shogun_rules.render.drawing.art import PlayerStyle
 from shogun_rules.render.drawing.scene import MAX_PLACES, Fact, Grid, Layer, Map, Panel, Scene, not_drawn
-from shogun_rules.render.drawing.shapes import layer_of, player_styles
+from shogun_rules.render.drawing.shapes import LayerMaker, player_styles
 from shogun_rules.render.vocabulary import Vocabulary
 from shogun_rules.words import spaced
 
@@ -28,6 +28,7 @@ class Composer:
         self._styles = player_styles(declared.player_table, declared.row_titles[declared.player_table], seats)
         self._faulty_seats = [show for show in seats if show.fault]
         self._words = None if self._evaluator.has_shows else Vocabulary(rules)
+        self._maker = LayerMaker(self._styles)
         self._layers: WeakKeyDictionary[EvaluatedShow, Layer] = WeakKeyDictionary()
         self._map_layers: list[Layer] = []
         self._mapped = _mapped([])
@@ -42,6 +43,7 @@ class Composer:
         """One for another viewer of the same game, in the same thread. What both see is worked out once."""
         twin = copy(self)
         twin._viewer, twin._evaluator = viewer, self._evaluator.for_viewer(viewer)
+        twin._maker = LayerMaker(self._styles)
         return twin
 
     def scene(self, game: Game) -> Scene:
@@ -61,7 +63,7 @@ class Composer:
     def _layers_of(self, game: Game | None) -> list[Layer]:
         shows = self._evaluator.shows(game) + self._faulty_seats
         layers = self._layers
-        return [layers.get(show) or layers.setdefault(show, layer_of(show, self._styles)) for show in shows]
+        return [layers.get(show) or layers.setdefault(show, self._maker.layer(show)) for show in shows]
 
     def _tables(self, game: Game) -> tuple[tuple[Grid, ...], list[Fact]]:
         """The view as tables and facts, for rules that have no `show`."""

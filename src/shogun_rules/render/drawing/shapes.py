@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from shogun_rules.checker.shows import LOOP_KEY
 from shogun_rules.engine.api import EvaluatedShow, Shape, ShownValue
@@ -25,6 +26,8 @@ Styles = Mapping[object, PlayerStyle]
 """By the player's name."""
 
 _NOT_GIVEN = ShownValue()
+_FIELDS = {"link": "links", "piece": "pieces", "fact": "facts", "card": "facts"}
+"""Where in a layer each kind of shape goes. The rest are places."""
 
 
 def player_styles(table: str, titles: Mapping[str, str], seats: Iterable[EvaluatedShow]) -> Styles:
@@ -40,28 +43,35 @@ def player_styles(table: str, titles: Mapping[str, str], seats: Iterable[Evaluat
     }
 
 
-def layer_of(show: EvaluatedShow, styles: Styles) -> Layer:
-    if show.fault:
-        return Layer(facts=(not_drawn(show.name, show.fault),))
-    if show.kind == "link":
-        return Layer(links=tuple(_links(show.shapes)))
-    if show.kind in ("fact", "card"):
-        return Layer(facts=tuple(_facts(show.shapes, styles)))
-    placed = [(at, shape) for shape in show.shapes if (at := _place_id(shape["at"]))]
-    if show.kind != "piece":
-        return Layer(places=tuple(_place(show.kind, at, shape, styles) for at, shape in placed))
-    pieces = []
-    for at, shape in placed:
-        token = _token(shape, styles, _words(shape, "label"), _words(shape, "key", spaced(show.name)))
-        if token.copies != 0:
-            pieces.append(Piece(at, _number(shape, "lot") or 0, token))
-    return Layer(pieces=tuple(pieces))
+class LayerMaker:
+    """Most of a show's shapes are the same objects as last time, and then so are their parts of the layer."""
 
+    def __init__(self, styles: Styles) -> None:
+        self._styles = styles
+        self._latest: dict[str, dict[int, tuple[Shape, Any]]] = {}
+        """By show, and by the `id` of a shape: that shape, and its part."""
 
-def _links(shapes: Iterable[Shape]) -> Iterator[Link]:
-    for shape in shapes:
-        if (start := _place_id(shape["from"])) and (end := _place_id(shape["to"])):
-            yield Link(start, end, _name(shape, "style"))
+    def layer(self, show: EvaluatedShow) -> Layer:
+        if show.fault:
+            return Layer(facts=(not_drawn(show.name, show.fault),))
+        earlier = self._latest.get(show.name, {})
+        pairs = [earlier.get(id(shape)) or (shape, self._part(show, shape)) for shape in show.shapes]
+        self._latest[show.name] = {id(pair[0]): pair for pair in pairs}
+        parts: tuple[Any, ...] = tuple([part for _, part in pairs if part])
+        return Layer(**{_FIELDS.get(show.kind, "places"): parts})
+
+    def _part(self, show: EvaluatedShow, shape: Shape) -> Place | Link | Piece | Fact | None:
+        if show.kind == "link":
+            start, end = _place_id(shape["from"]), _place_id(shape["to"])
+            return Link(start, end, _name(shape, "style")) if start and end else None
+        if show.kind in ("fact", "card"):
+            return _fact(shape, self._styles)
+        if (at := _place_id(shape["at"])) is None:
+            return None
+        if show.kind != "piece":
+            return _place(show.kind, at, shape, self._styles)
+        token = _token(shape, self._styles, _words(shape, "label"), _words(shape, "key", spaced(show.name)))
+        return Piece(at, _number(shape, "lot") or 0, token) if token.copies != 0 else None
 
 
 def _place(kind: str, at: PlaceId, shape: Shape, styles: Styles) -> Place:
@@ -82,22 +92,19 @@ def _place(kind: str, at: PlaceId, shape: Shape, styles: Styles) -> Place:
     )
 
 
-def _facts(shapes: Iterable[Shape], styles: Styles) -> Iterator[Fact]:
-    for shape in shapes:
-        given, label, value = shape["panel"], _words(shape, "label"), shape.get("value")
-        if given.data is None:
-            continue
-        panel = styles[given.data] if given.table else given.words
-        if value is None:
-            card = _token(shape, styles, _words(shape, "face"))
-            if card.label and card.copies != 0:
-                yield Fact(panel, label, "", (card,))
-        elif value.data is True:
-            yield Fact(panel, label, "")
-        elif value.items:
-            yield Fact(panel, label, "", tuple(_cards(value)))
-        elif value.words:
-            yield Fact(panel, label, value.words, names=_names(shape, styles))
+def _fact(shape: Shape, styles: Styles) -> Fact | None:
+    given, label, value = shape["panel"], _words(shape, "label"), shape.get("value")
+    if given.data is None:
+        return None
+    panel = styles[given.data] if given.table else given.words
+    if value is None:
+        card = _token(shape, styles, _words(shape, "face"))
+        return Fact(panel, label, "", (card,)) if card.label and card.copies != 0 else None
+    if value.data is True:
+        return Fact(panel, label, "")
+    if value.items:
+        return Fact(panel, label, "", tuple(_cards(value)))
+    return Fact(panel, label, value.words, names=_names(shape, styles)) if value.words else None
 
 
 def _cards(value: ShownValue) -> Iterator[Token]:

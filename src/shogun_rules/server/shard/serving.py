@@ -6,13 +6,11 @@ import logging
 import pickle
 import socket
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import Any
 
 from shogun_rules.errors import Error
-from shogun_rules.server.limits import MAX_TABLES
 from shogun_rules.server.processes import follow_server, keep_pauses_short
 from shogun_rules.server.shard.messages import LENGTH, Caller, Outcome, Status, framed
 from shogun_rules.server.shard.sitting import Sitting
@@ -20,7 +18,7 @@ from shogun_rules.server.store import Record
 from shogun_rules.table import BotMove
 
 _log = logging.getLogger(__name__)
-_PATIENCE_SECONDS = 0.05
+_PATIENCE_SECONDS = 0.025
 
 
 class Sittings:
@@ -46,28 +44,51 @@ class Sittings:
 def serve_as_process(server: socket.socket) -> None:
     follow_server()
     keep_pauses_short()
-    serve(server)
+    Loop(server).run()
 
 
-def serve(server: socket.socket) -> None:
-    """Returns when the server hangs up.
+class Loop:
+    """One thread reads the calls and answers them in turn, which is quickest, since threads share one core.
 
-    Calls are answered one by one, since threads share one core. One that proves slow goes on beside the rest.
+    If a call proves slow, a new thread takes over the reading, and the old one ends with its call.
     """
-    sittings, sending = Sittings(), Lock()
 
-    def answer(call_id: int, method: Callable[..., object], arguments: Sequence[Any]) -> None:
+    def __init__(self, server: socket.socket) -> None:
+        self._server, self._calls, self._sittings = server, server.makefile("rb"), Sittings()
+        self._awaited: int | None = None
+        """The id of the call that the reading thread is answering."""
+        self._handing_over, self._sending, self._hung_up = Lock(), Lock(), Event()
+
+    def run(self) -> None:
+        """Returns when the server hangs up."""
+        with self._server, self._calls:
+            Thread(target=self._read, daemon=True).start()
+            earlier = None
+            while not self._hung_up.wait(_PATIENCE_SECONDS):
+                with self._handing_over:
+                    if earlier is not None and earlier == self._awaited:
+                        self._awaited = None
+                        Thread(target=self._read, daemon=True).start()
+                    earlier = self._awaited
+
+    def _read(self) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            while self._calls.read(LENGTH.size):
+                call_id, method, arguments = pickle.load(self._calls)
+                self._awaited = call_id
+                self._answer(call_id, method, arguments)
+                with self._handing_over:
+                    if self._awaited != call_id:
+                        return
+                    self._awaited = None
+        self._hung_up.set()
+
+    def _answer(self, call_id: int, method: Callable[..., object], arguments: Sequence[Any]) -> None:
         try:
-            reply = framed((call_id, method(sittings, *arguments), None))
+            reply = framed((call_id, method(self._sittings, *arguments), None))
         except Exception as error:
             if not isinstance(error, Error):
                 _log.exception("A shard met an error.")
             reply = framed((call_id, None, str(error) or repr(error)))
-        with sending, suppress(OSError):
-            server.sendall(reply)
-
-    # Threads start only as they are needed. With too few, slow tables would keep the others waiting.
-    threads = ThreadPoolExecutor(2 * MAX_TABLES)
-    with server, server.makefile("rb") as calls, threads, suppress(OSError, EOFError, pickle.UnpicklingError):
-        while calls.read(LENGTH.size):
-            wait([threads.submit(answer, *pickle.load(calls))], _PATIENCE_SECONDS)
+        with self._sending, suppress(OSError):
+            self._server.sendall(reply)
