@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import compress, product
+from itertools import compress, count, product
 from operator import itemgetter, ne
 from typing import Any, NamedTuple
 
@@ -115,9 +115,11 @@ class Cells:
 
     def changed(self, before: Snapshot, after: Snapshot) -> list[int]:
         """The slots of the cells that differ, in order."""
-        runs = compress(zip(self._runs, before, after, strict=False), map(ne, before, after))
         return [
-            slot for run, old, new in runs for slot in compress(run, map(ne, old, new)) if slot in self.at
+            slot
+            for n in compress(count(), map(ne, before, after))
+            for slot in compress(self._runs[n], map(ne, before[n], after[n]))
+            if slot in self.at
         ]
 
     def order_slot(self, cell: Cell) -> int:
@@ -188,16 +190,16 @@ class Cells:
 
     def stored(self, s: State, items: Any) -> Any:
         """Pay for putting a large list or bag into the state, and now and then count all that it holds."""
-        if (count := item_count(items)) > SMALL:
-            pay(s, count // ITEMS_BUILT_PER_STEP)
-            s[GROWTH] += count
+        if (total := item_count(items)) > SMALL:
+            pay(s, total // ITEMS_BUILT_PER_STEP)
+            s[GROWTH] += total
             if s[GROWTH] > GROWTH_BETWEEN_COUNTS:
                 s[GROWTH] = 0
                 for variable in self._program.variables:
-                    count += sum(
+                    total += sum(
                         map(item_count, s[variable.first_slot : variable.first_slot + variable.cell_count])
                     )
-                if count > MAX_STATE_ITEMS:
+                if total > MAX_STATE_ITEMS:
                     raise Fault(f"the state grows beyond {MAX_STATE_ITEMS:,} items")
         return items
 

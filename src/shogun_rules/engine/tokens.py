@@ -145,9 +145,9 @@ class Mint:
             for slot in machine.cells.changed(before, machine.cells.snapshot(after))
         ]
         viewer, sites = machine.viewer(self._seat), machine.program.events
-        told = [entry for entry in after[LOG] if entry[0] >= 0 and entry[1] & viewer]
         # The engine's own events repeat the changes, with totals that others' deals would move.
-        return [changes, [entry[2:] for entry in told if not sites[entry[0]].automatic]]
+        told = [e[2:] for e in after[LOG] if e[0] >= 0 and e[1] & viewer and not sites[e[0]].automatic]
+        return changes, told
 
     def _slots_named_by(self, action: Action) -> Iterator[int]:
         machine = self._machine

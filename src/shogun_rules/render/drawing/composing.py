@@ -30,6 +30,7 @@ class Composer:
         self._words = None if self._evaluator.has_shows else Vocabulary(rules)
         self._maker = LayerMaker(self._styles)
         self._layers: WeakKeyDictionary[EvaluatedShow, Layer] = WeakKeyDictionary()
+        self._latest: tuple[list[EvaluatedShow], Scene] | None = None
         self._map_layers: list[Layer] = []
         self._mapped = _mapped([])
         self._latest_panels: dict[PlayerStyle | str, tuple[list[Fact], Panel]] = {}
@@ -47,22 +48,27 @@ class Composer:
         return twin
 
     def scene(self, game: Game) -> Scene:
-        layers = self._layers_of(game)
+        shows, scores = self._evaluator.shows(game), tuple(self._evaluator.scores(game).values())
+        if self._latest is None or self._words or self._latest[0] != shows:
+            self._latest = shows, self._composed(game, self._layers_of(shows))
+        return self._latest[1]._replace(scores=scores)
+
+    def _composed(self, game: Game, layers: list[Layer]) -> Scene:
+        """The scene without its scores."""
         map_layers = [layer for layer in layers if not layer.facts]
         if map_layers != self._map_layers:
             self._map_layers, self._mapped = map_layers, _mapped(map_layers)
         map_, faults = self._mapped
         grids, others = self._tables(game)
         facts = [*(fact for layer in layers for fact in layer.facts), *faults, *others]
-        return Scene(map_, self._panels(facts), tuple(self._evaluator.scores(game).values()), grids)
+        return Scene(map_, self._panels(facts), (), grids)
 
     def empty_map(self) -> Map:
         """The map before any set-up, with no pieces."""
-        return _mapped([layer._replace(pieces=()) for layer in self._layers_of(None)])[0]
+        return _mapped([layer._replace(pieces=()) for layer in self._layers_of(self._evaluator.shows())])[0]
 
-    def _layers_of(self, game: Game | None) -> list[Layer]:
-        shows = self._evaluator.shows(game) + self._faulty_seats
-        layers = self._layers
+    def _layers_of(self, shows: list[EvaluatedShow]) -> list[Layer]:
+        layers, shows = self._layers, shows + self._faulty_seats
         return [layers.get(show) or layers.setdefault(show, self._maker.layer(show)) for show in shows]
 
     def _tables(self, game: Game) -> tuple[tuple[Grid, ...], list[Fact]]:
