@@ -13,8 +13,8 @@ from threading import Thread
 def keep_pauses_short() -> None:
     # A thread that runs slow rules gives way sooner to the others.
     sys.setswitchinterval(0.001)
-    # A full collection stops every table, for most of a second if there are 200. So it is made rare.
-    gc.set_threshold(400, 3, 1500)
+    # Collecting any but the newest objects stops all the tables, for up to half a second. So it is made rare.
+    gc.set_threshold(1_000, 2_500, 1)
 
 
 def follow_server() -> None:
