@@ -47,7 +47,7 @@ class Room:
         self.stored, self._house = stored, house
         self._status: Status | None = None
         self.stirred = asyncio.Event()
-        """Set when the table is opened, or changes."""
+        """Set when the bots or the clock may have something new to do."""
         self._shard: Shard | None = None
         self._clients: dict[int, Client] = {}
         """By id."""
@@ -145,9 +145,9 @@ class Room:
             self._damage = str(error)
             await self._put_down()
             raise Refused("storage", "The table could not be stored or read. Tell the host.") from None
-        before, status = self._status, outcome.status
+        status, wake_at = outcome.status, self._status and self._status.wake_at
         self._status, self.stored.over = status, status.over
-        if outcome.steps and (status.bot_to_act or before is None or before[:3] != status[:3]):
+        if outcome.steps and (status.bot_to_act or status.over or status.wake_at != wake_at):
             self.stirred.set()
         if not self.stored.over and (self._driver is None or self._driver.done()):
             self._driver = asyncio.create_task(self._house.drive(self))

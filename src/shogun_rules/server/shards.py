@@ -18,6 +18,7 @@ from shogun_rules.server.shard.serving import Loop, Sittings, serve_as_process
 
 FEW_TABLES = 8
 """Another process is started only when each has this many, for it takes some 100 MB."""
+_ENDED = "The process that held this table has ended."
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -47,7 +48,7 @@ class Shard(asyncio.Protocol):
         """Raises `ShardError`."""
         transport, _ = await asyncio.shield(self._connected)
         if self.has_ended:
-            raise ShardError("the process that held it has ended")
+            raise ShardError(_ENDED)
         call_id = next(self._call_ids)
         transport.write(framed((call_id, method, arguments)))
         reply: asyncio.Future[T] = asyncio.get_running_loop().create_future()
@@ -77,7 +78,7 @@ class Shard(asyncio.Protocol):
     def connection_lost(self, _error: Exception | None) -> None:
         self.has_ended = True
         for call_id in list(self._waiting):
-            self._settle(call_id, None, "the process that held it has ended")
+            self._settle(call_id, None, _ENDED)
 
     def _settle(self, call_id: int, result: object, error: str | None) -> None:
         reply = self._waiting.pop(call_id)
