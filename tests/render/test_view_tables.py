@@ -62,3 +62,25 @@ def test_what_does_not_fit_a_column_is_told_last(tmp_path):
     found = tables(tmp_path, 32)
     assert ["cargo", "3", "3 hidden"] in found.grids[""]
     assert list(found.facts.items())[-1] == ("your cargo", "2 clove, 1 mace")
+
+
+def test_an_unknown_card_of_a_pile_is_a_question_mark(tmp_path):
+    (tmp_path / "peek.rules").write_text("""\
+game peek
+players 1
+round play
+table card
+  ant
+  bee
+state
+  deck: pile of card = {ant}  seen by nobody
+  spare: bag of card = {bee}
+phase play
+  move bee from spare to bottom of deck
+  p1 chooses word from [1] as wait
+""")
+    rules = sr.load(tmp_path / "peek.rules")
+
+    found = ViewTables(Vocabulary(rules), rules.new_game(1).view("p1"), 100, "p1")
+
+    assert "?, bee" in [*found.facts.values(), *(cell for row in found.grids[""] for cell in row)]

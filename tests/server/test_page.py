@@ -189,3 +189,13 @@ def test_an_authors_game_plays_from_tables_and_outlives_a_restart(tmp_path, visi
         )
         path.write_text(OWN_GAME.replace("coins[p] -=", "cons[p] -="))
         host.locator("#mistake", has_text="purse.rules:9").wait_for()
+
+
+def test_a_card_that_has_only_a_number_is_played_by_clicking_it(server, sit):
+    seat = sit(server.table("hanabi")["seats"]["p1"])
+
+    seat.click('.own .card.open:has-text("2:")')
+
+    # With every clue token left, no card may be discarded. A clue about 2s is not about this card.
+    seat.wait_for("#events li", "P1 plays the")
+    assert seat.texts("#events .chose") == ["P1 chooses play 2."]

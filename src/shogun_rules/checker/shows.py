@@ -79,7 +79,8 @@ def _show(context: CheckContext, node: tree.Show) -> typed.Show:
     if isinstance(cell := values.get("value"), typed.Cell) and cell.variable.secret:
         values["cell"] = operation(Op.SLOT, INT, cell)  # So that the picture can say "hidden", and not 0.
     for loop in loops:
-        if loop.local.type.kind == "row":  # So that the shape can be matched to the options that name it.
+        # So that the shape can be matched to the options that name it.
+        if loop.local.type.kind == "row" or (loop.local.type.kind, node.shape.text) == ("int", "card"):
             values[LOOP_KEY + loop.local.name] = typed.Read(loop.at, loop.local.type, loop.local)
     return typed.Show(node.at, node.name.text, node.shape.text, loops, tuple(values), tuple(values.values()))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from shogun_rules.checker.types import default_of
@@ -127,17 +127,13 @@ class Machine:
         self.seat_of = dict(zip(self.players, self.seats, strict=True)) | {CHANCE: CHANCE_SEAT}
         self.alone = [(name,) for name in self.names]
         self.spectator = 1 << len(rows)
-        self.secret_stand_ins = {cell.slot: self.stand_in(cell) for cell in self.cells.secret}
-        self.stand_ins = cache(self._stand_ins)
+        self.stand_ins = {cell.slot: self._stand_in(cell) for cell in self.cells.secret}
+        """By slot, what hints and drawings read in place of a hidden cell."""
         self.names_of = lru_cache(maxsize=4096)(lambda seats: tuple(self.names[seat] for seat in seats))
 
-    def stand_in(self, cell: Cell) -> object:
-        """What hints and drawings read in place of a hidden cell."""
+    def _stand_in(self, cell: Cell) -> object:
         type_ = cell.variable.type
         return self.blank[cell.slot] if type_.kind == "row" and not type_.optional else default_of(type_)
-
-    def _stand_ins(self, variables: tuple[str, ...]) -> list[tuple[Cell, object]]:
-        return [(cell, self.stand_in(cell)) for name in variables for cell in self.cells.of[name]]
 
     def seat(self, player: object) -> int | None:
         """`None` for a spectator."""

@@ -31,6 +31,7 @@ from shogun_rules.engine.secrecy.tracking import ReadTracker
 from shogun_rules.engine.wording import Words
 
 _LATEST_EVENTS = 8
+_ENCODER = json.JSONEncoder(check_circular=False)
 _FORM = re.compile(r"([0-9]{1,9})\.(-?[0-9]{1,18})\.[0-9a-f]{16}")
 
 
@@ -49,7 +50,7 @@ def label_of(token: str) -> Label | None:
 
 def digest(value: object) -> str:
     """A short digest of a JSON value, the same in every process."""
-    return text_digest(json.dumps(value))
+    return text_digest(_ENCODER.encode(value))
 
 
 def text_digest(text: str) -> str:
@@ -104,8 +105,8 @@ class Mint:
             self._known = self._known_state()
             self._moment = self._digest_of_moment()
         effect = self._known and self._effect(*self._known, action)
-        meaning = f"{self._moment} {action} {question.members} {option.members} {effect!a}"
-        return f"{self._undos}.{action.id}.{text_digest(meaning)}"
+        shown = [[question.text, question.data], [[option.text, option.data]]]
+        return f"{self._undos}.{action.id}.{digest([self._moment, str(action), shown, effect])}"
 
     def _digest_of_moment(self) -> str:
         machine, s, seat = self._machine, self._state, self._seat
@@ -126,7 +127,7 @@ class Mint:
         known = s[:]
         for slot in views.hidden_from(machine, s, self._seat):
             # Not even the sizes of others' hands count, for any deal changes those.
-            known[slot] = machine.secret_stand_ins[slot]
+            known[slot] = machine.stand_ins[slot]
         return known, machine.cells.snapshot(known)
 
     def _effect(self, known: State, before: Snapshot, action: Action) -> object:

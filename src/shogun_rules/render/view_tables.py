@@ -70,7 +70,8 @@ class ViewTables:
     def _sort(self, variable: StateVariable, value: Json, groups: dict[str, _Group]) -> None:
         """Variables with the same indexes share a table. A lone one goes by an index that is no player."""
         words, tables, label = self._words, variable.index_tables, _label(variable.name)
-        cells = {keys: words.cell(leaf, variable.type) for keys, leaf in self._leaves(tables, value)}
+        gap = "?" if variable.name.endswith(".known") else "none"
+        cells = {keys: words.cell(leaf, variable.type, gap=gap) for keys, leaf in self._leaves(tables, value)}
         if not any(cell.text for cell in cells.values()) and variable.name != words.declared.score_name:
             return
         others = [n for n, table in enumerate(tables) if table != words.declared.player_table]

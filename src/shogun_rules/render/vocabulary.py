@@ -57,8 +57,11 @@ class Vocabulary:
         ]
         return "; ".join(parts)
 
-    def cell(self, value: Json, type_: Type, *, counted: bool = False) -> ValueText:
-        """A bag of single things is told without its counts, unless it is `counted`, as a price is."""
+    def cell(self, value: Json, type_: Type, *, counted: bool = False, gap: str = "none") -> ValueText:
+        """A bag of single things is told without its counts, unless it is `counted`, as a price is.
+
+        `gap` stands for `none` in a list.
+        """
         if isinstance(value, dict) and value.get("hidden") is True:
             if not value.get("size"):
                 return ValueText("", blank="" if "size" in value else "?")
@@ -77,7 +80,7 @@ class Vocabulary:
             return ValueText(text, str(value["size"]))
         if type_.item:
             cells = [self.cell(item, type_.item) for item in value]
-            return ValueText(", ".join(cell.text or cell.blank or "none" for cell in cells), str(len(value)))
+            return ValueText(", ".join(cell.text or cell.blank or gap for cell in cells), str(len(value)))
         if type_.kind == "bool":
             return ValueText("yes" if value else "", blank="no")
         if value == 0 and not type_.optional:

@@ -198,9 +198,8 @@ class GameInspector:
         seat, frame, ids = asked
         with machine.running(s):
             if decision.hint_reads and not peek:
-                read = [
-                    cell for cell, blank in machine.stand_ins(decision.hint_reads) if s[cell.slot] != blank
-                ]
+                cells = (cell for name in decision.hint_reads for cell in machine.cells.of[name])
+                read = [cell for cell in cells if s[cell.slot] != machine.stand_ins[cell.slot]]
                 s = views.masked(machine, s, seat, read)
             hint = machine.functions[decision.hint]
             return [hint(s, frame, action) for action in ids]

@@ -119,7 +119,7 @@ def masked(machine: Machine, s: State, seat: int | None, among: list[Cell] | Non
         hidden = cells.hidden_slots(s, viewer)
     else:
         hidden = {cell.slot: sized for cell, sized in cells.hidden(s, viewer, among)}
-    stand_ins = machine.secret_stand_ins
+    stand_ins = machine.stand_ins
     for slot, sized in hidden.items():
         if sized and s[slot] and cells.at[slot].variable.type.collection:
             unseen = known[slot] = Unseen()

@@ -114,14 +114,13 @@ def _cards(value: ShownValue) -> Iterator[Token]:
 
 
 def _names(shape: Shape, styles: Styles) -> tuple[str, ...]:
-    """The row that a shape shows in words, and those that its loops are at, less its place and players."""
+    """The row that a shape shows in words, and where its loops are, less its place and players."""
+    loops = {key.removeprefix(LOOP_KEY): value for key, value in shape.items() if key.startswith(LOOP_KEY)}
     rows = [shape.get("face") or shape.get("value") or shape.get("label", _NOT_GIVEN)]
-    rows += [
-        value
-        for key, value in shape.items()
-        if key.startswith(LOOP_KEY) and value != shape.get("at") and not _is_player(value, styles)
-    ]
-    return tuple(dict.fromkeys(name_of(row.table, row.data) for row in rows if row.table and row.data))
+    rows += [value for value in loops.values() if value != shape.get("at") and not _is_player(value, styles)]
+    names = dict.fromkeys(name_of(row.table, row.data) for row in rows if row.table and row.data)
+    # A bare number could mean anything, so it goes with the name of its loop.
+    return (*names, *(f"{loop}={value.data}" for loop, value in loops.items() if type(value.data) is int))
 
 
 def _is_player(value: ShownValue, styles: Styles) -> bool:

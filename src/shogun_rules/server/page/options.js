@@ -8,8 +8,11 @@ const MANY = 16;
 // An option that has just appeared, changed or moved by another's doing cannot have been read yet.
 const READING_MILLISECONDS = 500;
 
-const namedBy = ({ action }) =>
-  Object.entries(action.types).map(([parameter, type]) => `${type}:${action.data[parameter]}`);
+// For each argument, the names by which a thing on the board may stand for it.
+const namesByArgument = ({ action: { types, data } }) =>
+  Object.entries(types).map(([parameter, type]) => [`${type}:${data[parameter]}`, `${parameter}=${data[parameter]}`]);
+
+const namedBy = (option) => namesByArgument(option).flat();
 
 const names = (option, wanted) => namedBy(option).some((name) => wanted.includes(name));
 
@@ -82,7 +85,7 @@ export class Options {
   #pick(wanted) {
     const matching = this.#prompt.options.filter((option) => names(option, wanted));
     // A click that says only part of an option must not take it: the player may not have meant the rest.
-    const isWhole = (option) => namedBy(option).every((name) => wanted.includes(name));
+    const isWhole = (option) => namesByArgument(option).every((own) => own.some((name) => wanted.includes(name)));
     if (matching.length === 1 && isWhole(matching[0])) return this.choose(matching[0]);
     this.#picked = wanted;
     this.#draw();
