@@ -87,7 +87,7 @@ def survives(original, rng):
 
 @pytest.mark.parametrize("game", shipped(), ids=lambda game: game.name)
 def test_a_damaged_game_or_variant_never_crashes(game):
-    @settings(max_examples=budget(25, 1000) if game.example else budget(5, 200))
+    @settings(max_examples=budget(15, 1000) if game.example else budget(3, 200))
     @given(st.randoms(use_true_random=True))
     def run(rng):
         variant = rng.choice([None] * (len(game.variants) + 1) + list(game.variants))

@@ -61,5 +61,5 @@ def test_the_engines_agree():
     from shogun_rules.native.lockstep import play_in_lockstep
 
     native = api.native_rules(rules_of(GAME, players="2, 4"))
-    for seed in range(budget(10, 300)):
+    for seed in range(budget(5, 300)):
         assert play_in_lockstep(native, 2 + seed % 2 * 2, seed).status is api.Status.FINISHED

@@ -15,6 +15,7 @@ import shogun_rules as sr
 from shogun_rules import lab
 from shogun_rules.native import toolchain
 from support.games import rules_of
+from support.settings import FULL
 
 SIMULATE = [sys.executable, "-m", "shogun_rules", "simulate", "--json", "--jobs", "1"]
 
@@ -51,7 +52,9 @@ def test_with_no_system_compiler_zig_builds_the_same_games(monkeypatch):
     monkeypatch.setattr(toolchain.shutil, "which", lambda name: None)
     assert [compiler.command[1:] for compiler in toolchain.compilers()] == [("-m", "ziglang", "cc")]
 
-    assert lab.simulate(rules, engine="native", **options) == lab.simulate(rules, engine="python", **options)
+    if FULL:  # Zig's first build takes most of a minute.
+        native = lab.simulate(rules, engine="native", **options)
+        assert native == lab.simulate(rules, engine="python", **options)
 
 
 def test_a_compiler_that_fails_gives_its_reason(monkeypatch, caplog):

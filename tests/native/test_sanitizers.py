@@ -18,7 +18,7 @@ from support.games import rules_of
 from support.programs import program
 from support.runaways import all_in_one
 
-for seed in range(100, 100 + {budget(2, 60)}):
+for seed in range(100, 100 + {budget(1, 60)}):
     rules = rules_of(program(random.Random(seed)), players="2..3")
     for n in range(30):
         play_in_lockstep(native_rules(rules), 2 + n % 2, n, 200)

@@ -143,7 +143,9 @@ def test_the_constants_have_their_rulebook_values(game):
 
 
 @pytest.mark.parametrize("change", budget([1], [-1, 1]))
-@pytest.mark.parametrize(("game", "name"), [(game, name) for game in CONSTANTS for name in CONSTANTS[game]])
+@pytest.mark.parametrize(
+    ("game", "name"), [(game, name) for game in CONSTANTS for name in CONSTANTS[game]][:: budget(2, 1)]
+)
 def test_changing_a_constant_by_one_fails_one_or_two_scenarios(game, name, change, tmp_path):
     nudged = house_rule(tmp_path, game, f"set {name} = {CONSTANTS[game][name] + change}")
 

@@ -15,8 +15,8 @@ from support.settings import budget
         ("senji", "round > 0 and any(size(provinces_of(p)) == 0 for p in players)"),
         ("edo", "any(size(buildings[here]) == here.lots for here in places_of(capital))"),
         ("edo", "size(special_deck) == 0"),
-    ][:: budget(3, 1)],
-    ids=["a late battle", "a player with no province", "a full capital", "an empty deck"][:: budget(3, 1)],
+    ][budget(3, 0) :],
+    ids=["a late battle", "a player with no province", "a full capital", "an empty deck"][budget(3, 0) :],
 )
 @pytest.mark.parametrize("engine", budget(["native"], ["native", "python"]))
 def test_the_search_reaches(game, position, engine, tmp_path, monkeypatch):

@@ -102,7 +102,7 @@ def edo_box():
     ]
 
 
-@pytest.mark.parametrize(("game", "box"), [("senji", senji_box), ("edo", edo_box)])
+@pytest.mark.parametrize(("game", "box"), [*budget([], [("senji", senji_box)]), ("edo", edo_box)])
 def test_a_new_map_and_new_decks_validate(game, box, tmp_path, monkeypatch):
     def report(command, *options):
         done = CliRunner().invoke(main, [command, "box.rules", *options, "--json"], catch_exceptions=False)

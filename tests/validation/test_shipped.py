@@ -30,9 +30,9 @@ def validated(name, variants):
     return json.loads(done.stdout)
 
 
-# Validating a variant plays its base too.
+# Validating a variant plays its base too, and the manual's examples validate variants of Senji.
 @pytest.mark.parametrize(
-    "ruleset", [r for r in SOME_SHIPPED if FULL or r not in (("senji", ()), ("edo", ()))], ids=label
+    "ruleset", [r for r in SOME_SHIPPED if FULL or (r[0] != "senji" and r != ("edo", ()))], ids=label
 )
 def test_it_validates_with_no_warning(ruleset):
     report = validated(*ruleset)

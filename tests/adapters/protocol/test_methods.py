@@ -22,7 +22,7 @@ def poker(call, first="king", second="jack"):
     return game
 
 
-@pytest.mark.parametrize(("name", "players"), [("senji", 3), ("edo", 2), ("kuhn_poker", 2)])
+@pytest.mark.parametrize(("name", "players"), [*budget([], [("senji", 3)]), ("edo", 2), ("kuhn_poker", 2)])
 def test_a_whole_game_is_the_librarys(call, name, players):
     twin, rng, steps = sr.load(name).new_game(players, seed=5), random.Random(1), 0
     status = call("new_game", rules=name, players=players, seed=5)

@@ -173,7 +173,7 @@ ANY = st.recursive(
 REQUESTS = st.fixed_dictionaries({"method": st.sampled_from([*METHODS])}, optional={"id": ANY, "params": ANY})
 
 
-@settings(max_examples=budget(100, 3000))
+@settings(max_examples=budget(50, 3000))
 @given(st.lists(st.binary() | REQUESTS.map(lambda request: json.dumps(request).encode()), max_size=4))
 def test_any_lines_get_one_well_formed_reply_each(sent):
     replies = served(io.BytesIO(b"".join(line.replace(b"\n", b" ") + b"\n" for line in sent)))
