@@ -5,10 +5,14 @@ import json
 import multiprocessing
 from collections import Counter
 from contextlib import closing
+from unittest.mock import Mock
+
+import pytest
 
 from shogun_rules.server.catalogue import Catalogue
 from shogun_rules.server.clients import Client
 from shogun_rules.server.lobby import Lobby
+from shogun_rules.server.shard.messages import ShardError
 from shogun_rules.server.shards import FEW_TABLES, Shards
 from shogun_rules.server.store import Store
 from support.games import rules_of
@@ -31,6 +35,13 @@ def test_a_few_tables_share_one_process():
 
 def test_each_game_is_spread_evenly_over_no_more_processes_than_allowed():
     assert placed(["chess", "go"] * 20, processes=2) == [{"chess": 10, "go": 10}] * 2
+
+
+def test_a_process_that_cannot_be_started_is_explained(monkeypatch):
+    monkeypatch.setattr("multiprocessing.context.SpawnProcess.start", Mock(side_effect=OSError("No memory")))
+
+    with pytest.raises(ShardError, match=r"No memory\. Try --processes 0"):
+        placed(["chess"], processes=2)
 
 
 def test_a_table_goes_on_when_its_process_is_killed(tmp_path):

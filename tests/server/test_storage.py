@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import closing, suppress
 from http.client import HTTPException
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +75,19 @@ def test_a_restart_keeps_the_list_the_talk_the_names_and_the_tokens(tmp_path):
         assert (before["seats"]["p1"]["name"], before["talk"][0]["text"]) == ("Ann", "Your move")
         assert server.ask("GET", "/api/tables").body == tables
         assert server.post(two, "act", token=token_of(before, "mark b2")).status == 200
+
+
+def test_a_database_of_version_1_opens_with_its_steps_talk_and_tokens(tmp_path):
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
+        database.executescript(Path(__file__).with_name("database_1.sql").read_text(encoding="utf-8"))
+
+    with Server(tmp_path) as server:
+        (table,) = server.ask("GET", "/api/tables").body["tables"]
+        # That release gave this token for "give 1".
+        update = server.post(table["seats"]["p2"], "act", token="0.0.b7fc887821c829cc").body
+
+    assert update["view"]["state"]["gifts"] == {"p1": 2, "p2": 1}
+    assert (update["seats"]["p1"]["name"], update["talk"][0]["text"]) == ("Ann", "Your turn")
 
 
 def test_bots_and_clocks_resume_unasked_and_a_damaged_table_harms_no_other(tmp_path):

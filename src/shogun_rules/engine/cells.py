@@ -57,8 +57,9 @@ class Cells:
         self.secret: list[Cell] = []
         self._groups: list[_Group] = []
         self._joined = lru_cache(maxsize=512)(self._join)
-        self._hidden: Memo[tuple[int, object], Mapping[int, bool]] = Memo(4096)
+        self._hidden: Memo[tuple[int, object], Mapping[int, bool]] = Memo(1024)
         self._basis: Callable[[State], object] = itemgetter(ROUND)
+        """Gives all the state that decides who sees what."""
         self._runs = [
             range(at, at + _RUN_LENGTH) for at in range(FIRST_CELL, program.slot_count, _RUN_LENGTH)
         ]

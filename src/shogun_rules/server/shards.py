@@ -97,7 +97,11 @@ class Shards:
         """The shard for a table that is being opened. Games differ in cost, so each is spread evenly."""
         self._shards = shards = [shard for shard in self._shards if not shard.has_ended]
         if len(shards) < max(1, self._processes) and all(len(one.games) >= FEW_TABLES for one in shards):
-            shards.append(Shard(own_process=self._processes > 0))
+            try:
+                shards.append(Shard(own_process=self._processes > 0))
+            except OSError as error:
+                if not shards:
+                    raise ShardError(f"No process could be started: {error}. Try --processes 0.") from None
         shard = min(shards, key=lambda one: (Counter(one.games.values())[title], len(one.games)))
         shard.games[table_id] = title
         return shard

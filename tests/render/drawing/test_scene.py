@@ -49,6 +49,15 @@ def test_the_scene_holds_the_places_links_and_pieces_that_the_rules_show():
     assert bids == ["2", "hidden"]
 
 
+def test_a_number_made_from_a_secret_is_withheld_beside_that_secret():
+    doubled = 'show doubled as fact\n  panel = "Twice"\n  label = "{2 * bid[p2]}"\n  value = bid[p2]\n'
+    game = play(isles(doubled).new_game(2, seed=1), "p1: offer 2", "p2: offer 3")
+
+    facts = [scene(game, player)["panels"][-1]["facts"][0] for player in game.players]
+
+    assert [(fact["label"], fact["value"]) for fact in facts] == [("?", "hidden"), ("6", "3")]
+
+
 def test_each_link_is_given_once():
     ways = "show ways as link for here in isle, there in ferry[here]\n  from = here\n  to = there\n"
 
