@@ -100,7 +100,7 @@ def test_a_click_anywhere_in_a_column_picks_it_and_a_dead_connection_is_replaced
 def test_a_click_on_part_of_an_option_only_narrows_the_list(server, sit):
     seat = sit(server.table("hanabi")["seats"]["p1"])
 
-    seat.click(".card.open")
+    seat.click(".panel:not(.own, .other) .card.open")
 
     assert len(seat.texts("#options button")) == 1
     assert seat.text("#options button").startswith("Tell p2 which cards are")
