@@ -14,7 +14,7 @@ from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.store import Store
 from shogun_rules.table import BotTurn, Table
-from support.server import Server, eventually, token_of
+from support.server import Server, eventually, token_of, update_of
 
 GAME = """game purse "The purse"
 players 2
@@ -125,8 +125,8 @@ def test_a_table_that_takes_for_ever_stalls_no_other(tmp_path, monkeypatch, clas
         await lobby.create({"rules": "tic_tac_toe", "players": 2, "bots": {"p1": "random"}})
         assert await asyncio.to_thread(entered.wait, 30)
         other = await lobby.create({"rules": "tic_tac_toe", "players": 2})
-        await other.command("p1", "act", {"token": token_of(await other.update("p1", None), "mark a1")})
-        assert (await other.update("p2", None))["prompt"]
+        await other.command("p1", "act", {"token": token_of(await update_of(other, "p1"), "mark a1")})
+        assert (await update_of(other, "p2"))["prompt"]
         assert finished == []
         released.set()
         await lobby.close()

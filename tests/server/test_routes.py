@@ -17,7 +17,7 @@ from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.requests import COMMANDS
 from shogun_rules.server.store import Store
-from support.server import all_received, eventually, received, token_of
+from support.server import all_received, eventually, received, token_of, update_of
 from support.settings import budget
 
 
@@ -224,7 +224,7 @@ def test_a_table_takes_only_so_many_steps_lines_and_spectators(tmp_path, monkeyp
         room = await lobby.create(GOOD)
 
         async def act():
-            updates = [await room.update(player, None) for player in ("p1", "p2")]
+            updates = [await update_of(room, player) for player in ("p1", "p2")]
             (update,) = (one for one in updates if one["prompt"])
             await room.command(update["player"], "act", {"token": update["prompt"]["options"][0]["token"]})
 

@@ -16,7 +16,7 @@ from shogun_rules.server.shard.messages import ShardError
 from shogun_rules.server.shards import FEW_TABLES, Shards
 from shogun_rules.server.store import Store
 from support.games import rules_of
-from support.server import COUNTING, PATIENCE, Server, planted, token_of
+from support.server import COUNTING, PATIENCE, Server, planted, token_of, update_of
 
 
 def placed(titles, processes):
@@ -52,7 +52,7 @@ def test_a_table_goes_on_when_its_process_is_killed(tmp_path):
         others = multiprocessing.active_children()
 
         async def count():
-            await room.command("p1", "act", {"token": token_of(await room.update("p1", None), "add 1")})
+            await room.command("p1", "act", {"token": token_of(await update_of(room, "p1"), "add 1")})
 
         await room.join(watcher)
         await room.command("p1", "talk", {"text": "One"})

@@ -20,7 +20,7 @@ from shogun_rules.server.lobby import Lobby
 from shogun_rules.server.refusals import Refused
 from shogun_rules.server.store import FILE_NAME, Store, StoreError
 from support.games import rules_of
-from support.server import COUNTING, Server, eventually, planted, token_of
+from support.server import COUNTING, Server, eventually, planted, token_of, update_of
 from support.settings import budget
 
 TIMED = """
@@ -114,14 +114,14 @@ def test_a_step_that_cannot_be_stored_is_refused_and_not_taken(tmp_path):
     async def play(store):
         lobby = Lobby(store, Catalogue(), pace=0)
         room = lobby.chair(listing.seats["p1"]).room
-        act = {"token": token_of(await room.update("p1", None), "add 1")}
+        act = {"token": token_of(await update_of(room, "p1"), "add 1")}
         watcher = Client(None)
         await room.join(watcher)
         store._connection.execute("PRAGMA query_only = ON")
         with pytest.raises(Refused, match="could not be stored"):
             await room.command("p1", "act", act)
         store._connection.execute("PRAGMA query_only = OFF")
-        assert (await room.update("p1", None))["view"]["state"]["count"] == 0
+        assert (await update_of(room, "p1"))["view"]["state"]["count"] == 0
         assert watcher.outbox.qsize() == 2  # The greeting and the first update.
 
         await room.command("p1", "act", act)
@@ -146,7 +146,7 @@ def test_tables_share_a_flush_and_none_is_acknowledged_before_it(tmp_path, monke
 
     async def play(lobby):
         rooms = [lobby.chair(listing.seats["p1"]).room for listing in listings]
-        token = token_of(await rooms[0].update("p1", None), "add 1")  # The games are alike.
+        token = token_of(await update_of(rooms[0], "p1"), "add 1")  # The games are alike.
         acts = [asyncio.create_task(room.command("p1", "act", {"token": token})) for room in rooms]
         while sum(batches) + len(lobby._house.writer._waiting) < 5:
             await asyncio.sleep(0.01)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from websockets.sync.client import connect
 
+from shogun_rules.server.shard.sitting import Sitting
 from shogun_rules.server.store import Listing, Store, new_key
 from shogun_rules.table import Table
 
@@ -94,6 +95,10 @@ class Server:
     def socket(self, key, query="", **options):
         address = f"ws://127.0.0.1:{self.port}/api/seats/{key}/socket?{query}"
         return connect(address, proxy=None, open_timeout=PATIENCE, max_queue=None, **options)
+
+
+async def update_of(room, player):
+    return json.loads(await room.work(Sitting.update, player, None))
 
 
 def token_of(update, action):

@@ -113,8 +113,7 @@ class _Routes:
         return chair
 
     async def update(self, request: Request) -> Response:
-        chair = self._chair(request)
-        return _json(await chair.room.update(chair.player, request.query_params.get("since")))
+        return await _update(self._chair(request), request)
 
     async def command(self, request: Request) -> Response:
         chair, name = self._chair(request), request.path_params["command"]
@@ -122,7 +121,7 @@ class _Routes:
             raise HTTPException(404)
         fields = requests.checked(await _fields(request), requests.COMMANDS[name])
         result = await chair.room.command(chair.player, name, fields)
-        return _json(result or await chair.room.update(chair.player, request.query_params.get("since")))
+        return _json(result) if result else await _update(chair, request)
 
     async def rulebook(self, request: Request) -> Response:
         job = await self._chair(request).room.work(Sitting.rulebook)
@@ -148,6 +147,11 @@ class _Routes:
         if name not in self._files:
             raise HTTPException(404)
         return Response(self._files[name], media_type=_TYPES[Path(name).suffix])
+
+
+async def _update(chair: Chair, request: Request) -> Response:
+    text = await chair.room.work(Sitting.update, chair.player, request.query_params.get("since"))
+    return Response(text, media_type="application/json")
 
 
 async def _fields(request: Request) -> requests.Fields:

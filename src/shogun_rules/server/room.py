@@ -77,9 +77,6 @@ class Room:
 
     # What clients ask.
 
-    async def update(self, player: str | None, since: str | None) -> Json:
-        return await self.work(Sitting.update, player, since)
-
     async def command(
         self, player: str | None, name: str, fields: Fields, client: Client | None = None
     ) -> Json:

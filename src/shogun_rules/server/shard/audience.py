@@ -51,7 +51,11 @@ class Audience:
         listener = self._listeners.get(caller_id)
         return listener.display if listener else None
 
-    def extras(self, player: str | None, talk_read: int = 0) -> dict[str, Json]:
+    def update(self, player: str | None, since: str | None) -> str:
+        """For a client that is not connected, as JSON text. It has all the talk."""
+        return f"{self._table.update_text(player, since)[:-1]},{encoded(self._extras(player, 0))[1:]}"
+
+    def _extras(self, player: str | None, talk_read: int) -> dict[str, Json]:
         """What the server adds to a table's update."""
         return {
             "block": inspect(self._table.game).block_kind,
@@ -67,7 +71,7 @@ class Audience:
     def news_for(self, caller_id: int) -> str | None:
         """The connection's next message, if there is something new that its player may know."""
         listener, table = self._listeners[caller_id], self._table
-        extras = self.extras(listener.player, listener.talk_read)
+        extras = self._extras(listener.player, listener.talk_read)
         try:
             cursor = table.cursor(listener.player)
             is_new = listener.told != (cursor, self.stuck)

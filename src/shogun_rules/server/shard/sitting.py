@@ -82,8 +82,8 @@ class Sitting:
     def leave(self, caller_id: int) -> None:
         self._audience.remove(caller_id)
 
-    def update(self, player: str | None, since: str | None) -> Json:
-        return self._table.update(player, since) | self._audience.extras(player)
+    def update(self, player: str | None, since: str | None) -> str:
+        return self._audience.update(player, since)
 
     def command(self, player: str, name: str, fields: Fields, caller_id: int | None) -> Json:
         """Carry out one of `requests.COMMANDS`. Those that change something return `None`."""
