@@ -16,6 +16,7 @@ from shogun_rules.compiler.python.faults import Fault
 from shogun_rules.engine.cells import Cell
 from shogun_rules.engine.chance import CHANCE_SEAT
 from shogun_rules.engine.history import History
+from shogun_rules.engine.json_text import encoded
 from shogun_rules.engine.log import (
     ACTION,
     CLOCK_STARTED,
@@ -27,7 +28,7 @@ from shogun_rules.engine.log import (
     Entry,
 )
 from shogun_rules.engine.machine import Machine
-from shogun_rules.engine.wording import MAX_WORDS, Json, too_many_words
+from shogun_rules.engine.wording import LONGEST_KEPT, MAX_WORDS, Json, too_many_words
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
 
@@ -118,6 +119,17 @@ def all_told(machine: Machine, entries: list[Entry]) -> list[Event]:
         if length > MAX_WORDS:
             raise too_many_words(_place(machine, entry))
     return found
+
+
+def json_texts(machine: Machine, entries: list[Entry]) -> list[str]:
+    """Each event as JSON text. Most are told to several players, so short ones are kept."""
+    texts = {entry: machine.event_texts.get(entry, "") for entry in entries}
+    missing = [entry for entry in entries if not texts[entry]]
+    for entry, event in zip(missing, all_told(machine, missing), strict=True):
+        text = texts[entry] = encoded(event.to_json())
+        if len(text) <= LONGEST_KEPT:
+            machine.event_texts.keep(entry, text)
+    return [texts[entry] for entry in entries]
 
 
 def _place(machine: Machine, entry: Entry) -> Position:

@@ -40,7 +40,7 @@ from shogun_rules.engine.actions import Catalogue
 from shogun_rules.engine.cells import Cell, Cells
 from shogun_rules.engine.chance import CHANCE_SEAT, Chance
 from shogun_rules.engine.faults import FaultReporter
-from shogun_rules.engine.log import ACTION, CLOCK_STARTED, EXPIRY, PART, PARTS_DONE, SECRET_PARTS
+from shogun_rules.engine.log import ACTION, CLOCK_STARTED, EXPIRY, PART, PARTS_DONE, SECRET_PARTS, Entry
 from shogun_rules.engine.memo import Memo
 from shogun_rules.engine.wording import Wording, Words
 from shogun_rules.errors import UsageError
@@ -104,6 +104,8 @@ class Machine:
         self._explaining = _Explaining(self.explained)
         self.labels: Memo[tuple[Any, ...], Words] = Memo(8192)
         """The words of options, by their point, action and values."""
+        self.event_texts: Memo[Entry, str] = Memo(16_384)
+        """Events as JSON text, by their entry in the log."""
         self.blank: State = [None] * program.slot_count
         for counter in (ROUND, DRAWS, TICKET, TOLD, GROWTH, WORK):
             self.blank[counter] = 0

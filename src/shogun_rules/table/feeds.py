@@ -103,11 +103,10 @@ class Feed:
         skipped = len(self._latest_events) - (self.event_count - first)
         if skipped >= 0:
             return _array(self._latest_events[skipped:])
-        return encoded([event.to_json() for event in game.events(self._player, first)])
+        return _array(inspect(game).history.event_texts(self._player, first))
 
     def _add_events(self, game: Game) -> None:
-        for event in game.events(self._player, self.event_count):
-            text = encoded(event.to_json())
+        for text in inspect(game).history.event_texts(self._player, self.event_count):
             self._checksums.append(zlib.crc32(text.encode(), self._checksums[-1]))
             self._latest_events.append(text)
         del self._latest_events[:-_EVENTS_KEPT]

@@ -67,6 +67,13 @@ class HistoryInspector:
             history = History(Origin(None))
         return events.everything(game._machine, history, s)
 
+    def event_texts(self, player: str | None, since: int) -> list[str]:
+        """Each of `game.events` as JSON text, which is quicker to get."""
+        game, machine = self._game, self._game._machine
+        entries, _ = game._read(machine.seat(player), since)
+        with machine.running(game._state):
+            return events.json_texts(machine, entries) if entries else []
+
     def event_count(self, player: str | None) -> int:
         """The same as `len(game.events(player))`, without the cost of their words."""
         return self._game._read(self._game._machine.seat(player), None)[1]
