@@ -52,7 +52,7 @@ def senji_box():
 
 def edo_box():
     """Each side is a wheel, with the capital at its hub."""
-    rim = ["town", "sawmill", "road", "quarry", "border_post", "town", "granary", "river", "road", "town"]
+    rim = ["town", "sawmill", "road", "quarry", "border_post", "town", "granary", "river", "town", "town"]
     rim += ["sawmill", "quarry", "border_post", "town", "granary", "river", "river"]
     spaces, links = [], []
     for side in ("small", "large"):
@@ -111,8 +111,9 @@ def test_a_new_map_and_new_decks_validate(game, box, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tables = box()
     (tmp_path / "box.rules").write_text("\n".join([f"variant box of {game}", *tables]))
-    validated = report("validate", "--games", str(budget(1, 30)))
+    validated = report("validate", "--games", str(budget(3, 30)))
     assert (validated["to_do"], validated["diagnostics"]) == ([], [])
+    assert [concern for concern in validated["concerns"] if concern["kind"] == "unreachable"] == []
     assert [s for s in validated["scenarios"] if s["status"] != "passed"] == []
 
     replaced = {text.split()[2].partition("(")[0] for text in tables}

@@ -58,8 +58,13 @@ def _cut_off(graph: _Graph, old: _Graph | None) -> list[str]:
         4 * len(part) >= 3 * len(old or graph) for part in (old_parts if old else parts)
     )
     lost = set(new) if is_a_map else set()
-    for whole in old_parts:
+    successors = [part for part in parts if part <= new and len(part) > 1]
+    for whole in sorted(old_parts, key=len, reverse=True):
         mainland = max(parts, key=lambda part: len(part & whole), default=set())
+        if whole.isdisjoint(graph):
+            # A board may have two sides. One that is drawn afresh, with new names, takes an old one's place.
+            mainland = max(successors, key=len, default=set())
+            successors = [part for part in successors if part is not mainland]
         lost -= mainland & new
         lost |= whole - mainland if old else set()
     return [place for place in graph if place in lost]
