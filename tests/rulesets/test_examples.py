@@ -156,7 +156,9 @@ def test_no_resample_of_hanabi_contradicts_a_clue(seed):
             for place, told in enumerate(clues, 1):
                 told.append((action.arguments[1], place in clue.data["pointed"]))
         guessed = state(game.resample("p1", rng.randrange(1000)), "p2")["hand"]["p1"].values()
-        for card, told in zip(guessed, clues, strict=True):
-            assert all(
+        real = state(game, "p2")["hand"]["p1"].values()
+        for card, held, told in zip(guessed, real, clues, strict=True):
+            assert (card is None) == (held is None)  # Once the deck is empty, a hand has a gap.
+            assert card is None or all(
                 (named in (cards[card]["colour"], cards[card]["rank"])) == is_so for named, is_so in told
             )

@@ -65,6 +65,7 @@ def test_a_shipped_game_comes_back_with_no_difference(game, target, tmp_path):
     st.sampled_from(["name", "description", "assumed", "confirmed", "Title"]),
     TARGETS,
 )
+@example(["'1"], 0, "constants", "name", "box")
 def test_any_game_comes_back_with_no_difference(texts, number, table, column, target):
     rows = "".join(
         f"  r{n} {quoted(text)} {number} [{quoted(text)}] {{1: 2}} [none, p2] {quoted(text)}\n"

@@ -44,7 +44,8 @@ def _inert(cell: Value | str) -> str | int:
     text = cell.shown if isinstance(cell, Value) else printable(cell)
     if isinstance(text, int):
         return text
-    if isinstance(cell, Value) and cell.type.kind == "text" and re.match(_NUMBER, text):
+    is_text_value = isinstance(cell, Value) and cell.type.kind == "text"
+    if (is_text_value or text.startswith("'")) and re.match(_NUMBER, text):
         return f"'{text}"
     return _TO_ESCAPE.sub("'", text)
 
