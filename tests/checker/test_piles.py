@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import shogun_rules as sr
@@ -126,6 +126,7 @@ class Table:
 
 @settings(max_examples=budget(40, 3000))
 @given(st.integers(0, 10**6))
+@example(306)
 def test_each_player_knows_just_what_they_would_at_a_table(seed):
     game, table, rng = new_game(seed=seed), Table(), random.Random(seed)
     while not game.over:
@@ -141,8 +142,8 @@ def test_each_player_knows_just_what_they_would_at_a_table(seed):
             drawn = [table.draw() for _ in range(1 + (name == "take_two"))]
         elif name == "salvage" and table.discards:
             drawn = [table.discards.pop(0)]
-        elif name == "flip":
-            table.discards = [*filter(None, [table.draw()]), *table.discards]
+        elif name == "flip" and table.deck:  # A draw into the discards does not refill from them.
+            table.discards.insert(0, table.draw())
         elif name == "cut":
             moved = table.top(2)
             table.deck = table.deck[2:] + moved
