@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -178,14 +179,7 @@ def _difference(type_: Type, before: Any, after: Any) -> object:
     if before is None or after is None:
         return after
     if type_.collection:
-        return _copies_added(before, after)
+        copies = Counter(after)
+        copies.subtract(before)
+        return sorted([pair for pair in copies.items() if pair[1]])
     return after - before if type_.kind == "int" else after
-
-
-def _copies_added(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[tuple[Any, int]]:
-    copies = dict.fromkeys(before + after, 0)
-    for item in after:
-        copies[item] += 1
-    for item in before:
-        copies[item] -= 1
-    return sorted([pair for pair in copies.items() if pair[1]])

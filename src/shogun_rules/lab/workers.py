@@ -60,10 +60,15 @@ _inherited_plan: list[Plan] = []
 
 
 def _start_worker(*plan: Plan) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
+    follow_parent()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork inherits the caller's handler.
-    threading.Thread(target=_die_with_parent, daemon=True).start()
     _inherited_plan[:] = plan
+
+
+def follow_parent() -> None:
+    """Makes this process leave Ctrl+C to its parent, and end when that does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
 def _die_with_parent() -> None:

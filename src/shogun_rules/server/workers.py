@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 from attrs import frozen
 
-from shogun_rules.server.processes import follow_server
+from shogun_rules.lab.workers import follow_parent
 
 T = TypeVar("T")
 
@@ -56,6 +56,6 @@ class Workers:
 
 
 def _start_worker() -> None:
-    follow_server()
+    follow_parent()
     if hasattr(os, "nice"):
         os.nice(10)

@@ -157,12 +157,8 @@ class Difference:
 
     def seen_by(self, seat: int | None, sizes: bool = True) -> list[int]:
         """The slots of the cells that look different to the seat, in order."""
-        cells, viewer, before, after = (
-            self._machine.cells,
-            self._machine.viewer(seat),
-            self._before,
-            self._after,
-        )
+        cells, viewer = self._machine.cells, self._machine.viewer(seat)
+        before, after = self._before, self._after
         was, now, slots = cells.hidden_slots(before, viewer), cells.hidden_slots(after, viewer), self._slots
         if was is not now:
             slots = sorted({*slots, *(slot for slot, _ in was.items() ^ now.items())})

@@ -11,7 +11,8 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 from shogun_rules.errors import Error
-from shogun_rules.server.processes import follow_server, keep_pauses_short
+from shogun_rules.lab.workers import follow_parent
+from shogun_rules.server.processes import keep_pauses_short
 from shogun_rules.server.shard.messages import LENGTH, Caller, Outcome, Status, framed
 from shogun_rules.server.shard.sitting import Sitting
 from shogun_rules.server.store import Record
@@ -42,7 +43,7 @@ class Sittings:
 
 
 def serve_as_process(server: socket.socket) -> None:
-    follow_server()
+    follow_parent()
     keep_pauses_short()
     Loop(server).run()
 
