@@ -13,7 +13,7 @@ from shogun_rules.engine.inspector import testing
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "src" / "shogun_rules"
 LAYERS = [
-    {"errors", "words", "cache", "grammar", "rulesets"},
+    {"errors", "words", "cache", "interrupts", "grammar", "rulesets"},
     {"syntax"},
     {"sources"},
     {"overlay"},

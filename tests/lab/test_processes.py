@@ -111,9 +111,10 @@ def test_ctrl_c_reports_the_games_finished_so_far(tmp_path, jobs):
             printed, errors = running.communicate(timeout=60)
         finally:
             running.kill()
+    assert running.returncode == 130, errors
     report = json.loads(printed)
     saved = sorted(int(path.stem[5:]) for path in kept.iterdir())
-    assert (running.returncode, report["summary"]["interrupted"]) == (130, True)
+    assert report["summary"]["interrupted"]
     assert [row["number"] for row in report["games"]] == saved
     said = [line for line in errors.splitlines() if not line.startswith(("Played ", "Compiling "))]
     assert said == [f"Interrupted after {len(saved):,} of 100,000,000 games."]

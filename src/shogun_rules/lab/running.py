@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import signal
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from shogun_rules.interrupts import SECONDS_BETWEEN_CHECKS, InterruptGuard
 from shogun_rules.lab.batches import Batch
 from shogun_rules.lab.plan import Plan
 from shogun_rules.lab.tally import Tally
@@ -29,24 +28,26 @@ def run(
     """Play the plan's games into `tally`. However the run ends, that holds every batch that was finished."""
     following, size = 1, 1
     pending: set[Future[Batch]] = set()
-    with suppress(KeyboardInterrupt), pool as workers:
+    with suppress(KeyboardInterrupt), pool as workers, InterruptGuard(defer=False) as guard:
         try:
             while tally.played < plan.games:
+                guard.check()
                 capacity = workers.capacity()
                 while len(pending) < capacity and (left := plan.games - following + 1):
                     # Batches shrink towards the end, so that the workers finish together.
                     count = max(1, min(size, left // capacity))
                     pending.add(workers.submit(range(following, following + count)))
                     following += count
-                for future in wait(pending, timeout=1, return_when=FIRST_COMPLETED).done:
-                    with _uninterrupted():
+                # So that no batch is half added, no save half written, and no lock left taken.
+                with InterruptGuard(defer=True):
+                    for future in wait(pending, SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
                         pending.remove(future)
                         _keep(future.result(), tally, folder)
-                    size = _next_size(size, future.result())
+                        size = _next_size(size, future.result())
                 if progress:
                     progress(tally.played)
         finally:
-            with _uninterrupted():
+            with InterruptGuard(defer=True):
                 for future in pending:
                     if future.done() and not future.cancelled() and not future.exception():
                         _keep(future.result(), tally, folder)
@@ -62,19 +63,3 @@ def _keep(batch: Batch, tally: Tally, folder: Path | None) -> None:
 def _next_size(size: int, batch: Batch) -> int:
     fitting = int(BATCH_SECONDS * batch.tally.played / max(batch.seconds, 1e-6))
     return max(1, min(fitting, 4 * size, LARGEST_BATCH))
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Holds Ctrl-C back, so that no batch is half added and no save half written."""
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
-        yield
-        return
-    held: list[int] = []
-    usual = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-    if held:
-        signal.raise_signal(signal.SIGINT)

@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from shogun_rules.errors import Error, UsageError
+from shogun_rules.interrupts import InterruptGuard
 from shogun_rules.lab.batches import Batch, play_batch
 from shogun_rules.lab.plan import Plan
 from shogun_rules.lab.results import WorkersLost
@@ -103,8 +104,13 @@ def processes(plan: Plan, jobs: int) -> Iterator[Workers]:
             path.write_bytes(_pickled(plan, pickle.dumps))
             play = partial(_play_from_file, path)
         pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(plan,) if forked else ())
+
+        def submit(numbers: range) -> Future[Batch]:
+            with InterruptGuard(defer=True):  # This may start processes and a thread.
+                return pool.submit(play, numbers)
+
         try:
-            yield Workers(lambda numbers: pool.submit(play, numbers), lambda: 2 * jobs)
+            yield Workers(submit, lambda: 2 * jobs)
         except BrokenProcessPool:
             started = list(pool._processes.values())
             pool.shutdown()
@@ -113,10 +119,11 @@ def processes(plan: Plan, jobs: int) -> Iterator[Workers]:
             status = next((s for s in statuses if s and s != -signal.SIGTERM), -signal.SIGTERM)
             raise WorkersLost(f"A worker process died{_cause_of_death(status, forked)}") from None
         finally:
-            # A game under way may last minutes. Before Python 3.14 there is no public way to end it.
-            for process in list((pool._processes or {}).values()):
-                process.kill()
-            pool.shutdown()
+            with InterruptGuard(defer=True):
+                # A game under way may last minutes. Before Python 3.14 there is no public way to end it.
+                for process in list((pool._processes or {}).values()):
+                    process.kill()
+                pool.shutdown()
 
 
 def _cause_of_death(status: int, forked: bool) -> str:

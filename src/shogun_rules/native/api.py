@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shogun_rules.engine.api import Game, Rules, inspect
+from shogun_rules.interrupts import SECONDS_BETWEEN_CHECKS, InterruptGuard
 from shogun_rules.native import protocol
 from shogun_rules.native.building import build, is_built
 from shogun_rules.native.counts import Counts, Numbers
@@ -82,18 +83,27 @@ class NativeRules:
 
     def play(self, run: Run) -> tuple[Counts, dict[int, Numbers]]:
         """The counts, and by row the inputs of each unfinished game: a player's number and an action's id."""
-        players, counters = len(run.lineup), inspect(self.rules).counters
-        counts = Counts(counters, len(run.seeds), players, len(run.roles), len(self.branches))
+        return self.play_in_parallel([run])[0]
+
+    def play_in_parallel(self, runs: Sequence[Run]) -> list[tuple[Counts, dict[int, Numbers]]]:
+        """Like `play`, with a thread for each run. Ctrl-C stops them all."""
         stop = ctypes.c_int(0)
-        # Python hears Ctrl-C only while it runs, so the games are played on another thread.
-        with self._machine(players, stop) as machine, ThreadPoolExecutor(1) as pool:
+        # Python hears Ctrl-C only while it runs, so not even one run is played on this thread.
+        with InterruptGuard(defer=True) as guard, ThreadPoolExecutor(len(runs)) as pool:
             try:
-                playing = pool.submit(self._play, machine, run, counts)
-                while not wait([playing], timeout=0.1).done:  # On Windows, a wait without end is deaf.
-                    pass
+                playing = [pool.submit(self._play_on_new_machine, run, stop) for run in runs]
+                while wait(playing, SECONDS_BETWEEN_CHECKS).not_done:
+                    guard.check()
             finally:
                 stop.value = 1
-        return counts, playing.result()
+        return [each.result() for each in playing]
+
+    def _play_on_new_machine(self, run: Run, stop: ctypes.c_int) -> tuple[Counts, dict[int, Numbers]]:
+        """The thread that plays on a machine also frees it, so it is never freed while in use."""
+        players, counters = len(run.lineup), inspect(self.rules).counters
+        counts = Counts(counters, len(run.seeds), players, len(run.roles), len(self.branches))
+        with self._machine(players, stop) as machine:
+            return counts, self._play(machine, run, counts)
 
     def _play(self, machine: ctypes.c_void_p, run: Run, counts: Counts) -> dict[int, Numbers]:
         players, games = len(run.lineup), len(run.seeds)

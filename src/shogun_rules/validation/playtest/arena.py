@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 
 import numpy as np
@@ -55,9 +54,7 @@ class Arena:
             run._replace(seeds=run.seeds[part], turns_of_table=run.turns_of_table[part])
             for part in (slice(half), slice(half, None))
         )
-        with ThreadPoolExecutor(1) as pool:
-            playing = pool.submit(self.native.play, late)
-            (first, inputs), (second, more) = self.native.play(early), playing.result()
+        (first, inputs), (second, more) = self.native.play_in_parallel([early, late])
         counts = Counts(first.counters, games, len(run.lineup), len(run.roles), first.covered.shape[1])
         second.rounds[:, 0] += half
         counts.rounds = np.concatenate([first.rounds, second.rounds])
