@@ -10,7 +10,7 @@ import pytest
 from shogun_rules.interrupts import InterruptGuard
 from shogun_rules.lab import simulate
 from support.lab_games import RACE, First, game, write
-from support.settings import budget, program
+from support.settings import budget, hear_ctrl_c, program
 
 # A crash or a deadlock must not take pytest with it, so the runs are in another process.
 SWEEP = """
@@ -67,7 +67,7 @@ print(moment)
 
 @pytest.fixture(autouse=True)
 def usual_handler():
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background shell ignores it.
+    before = hear_ctrl_c()
     yield
     signal.signal(signal.SIGINT, before)
 

@@ -12,6 +12,7 @@ import pytest
 import shogun_rules as sr
 from shogun_rules.lab import BotError, compare, simulate, workers
 from support.lab_games import RACE, First, Last, game, race_with, write
+from support.settings import hear_ctrl_c
 
 
 def test_any_number_of_jobs_gives_the_same_report(tmp_path):
@@ -100,7 +101,7 @@ def test_ctrl_c_reports_the_games_finished_so_far(tmp_path, jobs):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
+        preexec_fn=hear_ctrl_c,
     ) as running:
         try:
             deadline = time.monotonic() + 60
@@ -144,6 +145,44 @@ def test_a_killed_worker_does_not_cost_the_finished_games(tmp_path, command):
     assert (done.returncode, summary["interrupted"], summary["finished"] > 0) == (71, True, True)
     assert "died of signal 9" in done.stderr
     assert "seat_win_rate" in (tmp_path / "out.csv").read_text()
+
+
+CUT_OFF = """
+import os, signal, time
+from multiprocessing.connection import Connection
+
+class CutOff:
+    name = "cut_off"
+    def choose(self, turn):
+        Connection._send_bytes = send_half
+        return turn.actions[0]
+
+def send_half(pipe, data):
+    os.write(pipe.fileno(), len(data).to_bytes(4) + data[: len(data) // 2])
+    time.sleep(0.2)
+    os.kill(%s)
+    time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize(
+    ("then", "status"),
+    [("os.getpid(), signal.SIGKILL", 71), ("os.getppid(), signal.SIGINT", 130)],
+    ids=["killed", "ctrl-c"],
+)
+def test_a_worker_that_ends_halfway_through_sending_a_batch_does_not_hang_the_run(tmp_path, then, status):
+    (tmp_path / "doomed.py").write_text(CUT_OFF % then)
+    options = ["--bots", "doomed:CutOff", "--jobs", "2", "--json"]
+
+    done = subprocess.run(
+        [sys.executable, "-m", "shogun_rules", "simulate", "tic_tac_toe", *options],
+        cwd=tmp_path,
+        capture_output=True,
+        timeout=60,
+        preexec_fn=hear_ctrl_c,
+    )
+
+    assert (done.returncode, json.loads(done.stdout)["summary"]["interrupted"]) == (status, True)
 
 
 SPAWNING = """

@@ -15,7 +15,7 @@ import shogun_rules as sr
 from shogun_rules import lab
 from shogun_rules.native import toolchain
 from support.games import rules_of
-from support.settings import FULL
+from support.settings import FULL, hear_ctrl_c
 
 SIMULATE = [sys.executable, "-m", "shogun_rules", "simulate", "--json", "--jobs", "1"]
 
@@ -135,7 +135,7 @@ def test_ctrl_c_stops_a_native_game_that_would_last_for_hours(tmp_path):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
+        preexec_fn=hear_ctrl_c,
     )
     try:
         while (

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -21,3 +22,8 @@ def program(*names):
     if os.environ.get("REQUIRE_TOOLS") == "1":
         pytest.fail(f"REQUIRE_TOOLS=1, but there is no {names[0]} on PATH")
     pytest.skip(f"needs {names[0]}, which is not on PATH")
+
+
+def hear_ctrl_c():
+    """Returns the handler that was there. A process that a shell starts in the background ignores Ctrl-C."""
+    return signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -15,6 +15,8 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from importlib import import_module
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -109,21 +111,38 @@ def processes(plan: Plan, jobs: int) -> Iterator[Workers]:
             with InterruptGuard(defer=True):  # This may start processes and a thread.
                 return pool.submit(play, numbers)
 
+        def capacity() -> int:
+            if _dead_workers(pool):  # The pool misses a worker that dies halfway through sending a batch.
+                raise BrokenProcessPool
+            return 2 * jobs
+
         try:
-            yield Workers(submit, lambda: 2 * jobs)
+            yield Workers(submit, capacity)
+            return
         except BrokenProcessPool:
-            started = list(pool._processes.values())
-            pool.shutdown()
-            # A broken pool ends its other workers with SIGTERM, so any other status is the cause.
-            statuses = (process.exitcode for process in started)
-            status = next((s for s in statuses if s and s != -signal.SIGTERM), -signal.SIGTERM)
-            raise WorkersLost(f"A worker process died{_cause_of_death(status, forked)}") from None
+            dead = _dead_workers(pool)
         finally:
-            with InterruptGuard(defer=True):
-                # A game under way may last minutes. Before Python 3.14 there is no public way to end it.
-                for process in list((pool._processes or {}).values()):
-                    process.kill()
-                pool.shutdown()
+            _end(pool)
+        # A broken pool ends its other workers with SIGTERM, so any other status is the cause.
+        statuses = (process.exitcode for process in dead)
+        status = next((s for s in statuses if s and s != -signal.SIGTERM), -signal.SIGTERM)
+        raise WorkersLost(f"A worker process died{_cause_of_death(status, forked)}")
+
+
+def _dead_workers(pool: ProcessPoolExecutor) -> list[BaseProcess]:
+    started = list(pool._processes.values())
+    ended = wait([process.sentinel for process in started], timeout=0) if started else []
+    return [process for process in started if process.sentinel in ended]
+
+
+def _end(pool: ProcessPoolExecutor) -> None:
+    """A game under way may last minutes. Before Python 3.14 there is no public way to end it."""
+    with InterruptGuard(defer=True):
+        for process in list(pool._processes.values()):
+            process.kill()
+        # While this end of the pipe is open, the pool waits for the rest of a batch that was cut short.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
+        pool.shutdown()
 
 
 def _cause_of_death(status: int, forked: bool) -> str:
