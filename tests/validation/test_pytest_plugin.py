@@ -31,6 +31,7 @@ def run(tmp_path):
     (tmp_path / "race.rules").write_text(GAME)
     environment = os.environ | {
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTEST_ADDOPTS": "",  # The outer run's options may need plug-ins that are not loaded here.
         "PYTHONPATH": str(Path(__file__).parents[2] / "src"),
     }
 
