@@ -178,6 +178,39 @@ def test_python_alone_finds_these_too(lines, kind, line, monkeypatch):
     assert any("is not judged: that takes the native engine" in notice for notice in result.notices)
 
 
+JACKPOT = "after turn(p)\n  if coins[p] >= 9000 then end rich\n"
+SHOWN = """\
+scenario jackpot
+  given coins[p1] = {}
+  when
+    turn(p1)
+    p1 plays rest
+  expect over == {}
+"""
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("scenario", "kinds"),
+    [("", ["unused"]), (SHOWN.format(0, "false"), ["unused"]), (SHOWN.format(9000, "true"), [])],
+    ids=["no scenario", "one that misses it", "one that reaches it"],
+)
+def test_a_whole_games_ending_that_no_bot_reaches_needs_a_scenario(scenario, kinds):
+    Path("fair.rules").write_text(FAIR + JACKPOT + scenario)
+
+    result = validate("fair.rules", games=600)
+
+    assert result.ok, result.to_do
+    assert [concern.kind for concern in result.concerns] == kinds
+    assert all("write a scenario" in concern.message for concern in result.concerns)
+    assert any("No game reached 1 place" in notice for notice in result.notices)
+
+
+@needs_compiler
+def test_a_scenario_does_not_excuse_an_edits_ending():
+    assert found(validated(JACKPOT + SHOWN.format(9000, "true"))) == [("unused", 3)]
+
+
 @needs_compiler
 def test_a_pump_comes_with_a_game_that_plays_again():
     (concern,) = validated(PUMP).concerns

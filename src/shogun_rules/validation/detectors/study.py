@@ -16,11 +16,13 @@ from shogun_rules.lab.bots.simple import GreedyBot
 from shogun_rules.lab.plan import DEFAULT_PLAYERS
 from shogun_rules.native.api import NativeUnavailable, native_rules
 from shogun_rules.sources.finding import without_scenario_files
+from shogun_rules.syntax.source import Position
 from shogun_rules.validation.edit import Edit
 from shogun_rules.validation.playtest import DEFAULT_GAMES, Search
 from shogun_rules.validation.playtest.arena import Arena
 from shogun_rules.validation.playtest.observations import Observations, Recorded
 from shogun_rules.validation.playtest.sweep import Batch, effort_per_decision, outcomes_of
+from shogun_rules.validation.scenarios import Scenarios
 
 FEWEST_FOR_RATES = 600
 """With fewer games to spend, no win rate is sure enough to raise a concern."""
@@ -86,6 +88,11 @@ class Study:
         counts = [count for count in self.search.counts if count > 1]
         shared = [count for count in counts if self.base and count in self.base.players]
         return min(shared or counts, key=lambda count: abs(count - DEFAULT_PLAYERS))
+
+    @cached_property
+    def run_by_scenarios(self) -> set[Position]:
+        scenarios = Scenarios(self.edit.rules, traced=True)
+        return {at for name in scenarios.names for at in scenarios.trace(name)}
 
     @cached_property
     def arena(self) -> Arena:

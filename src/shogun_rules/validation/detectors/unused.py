@@ -61,12 +61,17 @@ def _never_ran(study: Study, coverage: Coverage) -> Iterator[Concern]:
         if gap.kind == "def" or str(at) in told or not (node and edit.is_new(at) and edit.is_in_a_rule(at)):
             continue
         lines = [line for part in edit.block_from(node) for line in steps(part)]
+        advice = ""
         if isinstance(node, tree.Option):
             what = f"The option '{node.name.text}' was never legal"
         elif isinstance(node, tree.Hook | tree.Adjust):
             what = "This never applied" if node.condition else "What this is attached to never ran"
         elif any(isinstance(line, tree.End) for line in lines):
             what = "This ending was never reached"
+            if not edit.has_base:  # A whole game may have an ending that only good players reach.
+                if at in study.run_by_scenarios:
+                    continue
+                advice = " If it only takes more skill than the bots have, write a scenario that reaches it."
         elif not (edit.has_base and study.seen.games >= FEWEST_FOR_RATES):
             continue  # A whole game has rare corners, and so few games miss those of an edit.
         elif isinstance(node, tree.Routine | tree.Its):
@@ -80,7 +85,7 @@ def _never_ran(study: Study, coverage: Coverage) -> Iterator[Concern]:
         else:
             continue  # It only guards against a case, by leaving or by telling of it.
         told.update(str(line.at) for line in lines)
-        yield _never(study, what, at)
+        yield _never(study, what, at, advice)
 
 
 def _never_named(edit: Edit) -> Iterator[Concern]:
