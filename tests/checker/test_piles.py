@@ -231,6 +231,75 @@ def test_a_rule_may_read_a_card_that_nobody_has_seen():
     assert all(hand(new_game(text=text, seed=seed), "p1") == {"ace"} for seed in range(8))
 
 
+OWN_PILES = """state
+  down[player]: pile of card = {ace: 3}  seen by nobody
+  up[player]: pile of card
+  dealt[player]: pile of card = {ace}
+  fed[player]: pile of card  refilled from discards
+  read: list of card?
+"""
+
+
+def with_own_piles(lines):
+    return f"{HEAD}{OWN_PILES}phase play\n  {lines}\n  end done\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "cards"),
+    [
+        ("read = top count(n > 1 for n in 1..3) of down[p1]", 2),
+        ("read = [top of down[first(p for p in players)]]", 1),
+        ("let p = p1\n  read = [top of down[p]] + [ace for p in players]", 3),
+    ],
+)
+def test_a_loop_that_does_not_enclose_a_face_down_card_is_no_bar_to_reading_it(line, cards):
+    assert state(new_game(text=with_own_piles(line)))["read"] == ["ace"] * cards
+
+
+def test_a_choice_may_have_the_name_of_a_function_that_counts_its_cards():
+    game = new_game(text=with_own_piles("p1 chooses size from top size(players) of down[p1]"))
+    assert texts(game, "p1") == ["size ace"]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "q from players where top of up[it] == two",
+        "q from players where top of up[q] == two",
+        "q from players\n    require fits: top of up[it] == two",
+    ],
+)
+def test_a_choice_may_depend_on_the_top_of_each_items_pile(choice):
+    game = new_game(text=with_own_piles(f"move two from deck to up[p2]\n  p1 chooses {choice}"))
+    assert texts(game, "p1") == ["q p2"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["read = [top of down[p] for p in players]", "p1 chooses q from players where top of down[it] == ace"],
+)
+def test_a_face_down_card_for_each_item_of_a_loop_is_refused(line):
+    with pytest.raises(sr.RulesError, match="in a line of its own"):
+        rules_of(with_own_piles(line))
+
+
+@pytest.mark.parametrize(
+    ("lines", "warnings"),
+    [
+        ("read = [top of up[p] for p in players]", 0),
+        ("read = [top of dealt[p1]]", 0),
+        ("read = [top of dealt[p] for p in players]", 1),
+        ("read = [top of fed[p] for p in players]", 1),
+        ("read = [next]\n  shuffle up[p1]\n  finish()\ndef next = top of up[p1]\nrule finish", 1),
+    ],
+)
+def test_reading_a_face_up_pile_where_its_card_may_not_be_there_yet_is_warned_of(lines, warnings):
+    found = diagnose(bundle_of(with_own_piles(lines)))
+
+    assert [each for each in found if each.severity == "error"] == []
+    assert sum("may find no card" in each.message for each in found) == warnings
+
+
 def test_several_cards_keep_their_order_in_a_pile_of_each_player():
     text = (
         HEAD

@@ -118,6 +118,7 @@ class _Checker:
             *ruleset.warnings,
             *reused,
             *doubts,
+            *piles.warnings(),
             *ranges.widen(context, variables, pools),
             *unused(context, self.symbols),
         ]

@@ -154,6 +154,8 @@ class CheckContext:
         self.has_piles = any(node.type.container == "pile" for node in ruleset.all(tree.State))
         self.turned_up: dict[int, typed.Expression | None] = {}
         """For the `id` of each `top of ...` that its statement has fixed, who chooses among its cards."""
+        self.read_as_they_lie: list[tuple[Position, typed.Variable]] = []
+        """Each `top of ...` of a face-up pile that no statement has fixed."""
         self.restarts: dict[typed.Ask, Callable[[], typed.Option]] = {}
         """For each choice of several, what makes its option `start_again`."""
 

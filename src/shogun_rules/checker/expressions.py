@@ -106,10 +106,12 @@ class Expressions:
 
     def _pile_end(self, node: tree.PileEnd) -> typed.Expression:
         context, (pile, end, count) = self.context, self.stretch(node)
-        is_fixed = id(node) in context.turned_up
-        if pile.variable.secret and not (is_fixed or self.scope.for_scenarios or self.scope.for_drawing):
-            why = "chance may have to fix a face-down card first, and only a line of a rule can do that"
-            raise SourceError(node.at, f"{why}; read it there, as in 'let card = {show(node)}'")
+        if not (id(node) in context.turned_up or self.scope.for_scenarios or self.scope.for_drawing):
+            if pile.variable.secret:
+                why = "chance may have to fix a face-down card first, and only a line of a rule can do that"
+                cure = f"read it in a line of its own, as in 'let card = {show(node)}'"
+                raise SourceError(node.at, f"{why}; {cure}")
+            context.read_as_they_lie.append((node.at, pile.variable))
         places = places_at_end(context, pile, end, count)
         cards = cards_at(context, order_of(pile, context.turned_up.get(id(node))), places)
         return cards if node.count else operation(Op.FIRST, pile.type.items.or_none, cards)

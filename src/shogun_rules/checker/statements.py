@@ -12,6 +12,7 @@ from shogun_rules.checker.operations import Op, Reduction
 from shogun_rules.checker.operators import binary
 from shogun_rules.checker.piles import statements as piles
 from shogun_rules.checker.piles.declaring import as_pile
+from shogun_rules.checker.piles.reading import turn_up
 from shogun_rules.checker.scope import Scope
 from shogun_rules.checker.targets import holder, receiver, target, target_or_item
 from shogun_rules.checker.types import BOOL, INT, TEXT, Template, Type, bag_of, list_of
@@ -45,7 +46,7 @@ def _lines(scope: Scope, nodes: tree.Block) -> Statements:
     statements: Statements = []
     for node in nodes:
         with scope.context.line(node.at):
-            turning = piles.turn_up(Expressions(scope), node)
+            turning = turn_up(Expressions(scope), node)
             checked = [*turning, *_statement(scope, node)]
             if turning and isinstance(loop := checked[-1], typed.While):
                 loop.body += tuple(turning)

@@ -13,6 +13,7 @@ from shogun_rules.checker.operators import binary
 from shogun_rules.checker.piles.declaring import cards_at, order_of, places_at_end, turning_place
 from shogun_rules.checker.piles.writing import LineWriter, size
 from shogun_rules.checker.types import BOOL, INT, TEXT, Template, bag_of, list_of
+from shogun_rules.errors import Diagnostic
 from shogun_rules.syntax.source import Position
 from shogun_rules.words import spaced
 
@@ -28,6 +29,16 @@ class Piles:
         rules = context.functions if context.has_piles else ()
         changed = (_shuffled(line) for rule in rules for line in typed.walk_statements(*rule.body))
         self._shuffled = {cell.variable for cell in changed if cell}
+
+    def warnings(self) -> list[Diagnostic]:
+        """For each read of a face-up pile that may come before its card has a place."""
+        found = {}
+        for at, pile in self._context.read_as_they_lie:
+            if _may_be_loose(pile, self._shuffled):
+                why = f"'{pile.name}' may have been shuffled, and chance cannot fix its order here"
+                message = f"this may find no card: {why}; read it in a rule, in a line with no loop"
+                found[at] = self._context.files[at.file].diagnostic(at, message, "warning")
+        return list(found.values())
 
     def expand(self, functions: Iterable[typed.Function]) -> None:
         for function in list(functions) if self._context.has_piles else ():
@@ -70,6 +81,11 @@ def _shuffled(node: typed.Node) -> typed.Cell | None:
         ) if cell.variable.pile:
             return cell
     return None
+
+
+def _may_be_loose(pile: typed.Variable, shuffled: set[typed.Variable]) -> bool:
+    """Whether it can hold a card that has no place yet. If not, reading it takes no chance."""
+    return bool(pile.initial) or pile in shuffled
 
 
 class _Lines(LineWriter):
@@ -176,8 +192,7 @@ class _Lines(LineWriter):
         return self._let("places", binary("..", self._number(1), size(pile)))
 
     def _may_be_loose(self, pile: typed.Cell) -> bool:
-        """Whether it can hold a card that has no place yet. If not, reading it takes no chance."""
-        return bool(pile.variable.initial) or pile.variable in self._shuffled
+        return _may_be_loose(pile.variable, self._shuffled)
 
     def _turn(self, source: typed.Cell, pile: typed.Cell) -> typed.Expression:
         """A random one of the source's cards that have no place. It stays where it is."""
