@@ -11,10 +11,10 @@ play: $(VENV)/.installed-serve
 	$(BIN)/shogun-rules serve
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 test-full: $(VENV)/.installed-test
-	FULL_TESTS=1 $(BIN)/pytest -n auto
+	FULL_TESTS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
