@@ -21,10 +21,11 @@ main()
 
 
 class Terminal:
-    def __init__(self, folder, *arguments):
+    def __init__(self, folder, *arguments, prelude=""):
+        """`prelude` is Python that runs before the command."""
         self._ours, theirs = pty.openpty()
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _PLAY, "play", *map(str, arguments)],
+            [sys.executable, "-c", prelude + _PLAY, "play", *map(str, arguments)],
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,

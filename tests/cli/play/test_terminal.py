@@ -9,15 +9,24 @@ from support.duel import DUEL, HAGGLE
 from support.terminal import Terminal
 
 CLEARED = "\x1b[3J"
+# Another thread gets the signal. Like one that comes just as the prompt is shown, it does not end the wait.
+UNWOKEN = """\
+import signal, threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
+"""
 
 
+@pytest.mark.parametrize("prelude", ["", UNWOKEN], ids=["woken", "unwoken"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
-def test_ctrl_c_or_a_closed_terminal_saves_the_game(tmp_path, number):
+def test_ctrl_c_or_a_closed_terminal_saves_the_game(tmp_path, number, prelude):
     (tmp_path / "duel.rules").write_text(DUEL)
-    with Terminal(tmp_path, "duel.rules") as terminal:
+    with Terminal(tmp_path, "duel.rules", prelude=prelude) as terminal:
         terminal.until("p1> ")
         terminal.type("2\n")
         terminal.until("How many blows?")
+        if prelude:
+            terminal.until("p1> ")
         terminal.process.send_signal(number)
         terminal.until("--resume duel.save.json")
         assert terminal.process.wait(60) == 130

@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from types import ModuleType
 
+_SECONDS_BETWEEN_RINGS = 0.1
+
 
 class TimeUp(Exception):
     """The deadline passed before the line was finished."""
@@ -49,18 +51,23 @@ class Keyboard:
 
 @contextmanager
 def _alarm(deadline: float | None) -> Iterator[None]:
-    """Where there are no alarms, a late answer is still refused."""
-    usable = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    if deadline is None or not usable:
+    """Raises `TimeUp` at the deadline. Where there are no alarms, a late answer is still refused.
+
+    It rings often, even with no deadline. `input` misses a signal that comes just as it starts to wait, such
+    as Ctrl-C, until another wakes it.
+    """
+    if not (hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()):
         yield
         return
 
     def ring(*_: object) -> None:
-        raise TimeUp
+        if deadline is not None and time.monotonic() >= deadline:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise TimeUp
 
     before = signal.signal(signal.SIGALRM, ring)
     try:
-        signal.setitimer(signal.ITIMER_REAL, min(max(deadline - time.monotonic(), 0.001), 1e8))
+        signal.setitimer(signal.ITIMER_REAL, _SECONDS_BETWEEN_RINGS, _SECONDS_BETWEEN_RINGS)
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
