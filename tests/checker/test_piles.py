@@ -256,6 +256,12 @@ def test_a_loop_that_does_not_enclose_a_face_down_card_is_no_bar_to_reading_it(l
     assert state(new_game(text=with_own_piles(line)))["read"] == ["ace"] * cards
 
 
+@pytest.mark.parametrize("count", ["count(n > 0 for n in 1..2)", "size(players)"])
+def test_a_face_up_pile_that_names_a_loop_of_its_line_is_read_as_saves_of_format_3_read_it(count):
+    line = f"read = (top {count} of dealt[p1]) + [two for size in 1..1]"
+    assert state(new_game(text=with_own_piles(line)))["read"] == ["two"]
+
+
 def test_a_choice_may_have_the_name_of_a_function_that_counts_its_cards():
     game = new_game(text=with_own_piles("p1 chooses size from top size(players) of down[p1]"))
     assert texts(game, "p1") == ["size ace"]

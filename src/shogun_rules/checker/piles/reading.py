@@ -26,7 +26,8 @@ def turn_up(checker: Expressions, node: tree.Statement) -> list[typed.Statement]
         if not isinstance(end, tree.PileEnd) or _is_not_read(end, node) or _uses(end, inner_names):
             continue
         pile, side, count = checker.stretch(end)
-        if not pile.variable.secret and _uses(end, loop_names):
+        words = (part.text for part in walk(end) if isinstance(part, tree.Name))
+        if not pile.variable.secret and not loop_names.isdisjoint(words):
             continue  # Saved games have read such a pile as it lay, and must replay the same.
         looker = lookers = None
         if id(end) in offered and isinstance(node, tree.Choose | tree.Menu):
